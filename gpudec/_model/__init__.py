@@ -1,0 +1,1 @@
+"""What a texture is. Importing this needs neither numpy nor OpenGL."""
