@@ -1,0 +1,1 @@
+"""The numpy decoder: the fallback, and the oracle that the shaders are tested against."""
