@@ -1,0 +1,1 @@
+"""The compute-shader backend: contexts, batch planning and dispatch."""

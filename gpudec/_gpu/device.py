@@ -1,0 +1,167 @@
+"""An OpenGL context, whoever made it, and how to find one."""
+
+import os
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from gpudec._gpu import egl
+from gpudec._gpu.osmesa import OSMesaContext
+from gpudec._model.errors import BackendError
+
+if TYPE_CHECKING:
+    import moderngl
+
+COMPUTE_VERSION = 430
+DRAWING_VERSION = 330
+
+_SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
+
+
+class Device:
+    """Wraps a context that is current. Without a `kind`, it is the caller's, and stays theirs."""
+
+    def __init__(
+        self,
+        context: "moderngl.Context",
+        kind: str = "",
+        loader: egl.EglContext | OSMesaContext | None = None,
+    ) -> None:
+        self.context = context
+        self.kind = kind
+        self._loader = loader
+        self.renderer: str = context.info["GL_RENDERER"]
+        self.is_software = bool(_SOFTWARE.search(self.renderer))
+        self.has_compute = context.version_code >= COMPUTE_VERSION
+
+    def make_current(self) -> None:
+        if self._loader is not None:
+            self._loader.make_current()
+        else:
+            self.context.__enter__()  # leaving moderngl's own EGL context would leave none current
+
+    @contextmanager
+    def current(self) -> Iterator[None]:
+        """GL calls go to the thread's current context, not the object's. Never yield inside this."""
+        if self.kind:
+            with self.context:
+                yield
+        else:
+            self.make_current()
+            self.clear_errors()
+            yield
+
+    def clear_errors(self) -> None:
+        for _ in range(8):  # one flag for each kind of error; a lost context never runs out
+            if self.context.error == "GL_NO_ERROR":
+                return
+
+    def check(self) -> None:
+        """Buffer and dispatch errors do not raise by themselves."""
+        if (error := self.context.error) != "GL_NO_ERROR":
+            raise BackendError(f"{self.renderer} reported {error}")
+
+    def release(self) -> None:
+        if self.kind:
+            self.context.release()
+
+
+class Candidate(NamedTuple):
+    """A way to get a context. Its place in `candidates()` is the number that `device=` takes."""
+
+    kind: str
+    known_software: bool
+    open: Callable[[int], Device]  # takes the least version
+
+
+def candidates() -> list[Candidate]:
+    """Best first."""
+    forced = os.environ.get("GPUDEC_GL", "").lower()
+    if forced not in ("", "egl", "osmesa", "native"):
+        raise BackendError(f"GPUDEC_GL must be egl, osmesa or native, not {forced!r}")
+    if forced == "native" or (not forced and sys.platform in ("win32", "darwin")):
+        return [Candidate("native", False, _open_native)]
+    found = []
+    if forced != "osmesa":
+        try:
+            found = [Candidate("egl", device.software, partial(_open_egl, device)) for device in egl.devices()]
+        except BackendError as error:
+            found = [Candidate("egl", True, partial(_refuse, error))]
+    if forced != "egl":
+        found.append(Candidate("osmesa", True, _open_osmesa))
+    return found
+
+
+def open_device(
+    selector: int | str | None = None, version: int = COMPUTE_VERSION, *, hardware_only: bool = False
+) -> Device:
+    """The best device, or the one with this number, or with this in its name."""
+    wanted = "" if selector is None else str(selector).lower()
+    listed = candidates()
+    if wanted.isdecimal() and len(wanted) < 3:  # a longer number is a model, such as 4090
+        listed, wanted = listed[int(wanted) : int(wanted) + 1], ""
+    reasons = []
+    for candidate in listed:
+        if hardware_only and candidate.known_software:
+            continue
+        try:
+            device = candidate.open(version)
+        except BackendError as error:
+            reasons.append(f"{candidate.kind}: {error}")
+            continue
+        if wanted in device.renderer.lower() and not (hardware_only and device.is_software):
+            return device
+        reasons.append(f"{candidate.kind}: found {device.renderer}")
+        device.release()
+    which = "" if selector is None else f" matches {selector!r}"
+    why = f" ({'; '.join(reasons)})" if reasons else ""
+    raise BackendError(f"no OpenGL {version / 100:.1f} device{which}{why}; `gpudec doctor` says what to install")
+
+
+def open_drawing_device(selector: int | str | None = None) -> Device:
+    """With compute shaders if possible: some drivers give exactly the version asked for."""
+    try:
+        return open_device(selector)
+    except BackendError:
+        return open_device(selector, DRAWING_VERSION)
+
+
+def create_context(version: int, **settings: Any) -> "moderngl.Context":
+    import moderngl
+
+    store = vars(moderngl)["_store"]
+    callers_default = store.default_context  # moderngl.get_context() must not start to return ours
+    try:
+        return moderngl.create_context(version, **settings)
+    except Exception as error:  # moderngl has no type of its own for this
+        raise BackendError(str(error)) from None
+    finally:
+        store.default_context = callers_default
+
+
+def _open_headless(kind: str, loader: egl.EglContext | OSMesaContext, version: int) -> Device:
+    try:
+        with loader:
+            return Device(create_context(version, standalone=True, context=loader), kind, loader)
+    except BackendError:
+        loader.release()
+        raise
+
+
+def _open_egl(device: egl.EglDevice, version: int) -> Device:
+    return _open_headless("egl", egl.EglContext(device, version), version)
+
+
+def _open_osmesa(version: int) -> Device:
+    return _open_headless("osmesa", OSMesaContext(version), version)
+
+
+def _open_native(version: int) -> Device:
+    return Device(create_context(version, standalone=True), "native")
+
+
+def _refuse(error: BackendError, version: int) -> Device:
+    raise error

@@ -1,0 +1,1 @@
+"""The GLSL sources, installed as the package `_gpudec_shaders`."""
