@@ -1,0 +1,62 @@
+"""The options that commands share."""
+
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from gpudec._backend import BACKENDS
+from gpudec._cli.report import Report
+from gpudec._model.errors import Error
+from gpudec._model.palette import Palette
+from gpudec._model.texture import ALPHA_MODES, Texture
+from gpudec._scan.selection import Selection, read_palettes
+
+
+def add_backend(parser: ArgumentParser) -> None:
+    parser.add_argument("--backend", choices=BACKENDS, default="auto", help="gpu never falls back (default: auto)")
+    parser.add_argument("--device", help="a number, or part of a name, from `gpudec doctor`")
+
+
+def add_alpha(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--alpha",
+        choices=ALPHA_MODES,
+        default="auto",
+        help="how alpha is read; raw keeps the PS2's 0x80 (default: auto)",
+    )
+
+
+def add_selection(parser: ArgumentParser) -> None:
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a texture, archive or folder")
+    parser.add_argument(
+        "--only",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="just the names, members or paths that match",
+    )
+    parser.add_argument("--palette", metavar="FILE", help="for textures whose palette is external")
+    add_alpha(parser)
+    add_backend(parser)
+
+
+def selection(arguments: Namespace, report: Report) -> Selection:
+    found, several = read_palettes(arguments.palette) if arguments.palette else ([], False)
+    for error in found:
+        if isinstance(error, Error):
+            report.warn(f"--palette: {error}")
+    palettes = [palette for palette in found if isinstance(palette, Palette)]
+    return Selection(arguments.paths, arguments.only, palettes, several)
+
+
+def selected(chosen: Selection, report: Report) -> Iterator[Texture | Palette]:
+    """Errors go to the report. A texture comes once for each palette given for it."""
+    for item in chosen.wanted():
+        if isinstance(item, Error):
+            report.error(item)
+        elif isinstance(item, Palette):
+            yield item
+        else:
+            try:
+                yield from chosen.coloured(item)
+            except Error as error:
+                report.error(error)
