@@ -20,4 +20,5 @@ ITEM_READERS: dict[bytes, ItemReader] = {
     b"GVMH": svm.refuse_gamecube,
     b"PVPL": svp.read,
     b"3df ": glide.read,
+    b"3DF ": glide.read,
 }

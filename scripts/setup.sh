@@ -1,0 +1,37 @@
+# Sourced by the other scripts, in the repository's root: system packages and a virtual environment.
+
+# Installs those of the Debian packages that are missing. Elsewhere, says what they stand for.
+need_packages() {
+    local in_words=$1 package missing=()
+    shift
+    if ! command -v apt-get >/dev/null; then
+        echo "Install these with your package manager if you lack them: $in_words" >&2
+        return
+    fi
+    for package; do
+        [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    ((EUID == 0)) || apt=(sudo "${apt[@]}")
+    echo "Installing ${missing[*]}" >&2
+    "${apt[@]}" update
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Makes and enters .venv, and installs the project into it unless that is up to date.
+need_project() {
+    local target=$1 python=${PYTHON:-python3}
+    if [[ ! -x .venv/bin/pip ]]; then
+        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' ||
+            { echo "gpudec needs Python 3.11 or later; set PYTHON to one" >&2; exit 1; }
+        "$python" -c 'import ensurepip' 2>/dev/null || need_packages "Python's venv module" python3-venv
+        "$python" -m venv .venv
+    fi
+    export PATH=$PWD/.venv/bin:$PATH
+    local stamp=".venv/installed$target"
+    if ! cmp -s pyproject.toml "$stamp"; then
+        pip install --quiet --disable-pip-version-check --editable "$target"
+        cp pyproject.toml "$stamp"
+    fi
+}

@@ -1,0 +1,101 @@
+"""Paths and helpers that several test files use."""
+
+import hashlib
+import json
+import os
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import build
+import numpy as np
+import pytest
+from PIL import Image
+
+import gpudec
+
+ROOT = Path(__file__).parents[1]
+DATA = ROOT / "tests/data"
+EXAMPLES = ROOT / "examples/textures"
+CORPUS = Path(os.environ["GPUDEC_CORPUS"]) if os.environ.get("GPUDEC_CORPUS") else None
+COLLECTIONS = [DATA, CORPUS] if CORPUS else [DATA]
+GPUDEC = [sys.executable, "-m", "gpudec"]
+
+
+def unavailable(reason):
+    """In CI nothing is skipped: a run without GL would compare the CPU with itself."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+def listed(index):
+    """(folder, file, entry) for everything in the collections' index files of this name."""
+    return [
+        pytest.param(folder, name, entry, id=name)
+        for folder in COLLECTIONS
+        for name, entry in json.loads((folder / index).read_text("utf-8")).items()
+    ]
+
+
+def sha256(array):
+    return hashlib.sha256(array.tobytes()).hexdigest()
+
+
+def run(*command, env=None, **options):
+    environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
+    return subprocess.run(
+        list(map(str, command)), capture_output=True, text=True, env=environment, timeout=120, **options
+    )
+
+
+def write_tree(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+    return folder
+
+
+def tree(folder):
+    """Every file under a folder, hidden ones too, but for the manifest."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != "manifest.jsonl")
+    return sorted(path.relative_to(folder).as_posix() for path in files)
+
+
+def picture(path):
+    with Image.open(path) as image:
+        return np.asarray(image.convert("RGBA"))
+
+
+def mutations(data, rng, count, span=None):
+    """Copies with a few bytes changed, most of them to values that break sizes and counts."""
+    for _ in range(count):
+        mutant = bytearray(data)
+        for _ in range(rng.choice((1, 1, 2, 4))):
+            position = rng.choice(span or range(len(data)))
+            patch = rng.choice((b"\0", b"\xff", b"\x7f", b"9", b"\0\0", b"\xff\xff\xff\xff", rng.randbytes(1)))
+            mutant[position : position + len(patch)] = patch
+        yield bytes(mutant[: rng.randrange(len(data))] if rng.random() < 0.1 else mutant)
+
+
+def random_textures(seed, count):
+    rng = random.Random(seed)
+    files = (build.any_texture(rng) for _ in range(count))
+    return [
+        gpudec.load(data).with_palette(gpudec.load_palette(palette)) if palette else gpudec.load(data)
+        for data, palette in files
+    ]
+
+
+def textures_of(folder, name, entry):
+    """A listed file's textures, with the palettes that its expected values assume."""
+    for texture in gpudec.scan(folder / name):
+        if texture.needs_palette and "palette" in entry:
+            texture = texture.with_palette(gpudec.load_palette(folder / entry["palette"]))
+        yield texture._or_grey()
+
+
+def assert_matches_numpy(decoded, alpha="auto"):
+    texture = decoded.texture
+    assert len(decoded.levels) == texture.level_count
+    for number, level in enumerate(decoded.levels):
+        assert np.array_equal(level, gpudec.decode(texture, level=number, alpha=alpha)), (texture, number)

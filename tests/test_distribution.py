@@ -1,0 +1,63 @@
+"""The wheel and the examples, run as a user would."""
+
+import shutil
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from support import EXAMPLES, ROOT, picture, run, tree
+
+import gpudec
+
+
+def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "tests", "build", "out", "*.egg-info"))
+    built = run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source)
+    assert built.returncode == 0, built.stderr
+    shutil.rmtree(source)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(site)
+    modules = {f"gpudec/{name}" for name in tree(ROOT / "gpudec") if name.endswith(".py")}
+    shaders = {f"_gpudec_shaders/{name}" for name in tree(ROOT / "shaders") if "__pycache__" not in name}
+    assert modules | shaders <= set(tree(site))
+
+    program = "import _gpudec_shaders as s, gpudec._cli as c; print(s.__file__, c.__file__); exit(c.main())"
+    result = run(sys.executable, "-c", program, "verify", EXAMPLES, cwd=tmp_path, env={"PYTHONPATH": str(site)})
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count(str(site)) == 2 and "all identical" in result.stdout
+
+
+def example(name, folder, *arguments):
+    result = run(sys.executable, ROOT / "examples" / name, *arguments, cwd=folder)
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_one_texture(tmp_path):
+    assert "(256, 256, 4)" in example("one_texture.py", tmp_path)
+    assert picture(tmp_path / "shirt_away.png")[64, 64, 2] > 150
+
+
+def test_bulk_decode(tmp_path):
+    assert len(example("bulk_decode.py", tmp_path).splitlines()) == 13
+
+
+def test_own_context(needs_gl, tmp_path):
+    example("own_context.py", tmp_path)
+    red, _, blue, _ = picture(tmp_path / "floor.png").mean(axis=(0, 1))
+    assert red > blue + 40
+
+
+def test_make_textures(tmp_path):
+    example("make_textures.py", tmp_path, tmp_path)
+    assert tree(tmp_path) == tree(EXAMPLES)
+    for made, kept in zip(gpudec.scan(tmp_path), gpudec.scan(EXAMPLES), strict=True):
+        # Floating point, and so the palette chosen, may differ between machines.
+        assert np.abs(gpudec.decode(made).astype(int) - gpudec.decode(kept)).mean() < 3
+
+
+@pytest.mark.parametrize("path", sorted((ROOT / "examples").glob("*.py")), ids=lambda path: path.name)
+def test_no_example_goes_untested(path):
+    assert path.name == "pictures.py" or f"test_{path.stem}" in globals()

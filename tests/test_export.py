@@ -1,0 +1,171 @@
+import errno
+import os
+import pty
+import resource
+import signal
+import subprocess
+import termios
+import time
+
+import build
+import numpy as np
+import pytest
+from PIL import Image
+from support import EXAMPLES, GPUDEC, picture, run, tree, write_tree
+
+import gpudec
+from gpudec._export.names import safe_step
+
+
+@pytest.fixture
+def out(tmp_path):
+    return tmp_path / "out"
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+@pytest.mark.parametrize("flags", [[], ["--indexed"]])
+def test_every_level_reads_back(cli, needs_gl, out, backend, flags):
+    result = cli("export", EXAMPLES, "-o", out, "--mips", "--backend", backend, *flags)
+    assert (result.status, result.err) == (0, "")
+    assert result.out.startswith("13 textures: 60 files written in ")
+    assert result.out.endswith(" on numpy\n") == (backend == "cpu")
+    for texture in gpudec.scan(EXAMPLES):
+        path = out / os.path.relpath(texture.source, EXAMPLES)
+        stem = path / texture.member if texture.member else path.with_suffix("")
+        for level in range(texture.level_count):
+            file = f"{stem}.mip{level}.png" if level else f"{stem}.png"
+            assert np.array_equal(picture(file), gpudec.decode(texture, level=level))
+            with Image.open(file) as image:
+                assert image.mode == ("P" if flags and texture.palette_size else "RGBA")
+                assert image.mode != "P" or np.array_equal(image, texture.indices(level))
+
+
+def test_several_folders_keep_their_names(cli, out):
+    cli(
+        "export",
+        EXAMPLES / "glide",
+        f"{EXAMPLES}/ps2/",
+        EXAMPLES / "ps2/gem.svr",
+        "-o",
+        out,
+        "--only=gem",
+        "--only=lava",
+    )
+    assert tree(out) == ["gem.png", "glide/lava.png", "ps2/gem.png"]
+
+
+def test_no_two_textures_share_a_file(cli, tmp_path, out):
+    names = ["A.svr", "a.3df", "a.svr", "a.mip1.svr", "a.png/b.svr", "manifest.jsonl/c.svr"]
+    source = write_tree(tmp_path / "in", {name: build.svr(0x6D, levels=2, seed=name) for name in names})
+    assert cli("export", source, "-o", out).status == 0
+    assert tree(out) == ["A.png", "a.3df.png", "a.mip1.svr.png", "a.png_/b.png", "a.svr.png", "manifest.jsonl_/c.png"]
+    cli("export", source, "-o", tmp_path / "one", "--only", "a.3df")
+    assert tree(tmp_path / "one") == ["a.3df.png"]
+
+
+def test_stored_names_stay_inside_the_folder(cli, tmp_path, out):
+    names = ["../../x", "/etc/y", "C:\\con", "NUL", "a\x1b:?", "dot.", "Same", "same", "..", "顔"]
+    write_tree(tmp_path, {"in/e.svm": build.svm(*((name, build.pvrt()) for name in names))})
+    assert cli("export", tmp_path / "in", "-o", out).status == 0
+    expected = ["._/._/x", "etc/y", "C_/_con", "_NUL", "a%1B__", "dot_", "Same", "same~2", "._", "顔"]
+    assert tree(tmp_path) == sorted(["in/e.svm", *(f"out/e.svm/{name}.png" for name in expected)])
+
+
+def test_long_names_are_cut_but_stay_distinct():
+    first, second = (safe_step("顔" * 100 + end) for end in "ab")
+    assert first != second and len(first.encode()) <= 230
+
+
+def test_existing_files_are_kept_unless_overwritten(cli, out):
+    write_tree(out, {"bricks.png": b"my edit"})
+    arguments = "export", EXAMPLES / "ps2/bricks.svr", "-o", out, "--mips"
+    assert "4 files written, 1 existing kept" in cli(*arguments).out
+    assert (out / "bricks.png").read_bytes() == b"my edit"
+    assert "5 files written in" in cli(*arguments, "--overwrite").out
+    assert picture(out / "bricks.png").shape == (128, 128, 4)
+
+
+def test_palettes(cli, tmp_path, out):
+    source = write_tree(tmp_path / "in", {"a.svr": build.svr(0x64), "own.svr": build.svr()})
+    write_tree(tmp_path, {"long.svp": build.svp(256, seed=5), "short.svp": build.svp(16)})
+    texture = gpudec.load(source / "a.svr")
+    result = cli("export", source, "-o", out)
+    assert result.status == 0 and "a.svr: has no palette" in result.err and "--palette" in result.err
+    assert np.array_equal(picture(out / "a.png")[..., 0], texture.indices())
+    assert cli("export", source, "-o", out, "--overwrite", "--palette", tmp_path / "long.svp").err == ""
+    assert np.array_equal(picture(out / "a.png"), gpudec.load_palette(tmp_path / "long.svp").colors[texture.indices()])
+    assert np.array_equal(picture(out / "own.png"), gpudec.decode(gpudec.load(source / "own.svr")))
+    result = cli("export", source, "-o", out, "--palette", tmp_path / "short.svp")
+    assert result.status == 1 and "short.svp is too short" in result.err
+
+
+def test_a_bad_file_stops_no_other(cli, tmp_path, out):
+    source = write_tree(tmp_path / "in", {"a.svr": build.svr()[:99], "b.svr": build.svr(), "c.svr": build.svr()})
+    (out / "b.png").mkdir(parents=True)
+    result = cli("export", source, "-o", out)
+    assert result.status == 1 and "1 file written, 2 failed" in result.out
+    assert "a.svr: truncated" in result.err and "b.png: cannot write it" in result.err
+    assert tree(out) == ["c.png"]
+
+
+def test_an_unwritable_folder(cli, tmp_path):
+    (tmp_path / "file").touch()
+    result = cli("export", EXAMPLES, "-o", tmp_path / "file/out")
+    assert result.status == 1 and result.err.count("\n") == 1 and "cannot write to this folder" in result.err
+
+
+def test_a_full_disk_stops_the_export(cli, out, monkeypatch):
+    def full(source, target):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "replace", full)
+    result = cli("export", EXAMPLES, "-o", out)
+    assert result.status == 1 and result.err.count("No space left") == 1
+    assert tree(out) == []
+
+
+def test_a_write_cut_short_leaves_no_partial_file(out):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    result = run(*GPUDEC, "export", EXAMPLES, "-o", out, preexec_fn=limit)
+    assert (
+        result.returncode == 1 and "planet.png: cannot write it" in result.stderr and "Traceback" not in result.stderr
+    )
+    assert "ps2/planet.png" not in tree(out) and "ps2/gem.png" in tree(out)
+    assert all(picture(out / name).size for name in tree(out))
+
+
+@pytest.fixture(scope="module")
+def long_job(tmp_path_factory):
+    return write_tree(
+        tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 20_000)}
+    )
+
+
+def start_export(source, out, *flags, files):
+    """An export in a process group of its own, once it has written some files."""
+    command = [*GPUDEC, "export", source, "-o", out, *flags]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
+        time.sleep(0.005)
+    return process
+
+
+@pytest.mark.parametrize("files", [1, 1500])
+def test_ctrl_c(long_job, out, files):
+    process = start_export(long_job, out, files=files)
+    os.killpg(process.pid, signal.SIGINT)
+    assert process.communicate(timeout=60)[1] == "gpudec: interrupted\n"
+    assert process.returncode == 130
+    assert all(name.endswith(".png") for name in tree(out))
+    assert len({(out / name).read_bytes() for name in tree(out)}) == 1
+
+
+def test_a_terminal_gets_a_progress_bar(out):
+    ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run([*GPUDEC, "export", EXAMPLES, "-o", out], stderr=theirs, check=True, timeout=60)
+    assert b"%|" in os.read(ours, 1 << 16)
+    os.close(ours)
+    os.close(theirs)
