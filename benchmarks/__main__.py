@@ -1,0 +1,40 @@
+import argparse
+import os
+import platform
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from benchmarks.harness import Bench
+
+SECTIONS = ("decode",)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure gpudec against its targets.")
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument(
+        "--textures",
+        type=Path,
+        default=Path(__file__).parents[1] / "examples/textures",
+        help="a folder to draw the workload from",
+    )
+    parser.add_argument(
+        "--scale", type=float, default=1.0, help="shrink every workload by this factor, for a quick look"
+    )
+    parser.add_argument("--device", help="as for gpudec")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.sections) - set(SECTIONS):
+        parser.error(f"no such section: {', '.join(unknown)}")
+
+    with tempfile.TemporaryDirectory(prefix="gpudec-benchmark-") as scratch:
+        bench = Bench(arguments.textures, Path(scratch), arguments.scale, arguments.device)
+        print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
+        print(f"OpenGL: {bench.renderer or 'none'}{'' if bench.has_hardware else ' (no hardware GPU)'}")
+        for section in arguments.sections or SECTIONS:
+            print(f"\n{section}")
+            import_module(f"benchmarks.{section}").run(bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,61 @@
+"""What the sections share: workloads, clocks and the table."""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import gpudec
+from benchmarks.workload import Mix
+
+
+class Bench:
+    def __init__(self, textures: Path, scratch: Path, scale: float, device: str | None) -> None:
+        self.mix = Mix(textures)
+        self.scratch = scratch
+        self.scale = scale
+        self.device = device
+        self.renderer, self.has_hardware = "", False
+        try:
+            with self.gpu() as decoder:
+                self.renderer, self.has_hardware = decoder.device, not decoder._backend.device().is_software
+        except gpudec.BackendError:
+            if device is not None:
+                raise
+
+    def gpu(self) -> gpudec.Decoder:
+        return gpudec.Decoder("gpu", device=self.device)
+
+    def count(self, full: int) -> int:
+        return max(int(full * self.scale), 20)
+
+    def on_hardware(self, target: float) -> float | None:
+        """A target that says nothing about a software renderer."""
+        return target if self.has_hardware else None
+
+
+def row(
+    measure: str, value: float, unit: str, note: str = "", *, least: float | None = None, most: float | None = None
+) -> None:
+    verdict = ""
+    if least is not None:
+        verdict = f"{'meets' if value >= least else 'MISSES'} >= {least:g}"
+    elif most is not None:
+        verdict = f"{'meets' if value <= most else 'MISSES'} <= {most:g}"
+    figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+    print(f"  {measure:<52} {figure:>7} {unit:<5} {verdict:<15} {note}".rstrip(), flush=True)
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def best_of(rounds: int, *works: Callable[[], object]) -> list[float]:
+    """The least time of each. They take turns, so that a slow spell of the machine hits them all."""
+    return [min(times) for times in zip(*([seconds(work) for work in works] for _ in range(rounds)), strict=True)]
+
+
+def drain(results: Iterable[object]) -> None:
+    deque(results, maxlen=0)

@@ -1,0 +1,54 @@
+"""The reference workload: many small, distinct textures, in the mix of a real disc."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import gpudec
+
+SVR_SHARE_BY_WIDTH = {64: 25, 128: 60, 256: 10}
+GLIDE_SHARE = 5
+LARGEST_GLIDE = 200_000
+SVR_BODY = 32  # after the GBIX chunk and the PVRT header
+GLIDE_BODY = 2048  # past any header and table
+
+
+class Mix:
+    """Draws on a folder's loose textures, leaving out those that the baseline cannot read."""
+
+    def __init__(self, folder: Path) -> None:
+        self._svr: dict[int, list[bytes]] = {width: [] for width in SVR_SHARE_BY_WIDTH}
+        self._glide: list[bytes] = []
+        for texture in gpudec.scan(folder, search=False, on_error=lambda error: None):
+            if texture.member or texture._has_external_palette or texture.format == "psmct24":
+                continue
+            data = Path(texture.source).read_bytes()
+            if data[16:20] == b"PVRT" and texture.width in self._svr:
+                self._svr[texture.width].append(data)
+            elif data.startswith(b"3df") and GLIDE_BODY + 3 < len(data) < LARGEST_GLIDE:
+                self._glide += [data] * (data.split(b"\n", 2)[1] == texture.format.encode())
+        if not any(self._svr.values()):
+            raise SystemExit(f"{folder} has no loose SVR file 64, 128 or 256 texels wide")
+
+    def picks(self, count: int, *, with_glide: bool = True) -> Iterator[bytes]:
+        groups = [*self._svr.values(), self._glide]
+        shares = [*SVR_SHARE_BY_WIDTH.values(), GLIDE_SHARE * with_glide]
+        shares = [share * bool(group) for share, group in zip(shares, groups, strict=True)]
+        rng = random.Random(0)
+        return (rng.choice(rng.choices(groups, shares)[0]) for _ in range(count))
+
+    def files(self, count: int) -> Iterator[bytes]:
+        """Each has its number written into its data, so that nothing can be cached by content."""
+        for number, data in enumerate(self.picks(count)):
+            yield stamped(data, GLIDE_BODY if data.startswith(b"3df") else SVR_BODY, number)
+
+    def write_loose(self, count: int, folder: Path) -> Path:
+        for number, data in enumerate(self.files(count)):
+            target = folder / f"{number // 500:03}" / f"{number:06}.{'3df' if data.startswith(b'3df') else 'svr'}"
+            target.parent.mkdir(parents=True, exist_ok=True)
+            target.write_bytes(data)
+        return folder
+
+
+def stamped(data: bytes, position: int, number: int) -> bytes:
+    return data[:position] + number.to_bytes(3, "little") + data[position + 3 :]
