@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 
-SECTIONS = ("decode",)
+SECTIONS = ("decode", "viewer")
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """What the sections share: workloads, clocks and the table."""
 
+import multiprocessing
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
@@ -25,6 +26,10 @@ class Bench:
 
     def gpu(self) -> gpudec.Decoder:
         return gpudec.Decoder("gpu", device=self.device)
+
+    def loose(self, count: int) -> Path:
+        folder = self.scratch / f"loose-{count}"
+        return folder if folder.exists() else self.mix.write_loose(count, folder)
 
     def count(self, full: int) -> int:
         return max(int(full * self.scale), 20)
@@ -59,3 +64,12 @@ def best_of(rounds: int, *works: Callable[[], object]) -> list[float]:
 
 def drain(results: Iterable[object]) -> None:
     deque(results, maxlen=0)
+
+
+def in_new_process(work: Callable[..., object], *arguments: object) -> None:
+    """So that its peak memory and its start-up are its own."""
+    process = multiprocessing.get_context("spawn").Process(target=work, args=arguments)
+    process.start()
+    process.join()
+    if process.exitcode:
+        raise SystemExit(process.exitcode)

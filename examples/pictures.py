@@ -5,7 +5,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-Field: TypeAlias = NDArray[np.float64]
+Field: TypeAlias = NDArray[np.floating]
 Picture: TypeAlias = NDArray[np.uint8]
 
 

@@ -85,3 +85,13 @@ def any_texture(rng):
         svp(rng.choice((1 << bits, 32, 256)), rng.choice((8, 9)), seed=seed) if 0x62 <= data_format < 0x66 else None
     )
     return svr(data_format, pixel_format, width, height, levels, seed=seed), palette
+
+
+def flat_chain(*colours, side=64):
+    """A PSMCT32 texture whose levels each have one RGB colour."""
+    body = b"".join(bytes([*colour, 0x80]) * (side >> number) ** 2 for number, colour in enumerate(colours))
+    return svr(0x61, 9, side, side, body=body)
+
+
+def flat_palette(colour):
+    return svp(16, body=bytes([*colour, 0x80]) * 16)

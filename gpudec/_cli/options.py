@@ -1,6 +1,6 @@
 """The options that commands share."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 
 from gpudec._backend import BACKENDS
@@ -37,6 +37,12 @@ def add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("--palette", metavar="FILE", help="for textures whose palette is external")
     add_alpha(parser)
     add_backend(parser)
+
+
+def png_path(text: str) -> str:
+    if not text.lower().endswith(".png"):
+        raise ArgumentTypeError("must end in .png")
+    return text
 
 
 def selection(arguments: Namespace, report: Report) -> Selection:

@@ -27,13 +27,14 @@ class Selection(NamedTuple):
     each_palette: bool = False  # they came from a folder or pack, so one may be meant for another texture
     search: bool = True
     salvage: bool = False
+    shown_as: str = ""  # the path to report for a lone file, when it is scanned again
 
     def everything(self) -> Iterator[Found]:
         walker = Walker(search=self.search, salvage=self.salvage)
         patterns = _Patterns(self.only)
         roots = {os.path.abspath(path): path for path in self.paths}
         for absolute, root in roots.items():
-            name, is_folder = os.path.basename(absolute), os.path.isdir(root)
+            name, is_folder = self.shown_as or os.path.basename(absolute), os.path.isdir(root)
             prefix = f"{name}/" if len(roots) > 1 else ""
             skipped = len(os.path.join(root, ""))
             for item in walker.walk(root):

@@ -1,0 +1,88 @@
+"""The viewer on a large folder, drawn offscreen by the code that the window runs."""
+
+import resource
+import statistics
+import struct
+import time
+from pathlib import Path
+
+from benchmarks.harness import Bench, in_new_process, row, seconds
+from gpudec._scan.selection import Selection
+from gpudec._viewer import keys
+from gpudec._viewer.headless import Headless
+from gpudec._viewer.pointer import Pointer
+from gpudec._viewer.viewer import Options
+
+FEW = 500
+SCROLLED_FRAMES = 120  # less than FEW textures fill, so both runs keep meeting new ones
+
+
+def run(bench: Bench) -> None:
+    if bench.renderer:
+        in_new_process(_measure, bench, bench.loose(FEW), bench.loose(bench.count(50_000)))
+
+
+def _measure(bench: Bench, few: Path, many: Path) -> None:
+    started = time.perf_counter()
+    with _open(bench, many) as view:
+        while not view.viewer.residency.thumbnails:
+            view.woken.wait(0.05)
+            view.woken.clear()
+            view.viewer.update()
+        _frame(view)
+        row("first thumbnails, context and scanner start included", time.perf_counter() - started, "s", most=1)
+        view.picture()
+        row("whole scan", time.perf_counter() - started, "s", f"{len(view.viewer.state.catalogue.entries):,} textures")
+        slow = _scrolling(view)
+        most = 0
+        for _ in range(bench.count(300)):
+            keys.press(view.viewer.state, "page_down")
+            view.picture()
+            most = max(most, view.viewer.residency.thumbnail_bytes)
+        row("GL textures after a long scroll", most / 2**20, "MiB", most=512)
+        row("frames due in 100 idle turns", sum(view.viewer.update() for _ in range(100)), "", most=0)
+    peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    row("memory, with the scanner's", sum(peaks), "MiB", most=1024)
+    with _open(bench, few) as view:
+        view.picture()
+        fast = _scrolling(view)
+    row("frame while scrolling", slow * 1e3, "ms", most=bench.on_hardware(8))
+    row(f"the same, against {FEW} textures", slow / fast, "x", most=1.5)
+    row("frames until a palette switch shows", _palette_switch(bench), "", most=1)
+
+
+def _open(bench: Bench, path: Path) -> Headless:
+    return Headless(Options(Selection([str(path)])), bench.device)
+
+
+def _frame(view: Headless) -> None:
+    view.viewer.update()
+    view.viewer.draw(view.target)
+    view.context.finish()
+
+
+def _scrolling(view: Headless) -> float:
+    pointer, times = Pointer(view.viewer.state), []
+    for _ in range(SCROLLED_FRAMES):
+        pointer.wheel(-1)
+        times.append(seconds(lambda: _frame(view)))
+        time.sleep(max(1 / 60 - times[-1], 0))
+    return statistics.mean(times)
+
+
+def _palette_switch(bench: Bench) -> int:
+    folder = bench.scratch / "palettes"
+    folder.mkdir()
+    (folder / "a.svr").write_bytes(struct.pack("<4sIBB2xHH8192x", b"PVRT", 8200, 9, 0x62, 128, 128))
+    for name, red in (("a", 0), ("b", 255)):
+        colours = bytes([red, 0, 0, 0x80]) * 16
+        (folder / f"{name}.svp").write_bytes(struct.pack("<4sIH4xH", b"PVPL", 72, 9, 16) + colours)
+    with _open(bench, folder / "a.svr") as view:
+        view.picture()
+        keys.press(view.viewer.state, "]")
+        x, y = map(int, view.viewer.state.stage.centre)
+        frames = 0
+        while view.target.read((x, y, 1, 1))[0] != 255 and frames < 100:
+            _frame(view)
+            frames += 1
+    return frames

@@ -1,0 +1,47 @@
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from gpudec._cli import options
+from gpudec._cli.report import Report
+from gpudec._model.errors import Error
+
+HELP = "browse textures in a window"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--screenshot", type=options.png_path, metavar="FILE", help="draw the view into a PNG, with no display"
+    )
+    parser.add_argument("--size", type=_size, default=(1280, 800), metavar="WxH", help="default: 1280x800")
+    parser.add_argument("-o", "--output", default=".", metavar="DIR", help="where Ctrl+S exports to (default: here)")
+    options.add_selection(parser)
+
+
+def run(arguments: Namespace, report: Report) -> None:
+    from gpudec._viewer.viewer import Options
+
+    selection = options.selection(arguments, report)
+    chosen = Options(selection, arguments.size, arguments.alpha, arguments.backend, arguments.output)
+    if not arguments.screenshot:
+        from gpudec._viewer.window import show
+
+        show(chosen)
+        return
+
+    from gpudec._export import files, png
+    from gpudec._viewer.headless import Headless
+
+    with Headless(chosen, arguments.device) as headless:
+        files.write(arguments.screenshot, [png.rgba(headless.picture(), "small")])
+        entries = headless.viewer.state.catalogue.entries
+    for entry in entries:
+        if isinstance(entry.item, Error):
+            report.error(entry.item)
+    report.require_some(len(entries))
+
+
+def _size(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"(\d+)x(\d+)", text, re.IGNORECASE)
+    if not match or not all(0 < int(side) <= 8192 for side in match.groups()):
+        raise ArgumentTypeError("expected WIDTHxHEIGHT, each from 1 to 8192")
+    return int(match[1]), int(match[2])

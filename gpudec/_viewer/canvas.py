@@ -1,0 +1,116 @@
+"""Text and boxes over the pictures. Dear ImGui shapes them; all input and layout are our own."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import IntEnum
+from functools import lru_cache
+from pathlib import Path
+
+import moderngl
+from slimgui import imgui
+
+from gpudec import _fonts
+from gpudec._viewer.geometry import Rect, Screen
+from gpudec._viewer.imgui_renderer import ImguiRenderer
+
+
+class Ink(IntEnum):
+    """0xAABBGGRR."""
+
+    STAGE = 0xFF1C1816
+    BAR = 0xFF2B2522
+    WELL = 0xFF171412
+    LINE = 0xFF4A403B
+    TEXT = 0xFFEFE9E6
+    FAINT = 0xFFA89C94
+    ACCENT = 0xFFFFA94D
+    WARNING = 0xFF5CC4FF
+    BROKEN = 0xFF7A7AFF
+    BROKEN_WELL = 0xFF201C38
+    SHADE = 0xB0000000
+
+
+TEXT, SMALL = 15, 13  # in points
+
+
+class Canvas:
+    def __init__(self, context: moderngl.Context) -> None:
+        self._imgui = imgui.create_context()
+        io = imgui.get_io()
+        io.ini_filename = None
+        self._renderer = ImguiRenderer(context)
+        latin = _fonts.latin()
+        self._font = (
+            io.fonts.add_font_from_memory_ttf(Path(latin).read_bytes()) if latin else io.fonts.add_font_default()
+        )
+        if japanese := _fonts.japanese():
+            merged = imgui.FontConfig()
+            merged.merge_mode = True
+            io.fonts.add_font_from_memory_ttf(Path(japanese).read_bytes(), font_cfg=merged)
+        self._screen = Screen(1, 1)
+        self._shortened = lru_cache(maxsize=4096)(self._shorten)
+
+    @contextmanager
+    def frame(self, screen: Screen) -> Iterator[None]:
+        self._screen = screen
+        imgui.set_current_context(self._imgui)
+        imgui.get_io().display_size = screen.width, screen.height
+        imgui.new_frame()
+        self._list = imgui.get_foreground_draw_list()
+        try:
+            yield
+        finally:
+            imgui.render()
+        self._renderer.draw(imgui.get_draw_data(), screen)
+
+    @contextmanager
+    def clipped(self, rect: Rect) -> Iterator[None]:
+        self._list.push_clip_rect((rect.x, rect.y), (rect.right, rect.bottom), True)
+        try:
+            yield
+        finally:
+            self._list.pop_clip_rect()
+
+    def fill(self, rect: Rect, ink: int, rounding: float = 0) -> None:
+        self._list.add_rect_filled((rect.x, rect.y), (rect.right, rect.bottom), ink, self._screen.px(rounding))
+
+    def outline(self, rect: Rect, ink: int, rounding: float = 0, thickness: float = 1) -> None:
+        px = self._screen.px
+        self._list.add_rect((rect.x, rect.y), (rect.right, rect.bottom), ink, px(rounding), thickness=px(thickness))
+
+    def text(self, rect: Rect, text: str, ink: int = Ink.TEXT, size: int = TEXT, *, align: float = 0) -> float:
+        """One line, centred vertically, cut in the middle if it is too long. Returns its width."""
+        pixels = self._screen.px(size)
+        text, width = self._shortened(text, pixels, int(rect.width))
+        corner = round(rect.x + (rect.width - width) * align), round(rect.y + (rect.height - pixels) / 2)
+        self._list.add_text(self._font, pixels, corner, ink, text)
+        return width
+
+    def paragraph(self, rect: Rect, text: str, ink: int = Ink.TEXT, size: int = TEXT) -> float:
+        """Wrapped, and cut off at the bottom. Returns its height."""
+        pixels, width = self._screen.px(size), max(rect.width, 1)
+        bounds = rect.x, rect.y, rect.right, rect.y + rect.height // pixels * pixels
+        self._list.add_text(self._font, pixels, (rect.x, rect.y), ink, text, width, bounds)
+        return self._measure(text, pixels, width)[1]
+
+    def width_of(self, text: str, size: int = TEXT) -> float:
+        return self._shortened(text, self._screen.px(size), 1 << 20)[1]
+
+    def release(self) -> None:
+        imgui.destroy_context(self._imgui)
+
+    def _measure(self, text: str, pixels: int, wrap: float = -1) -> tuple[float, float]:
+        imgui.push_font(self._font, pixels)
+        size = imgui.calc_text_size(text, wrap_width=wrap)
+        imgui.pop_font()
+        return size
+
+    def _shorten(self, text: str, pixels: int, room: int) -> tuple[str, float]:
+        def keeping(count: int) -> str:
+            return f"{text[: (count + 1) // 2]}…{text[len(text) - count // 2 :]}"
+
+        if self._measure(text, pixels)[0] > room:
+            too_many = bisect_left(range(len(text)), True, key=lambda n: self._measure(keeping(n), pixels)[0] > room)
+            text = keeping(too_many - 1) if too_many else ""
+        return text, self._measure(text, pixels)[0]

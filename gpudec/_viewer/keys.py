@@ -1,0 +1,168 @@
+"""Every action has a key. This table drives both the keyboard and the help."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from gpudec._model.texture import ALPHA_MODES
+from gpudec._viewer.geometry import Camera
+from gpudec._viewer.state import State
+
+BACKGROUNDS = {"checkerboard": (0.23, 0.31), "black": (0.0, 0.0), "grey": (0.5, 0.5), "white": (1.0, 1.0)}
+_THUMBNAILS = (64, 96, 128, 192, 256)
+
+
+class Binding(NamedTuple):
+    where: Literal["Grid", "Texture", "Anywhere"]
+    keys: tuple[str, ...]  # a character, or a name such as `enter` or `ctrl+s`
+    label: str
+    help: str
+    act: Callable[[State, int], None]  # takes the key's place in `keys`
+
+
+def press(state: State, key: str) -> None:
+    state.notice = ""
+    if state.help and key != "ctrl+q":
+        state.help = False
+    elif not (state.typing and _edit_filter(state, key)):
+        here = "Texture" if state.opened else "Grid"
+        for binding in BINDINGS:
+            if binding.where in (here, "Anywhere") and key.lower() in binding.keys:
+                binding.act(state, binding.keys.index(key.lower()))
+                break
+    state.settle()
+
+
+def paste(state: State, text: str) -> None:
+    if not state.opened:
+        state.typing = True
+        state.set_filter(state.filter + " ".join(text[:200].split()))
+
+
+def _edit_filter(state: State, key: str) -> bool:
+    """False for keys that go on to the grid, such as the arrows."""
+    if len(key) == 1:
+        state.set_filter(state.filter + key)
+    elif key == "backspace":
+        state.set_filter(state.filter[:-1])
+    elif key == "ctrl+backspace":
+        state.set_filter(state.filter[: state.filter.rstrip().rfind(" ") + 1])
+    else:
+        return False
+    return True
+
+
+def _toggle(name: str) -> Callable[[State, int], None]:
+    return lambda state, _: setattr(state.look, name, not getattr(state.look, name))
+
+
+def _raise_flag(name: str) -> Callable[[State, int], None]:
+    return lambda state, _: setattr(state, name, True)
+
+
+def _move(state: State, which: int) -> None:
+    grid = state.grid
+    step = (-1, 1, -grid.count, grid.count, -grid.columns, grid.columns, -grid.page, grid.page)[which]
+    state.select(state.selected + step)
+
+
+def _open(state: State, _: int) -> None:
+    state.opened, state.typing = True, False
+
+
+def _close(state: State, _: int) -> None:
+    state.opened = False
+    state.select(state.selected)
+
+
+def _start_typing(state: State, _: int) -> None:
+    state.opened, state.typing = False, True
+
+
+def _clear_filter(state: State, _: int) -> None:
+    state.typing = False
+    state.set_filter("")
+
+
+def _resize_thumbnails(state: State, which: int) -> None:
+    place = _THUMBNAILS.index(state.look.thumbnail) + (1 if which else -1)
+    state.look.thumbnail = _THUMBNAILS[min(max(place, 0), len(_THUMBNAILS) - 1)]
+    state.select(state.selected)
+
+
+def _zoom(state: State, which: int) -> None:
+    state.camera.zoom_at(state.stage.centre, state.stage, state.camera.zoom * (2 if which else 0.5))
+
+
+def _fit(state: State, _: int) -> None:
+    state.camera = Camera()
+
+
+def _actual_size(state: State, _: int) -> None:
+    if texture := state.texture:
+        level = texture._layout.levels[state.level if state.look.mode == "level" else 0]
+        zoom = max(level.width, level.height) / max(texture.width, texture.height)
+        state.camera.zoom_at(state.stage.centre, state.stage, zoom)
+
+
+def _choose_level(state: State, which: int) -> None:
+    state.level += 1 if which else -1
+
+
+def _mode(mode: Literal["chain", "plane"]) -> Callable[[State, int], None]:
+    def switch(state: State, _: int) -> None:
+        state.look.mode = "level" if state.look.mode == mode else mode
+        state.camera = Camera()
+
+    return switch
+
+
+def _solo(state: State, which: int) -> None:
+    state.look.channel = which
+
+
+def _next_background(state: State, _: int) -> None:
+    state.look.background = (state.look.background + 1) % len(BACKGROUNDS)
+
+
+def _next_alpha(state: State, _: int) -> None:
+    state.look.alpha = ALPHA_MODES[(ALPHA_MODES.index(state.look.alpha) + 1) % len(ALPHA_MODES)]
+
+
+def _cycle_palette(state: State, which: int) -> None:
+    if texture := state.texture:
+        choices, place = state.palette_choices(texture)
+        if len(choices) > 1:
+            state.chosen_palettes[texture.source, texture.member] = choices[
+                (place + (1 if which else -1)) % len(choices)
+            ]
+        else:
+            state.notice = "No other palette fits" if texture.palette_size else f"{texture.format} has no palette"
+
+
+_MOVES = ("left", "right", "home", "end", "up", "down", "page_up", "page_down")
+BINDINGS = (
+    Binding("Grid", _MOVES, "Arrows", "Select; also Home, End, PgUp, PgDn", _move),
+    Binding("Grid", ("enter", "t"), "Enter", "Open; or double-click", _open),
+    Binding("Grid", ("escape",), "Esc", "Clear the filter", _clear_filter),
+    Binding("Grid", ("-", "+", "="), "- +", "Thumbnail size", _resize_thumbnails),
+    Binding("Anywhere", ("ctrl+f", "/"), "Ctrl+F", "Filter by name, path, format, size", _start_typing),
+    Binding("Anywhere", ("0", "1", "2", "3", "4"), "1-4, 0", "R, G, B or A alone; all", _solo),
+    Binding("Anywhere", ("b",), "B", "Background", _next_background),
+    Binding("Anywhere", ("a",), "A", "Alpha mode", _next_alpha),
+    Binding("Anywhere", ("[", "]"), "[ ]", "Palette, likeliest first", _cycle_palette),
+    Binding("Anywhere", ("ctrl+s",), "Ctrl+S", "Export as PNG", _raise_flag("wants_export")),
+    Binding("Anywhere", ("f1", "?"), "F1, ?", "These keys", _raise_flag("help")),
+    Binding("Anywhere", ("ctrl+q",), "Ctrl+Q", "Quit", _raise_flag("wants_quit")),
+    Binding("Texture", ("t", "escape"), "T, Esc", "Back to the grid", _close),
+    Binding("Texture", _MOVES[:4], "Left, Right", "Other textures; also Home, End", _move),
+    Binding("Texture", ("up", "down"), "Up, Down", "Mip level", _choose_level),
+    Binding("Texture", ("-", "+", "="), "- +", "Zoom; or the wheel. A drag pans", _zoom),
+    Binding("Texture", ("f",), "F", "Fit", _fit),
+    Binding("Texture", ("z",), "Z", "1:1", _actual_size),
+    Binding("Texture", ("l",), "L", "Linear filtering", _toggle("linear")),
+    Binding("Texture", ("r",), "R", "Repeat as tiles", _toggle("tiling")),
+    Binding("Texture", ("m",), "M", "The whole mip chain", _mode("chain")),
+    Binding("Texture", ("p",), "P", "A receding plane", _mode("plane")),
+    Binding("Texture", ("v",), "V", "Tint the plane by level", _toggle("tint")),
+    Binding("Texture", ("i",), "I", "The side panel", _toggle("panel")),
+)

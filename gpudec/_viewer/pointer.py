@@ -1,0 +1,68 @@
+"""The mouse."""
+
+import math
+
+from gpudec._viewer.geometry import Point
+from gpudec._viewer.state import State
+
+_DOUBLE_CLICK = 0.4  # seconds
+
+
+class Pointer:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._dragging = False
+        self._last_click: tuple[int | None, float] = (None, -math.inf)
+
+    def move(self, point: Point) -> None:
+        state = self._state
+        before, state.cursor = state.cursor or point, point
+        if self._dragging and state.opened:
+            state.camera.pan(point[0] - before[0], point[1] - before[1])
+        elif self._dragging:
+            self._move_handle(point[1] - before[1])
+
+    def leave(self) -> None:
+        if not self._dragging:
+            self._state.cursor = None
+
+    def press(self, time: float) -> None:
+        state = self._state
+        if state.help or state.cursor is None:
+            state.help = False
+        elif state.opened:
+            self._dragging = state.stage.holds(state.cursor)
+        else:
+            self._press_in_grid(state.cursor, time)
+
+    def release(self) -> None:
+        self._dragging = False
+
+    def wheel(self, notches: float) -> None:
+        state = self._state
+        if state.opened:
+            point = state.cursor if state.cursor and state.stage.holds(state.cursor) else state.stage.centre
+            state.camera.zoom_at(point, state.stage, state.camera.zoom * 2 ** (notches / 3))
+        else:
+            state.scroll -= notches * state.grid.row_height / 2
+        state.settle()
+
+    def _press_in_grid(self, point: Point, time: float) -> None:
+        state, grid = self._state, self._state.grid
+        state.typing = state.screen.filter_box.holds(point)
+        if grid.track.holds(point):
+            self._dragging = True
+            if not (handle := grid.handle(state.scroll)).holds(point):
+                self._move_handle(point[1] - handle.centre[1])
+        elif (index := grid.at(point, state.scroll)) is not None:
+            scroll = state.scroll
+            state.select(index)
+            state.scroll = scroll  # or the second click could land on another tile
+            state.opened = self._last_click[0] == index and time - self._last_click[1] < _DOUBLE_CLICK
+            self._last_click = index, time
+        state.settle()
+
+    def _move_handle(self, distance: float) -> None:
+        state, grid = self._state, self._state.grid
+        state.scroll += distance * grid.most_scroll / max(grid.track.height - grid.handle(0).height, 1)
+        state.settle()

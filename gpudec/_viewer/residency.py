@@ -1,0 +1,110 @@
+"""Which textures are on the GPU: the opened one with all its levels, and a bounded cache of thumbnails."""
+
+from collections import OrderedDict
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+
+from gpudec._decoder import Decoder
+from gpudec._model.errors import Error
+from gpudec._model.palette import Palette
+from gpudec._model.texture import Alpha, Texture
+from gpudec._viewer.entry import Entry
+from gpudec._viewer.loader import Loader
+from gpudec._viewer.pictures import Pictures
+from gpudec._viewer.state import State
+
+if TYPE_CHECKING:
+    import moderngl
+
+THUMBNAIL_BYTES = 128 << 20
+_MOST_THUMBNAILS = 4096
+_THUMBNAIL_SIDE = 256
+
+_Colouring: TypeAlias = tuple[Alpha, Palette | None]
+
+
+class Resident(NamedTuple):
+    entry: Entry
+    colouring: _Colouring
+    gl: "moderngl.Texture"
+
+
+class Residency:
+    def __init__(self, state: State, decoder: Decoder, loader: Loader, pictures: Pictures) -> None:
+        self.thumbnails: OrderedDict[Entry, Resident] = OrderedDict()  # least recently seen first
+        self.thumbnail_bytes = 0
+        self.opened: Resident | None = None
+        self.loaded: tuple[Entry, Texture] | None = None  # the selected texture, with its bytes
+        self.waiting = False
+        self._state = state
+        self._decoder = decoder
+        self._loader = loader
+        self._pictures = pictures
+
+    def update(self) -> bool:
+        """Decode what is on screen and has been read. Whether anything changed."""
+        state = self._state
+        visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, Texture)]
+        stale = [entry for entry in visible if not self._is_fresh(self.thumbnails.get(entry), entry)]
+        selected = state.entry if state.texture and (state.opened or state.wants_export) else None
+        unread = [selected] if selected and not self.selected_texture else []
+
+        arrived = self._loader.exchange([*unread, *stale])
+        self.waiting = any(entry not in arrived for entry in (*unread, *stale))
+        textures = {}
+        for entry, result in arrived.items():
+            if isinstance(result, Error):
+                entry.item, entry.caption = result, "broken"
+            else:
+                textures[entry] = result
+        if selected and selected in textures:
+            self.loaded = selected, textures[selected]
+        for entry in visible:
+            if entry in self.thumbnails:
+                self.thumbnails.move_to_end(entry)
+        self._add_thumbnails({entry: textures[entry] for entry in stale if entry in textures}, len(visible))
+        return self._update_opened() or bool(arrived)
+
+    @property
+    def selected_texture(self) -> Texture | None:
+        """With its bytes and the palette on show, once it has been read."""
+        if self.loaded is None or self.loaded[0] is not self._state.entry:
+            return None
+        return self._state.coloured(self.loaded[1])
+
+    def _colouring(self, entry: Entry) -> _Colouring:
+        return self._state.look.alpha, self._state.palette_of(entry.item) if isinstance(entry.item, Texture) else None
+
+    def _is_fresh(self, resident: Resident | None, entry: Entry) -> bool:
+        return resident is not None and resident.entry is entry and resident.colouring == self._colouring(entry)
+
+    def _update_opened(self) -> bool:
+        entry, texture = self._state.entry, self.selected_texture
+        if not (self._state.opened and entry and texture) or self._is_fresh(self.opened, entry):
+            return False
+        if self.opened:
+            self.opened.gl.release()
+        self.opened = Resident(
+            entry, self._colouring(entry), self._decoder.upload(texture, alpha=self._state.look.alpha)
+        )
+        return True
+
+    def _add_thumbnails(self, textures: dict[Entry, Texture], visible: int) -> None:
+        if not textures:
+            return
+        coloured = list(map(self._state.coloured, textures.values()))
+        for entry, gl in zip(
+            textures, self._decoder._upload_many(coloured, self._state.look.alpha, mips=False), strict=True
+        ):
+            self._evict(entry)
+            thumbnail = self._pictures.shrunk(gl, _THUMBNAIL_SIDE)
+            self.thumbnails[entry] = Resident(entry, self._colouring(entry), thumbnail)
+            self.thumbnail_bytes += thumbnail.width * thumbnail.height * 4
+        while len(self.thumbnails) > visible and (
+            self.thumbnail_bytes > THUMBNAIL_BYTES or len(self.thumbnails) > _MOST_THUMBNAILS
+        ):
+            self._evict(next(iter(self.thumbnails)))
+
+    def _evict(self, entry: Entry) -> None:
+        if resident := self.thumbnails.pop(entry, None):
+            self.thumbnail_bytes -= resident.gl.width * resident.gl.height * 4
+            resident.gl.release()

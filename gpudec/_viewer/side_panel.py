@@ -1,0 +1,82 @@
+"""Draws the facts about an opened texture, the texel inspector and the palette."""
+
+from gpudec._model.palette import Palette
+from gpudec._model.text import printable
+from gpudec._model.texture import Texture
+from gpudec._viewer import facts
+from gpudec._viewer.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.geometry import Rect
+from gpudec._viewer.state import State
+
+_ROW = 19  # points
+
+
+def draw(state: State, canvas: Canvas, texture: Texture, path: str) -> None:
+    canvas.fill(state.screen.panel, Ink.BAR)
+    hovered = state.texel_under_cursor()
+    texel = facts.inspect(texture, *hovered) if hovered else None
+    with canvas.clipped(state.screen.panel):
+        column = _Column(state, canvas)
+        column.heading("TEXTURE")
+        column.facts(facts.about_texture(texture, path))
+        heading = column.heading("TEXEL")
+        if texel:
+            column.facts(facts.about_texel(texture, texel))
+            swatch = Rect(heading.right - state.screen.px(40), heading.y + 2, state.screen.px(40), heading.height - 4)
+            canvas.fill(swatch, _ink([*texel.scaled[:3], 255]), 2)
+        else:
+            canvas.text(column.row(), "Point at the texture", Ink.FAINT, SMALL)
+            column.row(_ROW * 4)
+        if (palette := texture.palette) and state.texture:
+            choices, place = state.palette_choices(state.texture)
+            canvas.text(column.heading("PALETTE"), f"{place + 1} of {len(choices)}", Ink.FAINT, SMALL, align=1)
+            name = "embedded" if texture._given_palette is None else palette.name or palette.member
+            column.facts([("Name", printable(name))])
+            column.swatches(palette, texture.palette_size, texel.palette_index if texel else None)
+
+
+class _Column:
+    def __init__(self, state: State, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self._px = state.screen.px
+        self._inside = state.screen.panel.inset(self._px(14))
+        self._y = state.screen.panel.y - self._px(4)
+
+    def row(self, points: float = _ROW) -> Rect:
+        self._y += self._px(points)
+        return self._inside._replace(y=self._y - self._px(points), height=self._px(points))
+
+    def heading(self, text: str) -> Rect:
+        self.row(12)
+        row = self.row(22)
+        self._canvas.text(row, text, Ink.ACCENT, SMALL)
+        return row
+
+    def facts(self, rows: facts.Facts) -> None:
+        indent = self._px(84)
+        for name, value in rows:
+            row = self.row()
+            self._canvas.text(row, name, Ink.FAINT, SMALL)
+            self._canvas.text(row._replace(x=row.x + indent, width=row.width - indent), value, size=SMALL)
+
+    def swatches(self, palette: Palette, palette_size: int, marked: int | None) -> None:
+        colours = palette.colors[:palette_size].tolist()
+        columns, top = (16 if len(colours) > 16 else 8), self.row(6).bottom
+        width = self._inside.width // columns
+        height = max(min(width, (self._inside.bottom - top) * columns // len(colours)), 3)
+        cells = [
+            Rect(self._inside.x + n % columns * width, top + n // columns * height, width - 1, height - 1)
+            for n in range(len(colours))
+        ]
+        for cell, colour in zip(cells, colours, strict=True):
+            self._canvas.fill(cell, _ink([*colour[:3], 255]))
+            if colour[3] < 255:  # a strip of grey for alpha, so that the colour under it still shows
+                self._canvas.fill(
+                    cell._replace(y=cell.bottom - height // 4, height=height // 4), _ink([colour[3]] * 3 + [255])
+                )
+        if marked is not None and marked < len(cells):
+            self._canvas.outline(cells[marked].inset(-1), Ink.TEXT, thickness=2)
+
+
+def _ink(rgba: list[int]) -> int:
+    return int.from_bytes(bytes(rgba), "little")

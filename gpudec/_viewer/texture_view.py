@@ -1,0 +1,90 @@
+"""Draws an opened texture."""
+
+from gpudec._model.errors import Error
+from gpudec._model.text import printable
+from gpudec._model.texture import Texture
+from gpudec._viewer import side_panel
+from gpudec._viewer.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.entry import Entry
+from gpudec._viewer.geometry import Rect
+from gpudec._viewer.pictures import LEVEL_TINTS, Pictures
+from gpudec._viewer.residency import Residency
+from gpudec._viewer.state import State
+
+
+def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residency: Residency) -> None:
+    texture, resident, px = residency.selected_texture, residency.opened, state.screen.px
+    with canvas.clipped(state.stage):
+        if isinstance(entry.item, Error):
+            canvas.paragraph(state.stage.inset(px(24)), printable(entry.item.args[0]), Ink.BROKEN, 17)
+        elif texture and resident and resident.entry is entry:
+            if state.look.mode == "plane":
+                pictures.plane(resident.gl, texture.level_count)
+                _tint_legend(state, canvas, texture)
+            else:
+                for level, rect in state.placed_levels():
+                    pictures.level(resident.gl, level, rect)
+                _marks(state, canvas, texture)
+            _notes(state, canvas, texture)
+    if texture and state.look.panel and state.screen.panel.width:
+        side_panel.draw(state, canvas, texture, entry.path)
+    _top_bar(state, canvas, entry)
+
+
+def _marks(state: State, canvas: Canvas, texture: Texture) -> None:
+    """Outlines of the levels, their numbers, and the texel under the cursor."""
+    px, hovered = state.screen.px, state.texel_under_cursor()
+    for number, rect in state.placed_levels():
+        level, in_chain = texture._layout.levels[number], state.look.mode == "chain"
+        if not state.is_tiling:
+            canvas.outline(rect.inset(-px(1)), Ink.ACCENT if in_chain and number == state.level else Ink.LINE)
+        if in_chain:
+            caption = f"{number}: {level.width}x{level.height}"
+            room = Rect(rect.x, rect.bottom + px(4), max(rect.width, px(18)), px(16))
+            canvas.text(
+                room, caption if canvas.width_of(caption, SMALL) <= room.width else str(number), Ink.FAINT, SMALL
+            )
+        width, height = rect.width / level.width, rect.height / level.height
+        if hovered and hovered[0] == number and width >= px(6):
+            texel = Rect(rect.x + hovered[1] * width, rect.y + hovered[2] * height, width, height)
+            canvas.outline(texel.inset(-px(1)), Ink.TEXT)
+
+
+def _tint_legend(state: State, canvas: Canvas, texture: Texture) -> None:
+    px = state.screen.px
+    for number in range(texture.level_count * state.look.tint):
+        chip = Rect(
+            state.stage.right - px(12 + 28 * (texture.level_count - number)), state.stage.y + px(12), px(24), px(22)
+        )
+        tint = LEVEL_TINTS[number % len(LEVEL_TINTS)]
+        canvas.fill(chip, int.from_bytes(bytes(round(255 * part) for part in (*tint, 1)), "little"), 3)
+        canvas.text(chip, str(number), Ink.WELL, SMALL, align=0.5)
+
+
+def _notes(state: State, canvas: Canvas, texture: Texture) -> None:
+    notes = []
+    if state.look.alpha == "auto" and texture._applied_alpha("auto") == "opaque":
+        notes.append("Shown opaque: its alpha is 0 everywhere. A changes the mode")
+    if state.texture and state.texture.needs_palette and not state.palette_of(state.texture):
+        notes.append("Shown in grey: its palette is external. [ and ] try those found")
+    if texture._missing:
+        notes.append("Salvaged: the file is short, so the picture may be wrong")
+    px = state.screen.px
+    for number, note in enumerate(notes):
+        width = min(canvas.width_of(note, SMALL) + px(20), state.stage.width - px(16))
+        chip = Rect(px(8), state.stage.y + px(4 + 26 * number), width, px(22))
+        canvas.fill(chip, Ink.WARNING, 4)
+        canvas.text(chip, note, Ink.WELL, SMALL, align=0.5)
+
+
+def _top_bar(state: State, canvas: Canvas, entry: Entry) -> None:
+    bar, px, texture = state.screen.top_bar, state.screen.px, state.texture
+    canvas.fill(bar, Ink.BAR)
+    parts = [f"{state.selected + 1:,} of {len(state.catalogue.shown):,}"]
+    if texture and state.look.mode != "plane" and bar.width >= px(560):
+        level = texture._layout.levels[state.level]
+        zoom = state.camera.zoom * (texture.width / level.width if state.look.mode == "level" else 1)
+        parts[:0] = f"Level {state.level}: {level.width}x{level.height}", f"{zoom:.0%}"
+    inside = bar._replace(x=px(14), width=bar.width - px(28))
+    used = canvas.text(inside, "   ·   ".join(parts), Ink.FAINT, align=1)
+    canvas.text(inside._replace(width=inside.width - used - px(16)), entry.title, size=18)

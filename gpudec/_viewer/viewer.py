@@ -1,0 +1,95 @@
+"""Ties state, background work and drawing together. The window and the screenshot both drive this."""
+
+import os
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+import moderngl
+
+from gpudec._backend import BackendName
+from gpudec._decoder import Decoder
+from gpudec._export.names import safe_step, split_place
+from gpudec._export.save import save
+from gpudec._model.errors import Error
+from gpudec._model.texture import Alpha
+from gpudec._scan.selection import Selection
+from gpudec._viewer import chrome, grid_view, texture_view
+from gpudec._viewer.canvas import Canvas, Ink
+from gpudec._viewer.geometry import Screen
+from gpudec._viewer.library import Library
+from gpudec._viewer.loader import Loader
+from gpudec._viewer.pictures import Pictures
+from gpudec._viewer.residency import Residency
+from gpudec._viewer.state import Look, State
+
+
+class Options(NamedTuple):
+    selection: Selection
+    size: tuple[int, int] = (1280, 800)
+    alpha: Alpha = "auto"
+    backend: BackendName = "auto"
+    folder: str = "."  # where Ctrl+S exports to
+
+
+class Viewer:
+    """`context` must be current. `wake` is called from other threads when `update` has something to do."""
+
+    def __init__(self, context: moderngl.Context, options: Options, wake: Callable[[], object]) -> None:
+        self.state = State(Screen(*options.size), Look(options.alpha))
+        self._folder = options.folder
+        self._decoder = Decoder(options.backend, context=context)
+        self.library = Library(self.state, options.selection, wake)
+        self._loader = Loader(wake)
+        self._canvas = Canvas(context)
+        self._pictures = Pictures(context, self.state)
+        self.residency = Residency(self.state, self._decoder, self._loader, self._pictures)
+
+    @property
+    def is_loaded(self) -> bool:
+        return not self.state.scanning and not self.residency.waiting
+
+    def update(self) -> bool:
+        """Take in the background's work. Whether there is something new to draw."""
+        changed = self.library.update()
+        self.state.settle()
+        changed |= self.residency.update()
+        if self.state.wants_export and (self.residency.selected_texture or not self.state.texture):
+            self.state.wants_export, self.state.notice, changed = False, self._export(), True
+        return changed
+
+    def draw(self, target: moderngl.Framebuffer) -> None:
+        state, canvas = self.state, self._canvas
+        target.use()
+        target.viewport = target.scissor = 0, 0, state.screen.width, state.screen.height
+        red, green, blue, alpha = (part / 255 for part in Ink.STAGE.to_bytes(4, "little"))
+        target.clear(red, green, blue, alpha)
+        self._pictures.begin()
+        with canvas.frame(state.screen):
+            if state.opened and state.entry:
+                texture_view.draw(state, state.entry, canvas, self._pictures, self.residency)
+            else:
+                grid_view.draw(state, canvas, self._pictures, self.residency)
+            chrome.status_bar(state, canvas)
+            if state.help:
+                chrome.key_list(state, canvas)
+
+    def close(self) -> None:
+        """GL objects go with the context."""
+        self._loader.stop()
+        self.library.stop()
+        self._canvas.release()
+        self._decoder.close()
+
+    def _export(self) -> str:
+        texture, entry = self.residency.selected_texture, self.state.entry
+        if texture is None or entry is None:
+            return "No texture to export"
+        stem = os.path.join(os.path.abspath(self._folder), safe_step(split_place(texture, entry.path)[1]))
+        names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
+        path = next(name for name in names if not os.path.lexists(name))
+        try:
+            save(self._decoder.decode(texture, alpha=self.state.look.alpha, mips=False), path)
+        except Error as error:
+            return str(error)
+        return f"Exported {path}"

@@ -1,0 +1,149 @@
+"""The glfw window: it turns events into keys and pointer moves, and draws only when something changed."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import moderngl
+
+from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, create_context
+from gpudec._model.errors import BackendError
+from gpudec._viewer import keys
+from gpudec._viewer.geometry import Screen
+from gpudec._viewer.library import WATCH_EVERY
+from gpudec._viewer.pointer import Pointer
+from gpudec._viewer.viewer import Options, Viewer
+
+_ADVICE = "`--screenshot FILE` draws the view without one"
+
+try:
+    import glfw
+except ImportError:
+    raise BackendError(f"cannot open a window: GLFW or the system's X11 libraries are missing; {_ADVICE}") from None
+
+_NAMED = "left", "right", "up", "down", "home", "end", "page_up", "page_down", "enter", "escape", "backspace", "f1"
+_KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in _NAMED} | {glfw.KEY_KP_ENTER: "enter"}
+
+
+def show(options: Options) -> None:
+    sys.setswitchinterval(0.001)  # the loader may be busy in Python, and a frame must not wait long for it
+    with _open(options.size) as (handle, context):
+        viewer = Viewer(context, options, glfw.post_empty_event)
+        try:
+            Window(handle, context, viewer).run()
+        finally:
+            viewer.close()
+
+
+class Window:
+    def __init__(self, handle: Any, context: moderngl.Context, viewer: Viewer) -> None:
+        self._handle = handle
+        self._context = context
+        self._viewer = viewer
+        self._state = viewer.state
+        self._pointer = pointer = Pointer(viewer.state)
+        self._stale = True
+        self._on(glfw.set_key_callback, self._key)
+        self._on(glfw.set_char_callback, lambda code: keys.press(self._state, chr(code)))
+        self._on(glfw.set_cursor_pos_callback, self._move)
+        self._on(glfw.set_cursor_enter_callback, lambda entered: None if entered else pointer.leave())
+        self._on(glfw.set_mouse_button_callback, self._button)
+        self._on(glfw.set_scroll_callback, lambda _, notches: pointer.wheel(notches))
+        self._on(glfw.set_drop_callback, viewer.library.drop)
+        for redrawing in (
+            glfw.set_window_refresh_callback,
+            glfw.set_framebuffer_size_callback,
+            glfw.set_window_content_scale_callback,
+        ):
+            self._on(redrawing, lambda *_: None)
+
+    def run(self) -> None:
+        title = ""
+        while not (glfw.window_should_close(self._handle) or self._state.wants_quit):
+            width, height = glfw.get_framebuffer_size(self._handle)  # moderngl's own idea of it goes stale
+            if width and height:
+                self._state.screen = Screen(width, height, max(glfw.get_window_content_scale(self._handle)[0], 1))
+            if self._viewer.update() | self._stale:
+                self._stale = False
+                self._viewer.draw(self._context.screen)
+                glfw.swap_buffers(self._handle)
+                entry = self._state.entry
+                if title != (title := f"{entry.title} - gpudec" if entry else "gpudec"):
+                    glfw.set_window_title(self._handle, title)
+            glfw.wait_events_timeout(WATCH_EVERY)
+
+    def _on(self, register: Callable[..., object], handler: Callable[..., object]) -> None:
+        def callback(_: object, *arguments: object) -> None:
+            self._stale = True
+            handler(*arguments)
+
+        register(self._handle, callback)
+
+    def _key(self, key: int, scancode: int, action: int, modifiers: int) -> None:
+        """Plain characters come through the character callback, which knows the keyboard's layout."""
+        name = _KEY_NAMES.get(key)
+        is_alt_gr = modifiers & glfw.MOD_ALT  # Windows reports it as Ctrl+Alt
+        if modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER) and not is_alt_gr:
+            letter = chr(key).lower() if glfw.KEY_A <= key <= glfw.KEY_Z else None
+            printed = glfw.get_key_name(key, scancode)
+            name = name or (printed if printed and printed.isascii() else letter)
+            name = name and f"ctrl+{name}"
+        if action == glfw.RELEASE or not name:
+            return
+        if name == "ctrl+v":
+            keys.paste(self._state, (glfw.get_clipboard_string(None) or b"").decode(errors="replace"))
+        elif action == glfw.PRESS or name != "ctrl+s":
+            keys.press(self._state, name)
+
+    def _move(self, x: float, y: float) -> None:
+        pixels = self._state.screen.width / max(glfw.get_window_size(self._handle)[0], 1)
+        self._pointer.move((x * pixels, y * pixels))
+
+    def _button(self, button: int, action: int, modifiers: int) -> None:
+        if action == glfw.RELEASE:
+            self._pointer.release()
+        elif button in (glfw.MOUSE_BUTTON_LEFT, glfw.MOUSE_BUTTON_MIDDLE):
+            if self._state.cursor is None:  # otherwise asking would give where it is by now, not where it was
+                self._move(*glfw.get_cursor_pos(self._handle))
+            self._pointer.press(glfw.get_time())
+
+
+class _Loader:
+    """Attaches moderngl to the window's context, be it GLX, EGL, WGL or Cocoa."""
+
+    def load_opengl_function(self, name: str) -> int:
+        return int(glfw.get_proc_address(name) or 0)
+
+    def __enter__(self) -> None:
+        """The window's context is the only one on its thread, and stays current."""
+
+    def __exit__(self, *exception: object) -> None: ...
+
+    def release(self) -> None: ...
+
+
+@contextmanager
+def _open(size: tuple[int, int]) -> Iterator[tuple[Any, moderngl.Context]]:
+    problems = ["no reason given"]
+    glfw.set_error_callback(lambda _, text: problems.append(text.decode(errors="replace")))
+    if not glfw.init():
+        raise BackendError(f"no display ({problems[-1]}); {_ADVICE}")
+    try:
+        handle = _create(size, COMPUTE_VERSION) or _create(size, DRAWING_VERSION)
+        if not handle:
+            raise BackendError(f"cannot open a window with OpenGL 3.3 ({problems[-1]}); {_ADVICE}")
+        glfw.make_context_current(handle)
+        glfw.swap_interval(1)
+        yield handle, create_context(DRAWING_VERSION, context=_Loader())
+    finally:
+        glfw.terminate()
+
+
+def _create(size: tuple[int, int], version: int) -> Any:
+    glfw.window_hint(glfw.CONTEXT_VERSION_MAJOR, version // 100)
+    glfw.window_hint(glfw.CONTEXT_VERSION_MINOR, version // 10 % 10)
+    glfw.window_hint(glfw.OPENGL_PROFILE, glfw.OPENGL_CORE_PROFILE)
+    glfw.window_hint(glfw.OPENGL_FORWARD_COMPAT, True)
+    glfw.window_hint(glfw.SCALE_TO_MONITOR, True)
+    return glfw.create_window(*size, "gpudec", None, None)
