@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 
-SECTIONS = ("decode", "viewer")
+SECTIONS = ("decode", "containers", "viewer")
 
 
 def main() -> None:

@@ -1,13 +1,16 @@
 """What the sections share: workloads, clocks and the table."""
 
 import multiprocessing
+import subprocess
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 import gpudec
-from benchmarks.workload import Mix
+from benchmarks.workload import Mix, packed_entries
 
 
 class Bench:
@@ -30,6 +33,13 @@ class Bench:
     def loose(self, count: int) -> Path:
         folder = self.scratch / f"loose-{count}"
         return folder if folder.exists() else self.mix.write_loose(count, folder)
+
+    def packed(self, count: int) -> Path:
+        path = self.scratch / f"packed-{count}.bin"
+        if not path.exists():
+            with path.open("wb") as file:
+                file.writelines(packed_entries(self.mix, count))
+        return path
 
     def count(self, full: int) -> int:
         return max(int(full * self.scale), 20)
@@ -73,3 +83,30 @@ def in_new_process(work: Callable[..., object], *arguments: object) -> None:
     process.join()
     if process.exitcode:
         raise SystemExit(process.exitcode)
+
+
+class Run(NamedTuple):
+    seconds: float
+    first_line: float  # seconds until it
+    mebibytes: float  # the peak of its largest process
+
+
+# A child's peak starts from its parent's size, so the parent must be small.
+_MEASURE = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+with subprocess.Popen(sys.argv[1:], stdout=subprocess.PIPE) as process:
+    process.stdout.readline()
+    first = time.perf_counter() - started
+    while process.stdout.read(1 << 16):
+        pass
+peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1024)
+print(time.perf_counter() - started, first, peak)
+sys.exit(process.returncode)
+"""
+
+
+def python(*arguments: object) -> Run:
+    """Runs a whole Python process."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    return Run(*map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()))

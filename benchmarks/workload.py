@@ -1,10 +1,13 @@
 """The reference workload: many small, distinct textures, in the mix of a real disc."""
 
 import random
+import struct
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 import gpudec
+from benchmarks import plain_prs
 
 SVR_SHARE_BY_WIDTH = {64: 25, 128: 60, 256: 10}
 GLIDE_SHARE = 5
@@ -52,3 +55,12 @@ class Mix:
 
 def stamped(data: bytes, position: int, number: int) -> bytes:
     return data[:position] + number.to_bytes(3, "little") + data[position + 3 :]
+
+
+def packed_entries(mix: Mix, count: int) -> Iterator[bytes]:
+    """The same mix, without .3df, as PRSH entries on sector boundaries."""
+    compressed = cache(lambda data: plain_prs.compress(data, literal_prefix=SVR_BODY + 8))
+    for number, data in enumerate(mix.picks(count, with_glide=False)):
+        stream = stamped(compressed(data), SVR_BODY + SVR_BODY // 8 + 1, number)  # a flag byte to eight literals
+        entry = struct.pack("<4sIII48x", b"PRSH", 0x40, len(stream), len(data)) + stream
+        yield entry + bytes(-len(entry) % 2048)

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
+from gpudec._cpu import prs
 from gpudec._model.errors import BackendError
+from gpudec._model.prs import Expander, Expansion, Stream
 
 if TYPE_CHECKING:
     import moderngl
 
     from gpudec._gpu.decoder import GpuDecoder
     from gpudec._gpu.device import Device
+    from gpudec._gpu.prs import GpuExpander
 
 BackendName: TypeAlias = Literal["auto", "gpu", "cpu"]
 BACKENDS: tuple[BackendName, ...] = get_args(BackendName)
@@ -19,6 +23,8 @@ BACKENDS: tuple[BackendName, ...] = get_args(BackendName)
 # A context and its kernel take some tenths of a second to start. `auto` lets the CPU work for about that
 # long first, so a small job never pays for them and a large one loses little.
 TEXELS_THAT_REPAY_A_CONTEXT = 100_000_000
+STREAM_BYTES_THAT_REPAY_A_CONTEXT = 600_000
+_FEWEST_STREAMS = 4  # one invocation is no faster than Python
 
 
 class Backend:
@@ -35,8 +41,9 @@ class Backend:
         self._selector = selector
         self._context = context
         self._device: Device | None = None
-        self._kernels: list[GpuDecoder] = []
+        self._kernels: list[GpuDecoder | GpuExpander] = []
         self._texels_on_cpu = 0
+        self._stream_bytes = 0
         if self.name == "gpu":
             try:
                 self.gpu  # noqa: B018 (to fail now, not at the first texture)
@@ -74,6 +81,30 @@ class Backend:
     def uploader(self) -> GpuDecoder | None:
         """What decodes to GL textures, or None where numpy must."""
         return self._decode_kernel if self.name != "cpu" and self.device().has_compute else None
+
+    def expand(self, streams: Sequence[Stream], on_cpu: Expander = prs.expand_all) -> Iterator[Expansion]:
+        """Even a software renderer expands PRS many times faster than Python, so `auto` takes any."""
+        self._stream_bytes += sum(len(stream.data) for stream in streams)
+        repays = self._stream_bytes > STREAM_BYTES_THAT_REPAY_A_CONTEXT and len(streams) >= _FEWEST_STREAMS
+        if (self.name == "gpu" or (self.name == "auto" and repays)) and self.expander:
+            for stream, expansion in zip(streams, self.expander.expand(streams), strict=True):
+                yield expansion or prs.expand(stream.data, stream.limit)
+        else:
+            yield from on_cpu(streams)
+
+    @cached_property
+    def expander(self) -> GpuExpander | None:
+        from gpudec._gpu.prs import GpuExpander
+
+        try:
+            if not self.device().has_compute:
+                return None
+            self._kernels.append(kernel := GpuExpander(self.device()))
+        except BackendError:
+            if self.name == "gpu":
+                raise
+            return None
+        return kernel
 
     def device(self, *, hardware_only: bool = False) -> Device:
         from gpudec._gpu.device import Device, open_device, open_drawing_device

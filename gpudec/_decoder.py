@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 from gpudec._backend import Backend, BackendName
 from gpudec._cpu.decode import decode_levels
 from gpudec._model.errors import Error, PaletteError
+from gpudec._model.prs import Expansion, Stream
 from gpudec._model.texture import Alpha, Decoded, Texture, check_alpha
 
 if TYPE_CHECKING:
@@ -86,6 +87,12 @@ class Decoder:
     def _check_open(self) -> None:
         if self._closed:
             raise ValueError("the Decoder is closed")
+
+    def _expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
+        self._check_open()
+        for expansion in self._backend.expand(streams):
+            yield expansion
+            self._check_open()
 
     def _decodable(self, textures: Iterable[Texture], on_error: Callable[[Error], object] | None) -> Iterator[Texture]:
         for texture in textures:

@@ -58,6 +58,7 @@ class Diagnosis:
                 "side": limits.MAX_SIDE,
                 "nesting": limits.MAX_NESTING,
                 "expanded": limits.MAX_EXPANDED,
+                "members": limits.MAX_MEMBERS,
             },
         }
 

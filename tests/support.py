@@ -99,3 +99,13 @@ def assert_matches_numpy(decoded, alpha="auto"):
     assert len(decoded.levels) == texture.level_count
     for number, level in enumerate(decoded.levels):
         assert np.array_equal(level, gpudec.decode(texture, level=number, alpha=alpha)), (texture, number)
+
+
+def scanned(source, **options):
+    """The members found, and the errors."""
+    errors = []
+    return [texture.member for texture in gpudec.scan(source, on_error=errors.append, **options)], errors
+
+
+def manifest(folder):
+    return [json.loads(line) for line in (folder / "manifest.jsonl").read_text("ascii").splitlines()]

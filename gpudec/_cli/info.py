@@ -19,8 +19,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, report: Report) -> None:
     count = 0
-    with Backend(arguments.backend, arguments.device):
-        for item in options.selected(options.selection(arguments, report), report):
+    with Backend(arguments.backend, arguments.device) as backend:
+        for item in options.selected(arguments, report, backend.expand):
             print(json.dumps(_record(item)) if arguments.json else _line(item))
             count += 1
     report.require_some(count, "texture or palette")

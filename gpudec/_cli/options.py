@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from gpudec._backend import BACKENDS
 from gpudec._cli.report import Report
+from gpudec._cpu.prs import expand_all
 from gpudec._model.errors import Error
 from gpudec._model.palette import Palette
+from gpudec._model.prs import Expander
 from gpudec._model.texture import ALPHA_MODES, Texture
 from gpudec._scan.selection import Selection, read_palettes
 
@@ -26,7 +28,7 @@ def add_alpha(parser: ArgumentParser) -> None:
 
 
 def add_selection(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a texture, archive or folder")
+    parser.add_argument("paths", nargs="+", metavar="PATH", help="a texture, archive, disc image or folder")
     parser.add_argument(
         "--only",
         action="append",
@@ -34,7 +36,13 @@ def add_selection(parser: ArgumentParser) -> None:
         metavar="GLOB",
         help="just the names, members or paths that match",
     )
-    parser.add_argument("--palette", metavar="FILE", help="for textures whose palette is external")
+    parser.add_argument(
+        "--palette",
+        metavar="FILE",
+        help="FILE, FILE::MEMBER, a folder or a pack, for textures whose palette is external",
+    )
+    parser.add_argument("--no-search", action="store_true", help="do not look for signatures in unknown data")
+    parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
     add_alpha(parser)
     add_backend(parser)
 
@@ -45,23 +53,25 @@ def png_path(text: str) -> str:
     return text
 
 
-def selection(arguments: Namespace, report: Report) -> Selection:
-    found, several = read_palettes(arguments.palette) if arguments.palette else ([], False)
+def selection(arguments: Namespace, report: Report, expand: Expander = expand_all) -> Selection:
+    found, several = read_palettes(arguments.palette, expand) if arguments.palette else ([], False)
     for error in found:
         if isinstance(error, Error):
             report.warn(f"--palette: {error}")
     palettes = [palette for palette in found if isinstance(palette, Palette)]
-    return Selection(arguments.paths, arguments.only, palettes, several)
+    return Selection(arguments.paths, arguments.only, palettes, several, not arguments.no_search, arguments.salvage)
 
 
-def selected(chosen: Selection, report: Report) -> Iterator[Texture | Palette]:
+def selected(arguments: Namespace, report: Report, expand: Expander) -> Iterator[Texture | Palette]:
     """Errors go to the report. A texture comes once for each palette given for it."""
-    for item in chosen.wanted():
+    chosen = selection(arguments, report, expand)
+    for item in chosen.wanted(expand):
         if isinstance(item, Error):
             report.error(item)
         elif isinstance(item, Palette):
             yield item
         else:
+            report.warn_if_salvaged(item)
             try:
                 yield from chosen.coloured(item)
             except Error as error:

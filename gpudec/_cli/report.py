@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
 from gpudec._model.errors import Error
-from gpudec._model.text import label
+from gpudec._model.text import counted, label
 from gpudec._model.texture import Texture
 
 if TYPE_CHECKING:
@@ -45,6 +45,12 @@ class Report:
 
     def warn_about(self, texture: Texture, problem: str) -> None:
         self.warn(f"{label(texture.source, texture.member)}: {problem}")
+
+    def warn_if_salvaged(self, texture: Texture) -> None:
+        if texture._missing:
+            self.warn_about(
+                texture, f"salvaged without {counted(texture._missing, 'byte')}, so the picture may be wrong"
+            )
 
     def require_some(self, count: int, noun: str = "texture") -> None:
         if not count and not self.failures:

@@ -16,11 +16,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._decoder import Decoder, decode
 
-    selection = options.selection(arguments, report)
     textures = levels = different = 0
     with Decoder("gpu", device=arguments.device) as decoder:
-        report.show_progress(selection.paths)
-        found = (item._or_grey() for item in options.selected(selection, report) if isinstance(item, Texture))
+        report.show_progress(arguments.paths)
+        items = options.selected(arguments, report, decoder._expand)
+        found = (item._or_grey() for item in items if isinstance(item, Texture))
         for decoded in decoder.decode_many(found, alpha=arguments.alpha):
             texture = decoded.texture
             report.reached(texture)

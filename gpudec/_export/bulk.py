@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from gpudec._decoder import Decoder
-from gpudec._export import jobs
-from gpudec._export.names import Namer
-from gpudec._export.plan import Job, Settings, file_names
+from gpudec._export.jobs import Outcome, Writer
+from gpudec._export.manifest import Manifest
+from gpudec._export.plan import Job, Planner, Settings
 from gpudec._model.errors import Error, FileError, file_error
 from gpudec._model.texture import Texture
 from gpudec._scan.selection import Selection
@@ -22,6 +22,7 @@ _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # every later file would fai
 class Listener(Protocol):
     def error(self, error: Error) -> None: ...
     def warn_about(self, texture: Texture, problem: str) -> None: ...
+    def warn_if_salvaged(self, texture: Texture) -> None: ...
     def reached(self, texture: Texture) -> None: ...
 
 
@@ -30,6 +31,7 @@ class Totals:
     textures: int = 0
     written: int = 0
     kept: int = 0
+    duplicates: int = 0
 
 
 class Export:
@@ -42,34 +44,48 @@ class Export:
 
     def run(self) -> None:
         _prepare_folder(self._settings.folder)
-        for chunk in _chunks(self._jobs()):
-            for job, outcome in zip(chunk, jobs.run(chunk, self._settings, self._decoder), strict=True):
-                self.totals.written += len(outcome.written)
-                self.totals.kept += outcome.kept
-                self.totals.textures += outcome.error is None
-                self._listener.reached(job.texture)
-                if isinstance(outcome.error, FileError) and outcome.error.errno in _FATAL:
-                    raise outcome.error
-                if outcome.error:
-                    self._listener.error(outcome.error)
+        writer = Writer(self._settings, self._decoder)
+        with Manifest(self._settings.folder) as manifest:
+            for chunk in _chunks(self._jobs(manifest)):
+                self._take(chunk, list(writer.run(chunk)), manifest)
+            if not self._selection.only:
+                roots = tuple(os.path.join(os.path.abspath(path), "") for path in self._selection.paths)
+                manifest.forget_failures(lambda source: os.path.join(source, "").startswith(roots))
 
-    def _jobs(self) -> Iterator[Job]:
-        namer = Namer()
-        for item, path, wanted in self._selection.everything():
+    def _jobs(self, manifest: Manifest) -> Iterator[Job]:
+        planner = Planner(self._selection, self._settings, manifest)
+        for item, path, wanted in self._selection.everything(self._decoder._expand):
             if isinstance(item, Error) and wanted:
-                self._listener.error(item)
+                self._fail(item, manifest)
             elif isinstance(item, Texture):
-                stem = namer.claim(item, path)
-                if not wanted:
-                    continue
                 try:
-                    texture = self._selection.coloured(item)[0]
+                    yield from planner.jobs(item, path, wanted)
                 except Error as error:
-                    self._listener.error(error)
-                    continue
-                if texture.needs_palette:
-                    self._listener.warn_about(texture, "has no palette, so it is grey; give one with --palette FILE")
-                yield Job(texture._or_grey(), file_names(stem, texture, self._settings))
+                    self._fail(error, manifest)
+
+    def _take(self, chunk: list[Job], outcomes: list[Outcome], manifest: Manifest) -> None:
+        manifest.append([outcome.line for outcome in outcomes])
+        for job, (written, kept, line, error) in zip(chunk, outcomes, strict=True):
+            texture = job.texture
+            if line:
+                manifest.replace(job.key)
+            self.totals.written += written
+            self.totals.kept += kept
+            self.totals.textures += error is None
+            self.totals.duplicates += not job.files
+            self._listener.reached(texture)
+            self._listener.warn_if_salvaged(texture)
+            if texture.needs_palette:
+                self._listener.warn_about(texture, "has no palette, so it is grey; give one with --palette FILE")
+            if isinstance(error, FileError) and error.errno in _FATAL:
+                raise error
+            if error:
+                self._listener.error(error)
+                manifest.add_failure(Error(str(error))._at(texture._origin))
+
+    def _fail(self, error: Error, manifest: Manifest) -> None:
+        self._listener.error(error)
+        manifest.add_failure(error)
 
 
 def _prepare_folder(folder: str) -> None:

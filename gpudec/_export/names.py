@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import count
 
+from xxhash import xxh3_64_intdigest
+
 from gpudec._model.origin import Located
 
 MANIFEST = "manifest.jsonl"
@@ -48,23 +50,25 @@ def split_place(item: Located, path: str) -> tuple[str, str, str]:
     return whole[:cut], (stem if item.member else item.name) or leaf, leaf
 
 
-def comparable(name: str) -> str:
-    return name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+def fingerprint(name: str) -> int:
+    """Equal for names that a file system may take for one. It takes less memory than the name."""
+    folded = name.lower() if name.isascii() else unicodedata.normalize("NFC", name).casefold()
+    return xxh3_64_intdigest(folded.encode(errors="surrogatepass"))
 
 
 class Namer:
     """Hands out paths without a suffix. The first to ask for a name gets it."""
 
     def __init__(self) -> None:
-        self._taken: set[str] = set()
-        self._next_number: dict[str, int] = {}
+        self._taken: set[int] = set()
+        self._next_number: dict[int, int] = {}
 
     def claim(self, item: Located, path: str, variant: str = "", free: Callable[[str], bool] = bool) -> str:
         folder, stem, leaf = split_place(item, path)
         folder = safe_folder(folder)
         for candidate in self._candidates(folder, stem + variant, leaf + variant):
             name = folder + safe_step(candidate)
-            if (key := comparable(name)) not in self._taken and not _LIKE_A_MIP.search(name) and free(name):
+            if (key := fingerprint(name)) not in self._taken and not _LIKE_A_MIP.search(name) and free(name):
                 break
         self._taken.add(key)
         return name
@@ -72,7 +76,7 @@ class Namer:
     def _candidates(self, folder: str, stem: str, leaf: str) -> Iterator[str]:
         yield stem
         yield leaf
-        crowded = comparable(folder + safe_step(stem))
+        crowded = fingerprint(folder + safe_step(stem))
         for number in count(self._next_number.get(crowded, 2)):
             self._next_number[crowded] = number + 1
             yield f"{stem}~{number}"

@@ -29,6 +29,12 @@ _FORMATS = {
 _LATE_VOODOO = re.compile(r"fxt1.*|dxt[1-5]|p6666|yuyv422|uyvy422|ayuv444")
 
 
+def is_likely(span: Span) -> bool:
+    """Whether a signature that a search met starts a texture."""
+    header = _HEADER.match(span.read(0, _LONGEST_HEADER))
+    return bool(header and _layout(header.end(), *header.groups()))
+
+
 def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
     header = _HEADER.match(span.read(0, _LONGEST_HEADER))
     if not header:

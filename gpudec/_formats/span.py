@@ -13,8 +13,8 @@ class Span(NamedTuple):
     layers: tuple[Layer, ...] = ()  # what was unpacked to get here
 
     @classmethod
-    def of(cls, data: bytes, layers: tuple[Layer, ...] = ()) -> Self:
-        return cls(lambda start, count: data[start : start + count], 0, len(data), layers)
+    def of(cls, data: bytes | memoryview, layers: tuple[Layer, ...] = ()) -> Self:
+        return cls(lambda start, count: bytes(data[start : start + count]), 0, len(data), layers)
 
     def read(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes: never any from outside the span."""

@@ -8,7 +8,7 @@ from gpudec._formats.names import member_steps, stored_name
 from gpudec._formats.parsed import Item, Parsed, truncated
 from gpudec._formats.span import Span
 from gpudec._model.errors import CorruptError, Error, UnsupportedError
-from gpudec._model.origin import Origin
+from gpudec._model.origin import Origin, inside
 
 _PVMH = struct.Struct("<4xIHH")  # length, flags, entry count
 _HAS_NAME, _HAS_FORMATS, _HAS_SIZE, _HAS_GLOBAL_INDEX = 8, 4, 2, 1
@@ -18,7 +18,8 @@ _MOST_PADDING = 1 << 16
 _MOST_OTHER_CHUNKS = 64
 
 
-def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
+def _header(span: Span) -> tuple[int, int, int, int]:
+    """The flags, the count, an entry's size, and where the chunk ends."""
     if span.size < _PVMH.size:
         raise truncated("the PVMH header", _PVMH.size - span.size)
     length, flags, count = _PVMH.unpack(span.read(0, _PVMH.size))
@@ -28,7 +29,21 @@ def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
         raise CorruptError(f"impossible count: {count:,} entries do not fit the PVMH chunk")
     if position > span.size:
         raise truncated("the PVMH chunk", position - span.size)
+    return flags, count, entry_size, position
 
+
+def is_likely(span: Span) -> bool:
+    """Whether a PVMH that a search met is one: a texture must follow."""
+    _, count, _, position = _header(span)
+    if not count or not (extent := _next_texture(span, position)):
+        return False
+    first = span.part(extent[0])
+    tag, length = svr.CHUNK_HEADER.unpack(first.read(0, svr.CHUNK_HEADER.size))
+    return svr.is_likely(first if tag == b"PVRT" else first.part(svr.CHUNK_HEADER.size + length))
+
+
+def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
+    flags, count, entry_size, position = _header(span)
     extents: list[tuple[int, int]] = []
     while len(extents) < count and (extent := _next_texture(span, position)):
         extents.append(extent)
@@ -41,7 +56,7 @@ def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
         entries = [table[start : start + entry_size] for start in range(0, len(table), entry_size)]
         names = [stored_name(entry[2:30]) if flags & _HAS_NAME else "" for entry in entries]
         for (start, end), entry, name, step in zip(extents, entries, names, member_steps(names), strict=False):
-            place = Origin(origin.source, origin.inside(step), name, span.layers, span.start + start)
+            place = Origin(origin.source, inside(origin.member, step), name, span.layers, span.start + start)
             index = int.from_bytes(entry[-4:], "little") if flags & _HAS_GLOBAL_INDEX else None
             try:
                 yield svr.read_texture(span.part(start, end - start), place, salvage, "svm", index)[0]

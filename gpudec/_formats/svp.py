@@ -12,6 +12,11 @@ from gpudec._model.palette import Palette
 _PVPL = struct.Struct("<4xIH4xH")  # length, pixel format, entry count
 
 
+def is_likely(span: Span) -> bool:
+    """Whether a PVPL that a search met is one."""
+    return int.from_bytes(span.read(4, 4), "little") < read(span, Origin(""), False).size + 2048
+
+
 def read(span: Span, origin: Origin, salvage: bool) -> Parsed:
     if span.size < _PVPL.size:
         raise truncated("the PVPL header", _PVPL.size - span.size)

@@ -28,6 +28,7 @@ _DATA_FORMATS = {
     0x6C: (PixelFormat.PSMT8, True),
 }
 _LEVEL_ALIGNMENT = 16
+_SECTOR_PADDING = 2048
 _MOST_PADDING = 1 << 20  # a chunk that claims more than this after its last level is cut there
 
 
@@ -59,6 +60,16 @@ def read_texture(
             return texture, span.size
         raise truncated("the PVRT chunk", size - span.size)
     return Texture(origin, layout, span.read(0, size), global_index), size
+
+
+def is_likely(span: Span) -> bool:
+    """Whether a PVRT that a search met is one: its length must be about what its levels take."""
+    header = span.read(0, _PVRT.size)
+    if len(header) < _PVRT.size:
+        return False
+    layout, size = _layout("svr", 0, header)
+    used = layout.end_of(layout.levels[-1])
+    return size - used <= _SECTOR_PADDING + used // 2  # some keep mips that their format does not declare
 
 
 def palette_table(pixel_format: int, entries: int, offset: int) -> Table:

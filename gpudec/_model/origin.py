@@ -23,6 +23,11 @@ class Layer(NamedTuple):
     key: int = 0  # ZIP: the entry's number. Raw sectors: where a sector's data starts.
 
 
+def inside(member: str, step: str) -> str:
+    """The member path one step further in."""
+    return f"{member}/{step}" if member else step
+
+
 class Origin(NamedTuple):
     source: str
     member: str = ""
@@ -38,10 +43,6 @@ class Origin(NamedTuple):
                 return None
             position = layer.start + position // SECTOR * RAW_SECTOR + layer.key + position % SECTOR
         return position
-
-    def inside(self, step: str) -> str:
-        """The member path one step further in."""
-        return f"{self.member}/{step}" if self.member else step
 
 
 class Located:

@@ -115,6 +115,18 @@ class Texture(Located):
     def _has_external_palette(self) -> bool:
         return self._layout.table is None and self._layout.texel.palette_size > 0
 
+    def _content_hash(self) -> str:
+        """Of all that decides the picture: not of names, global index or trailing padding."""
+        from xxhash import xxh3_128
+
+        layout = self._layout
+        digest = xxh3_128(f"{self.format} {self.width}x{self.height} {self.level_count}".encode())
+        digest.update(memoryview(self._data)[layout.levels[0].offset : layout.end_of(layout.levels[-1])])
+        if not self.needs_palette and (lookup := self._lookup()):
+            table, data = lookup
+            digest.update(table.entry.name.encode() + data[table.offset : table.end])
+        return digest.hexdigest()
+
     def _or_grey(self) -> Texture:
         return self.with_palette(Palette.grey(self.palette_size)) if self.needs_palette else self
 

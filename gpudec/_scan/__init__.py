@@ -45,7 +45,7 @@ def scan(
     `search` looks for signatures in unknown data, and `decoder` may expand compressed members on its GPU.
     `on_error` receives each error, and the scan goes on; without it, the first error is raised.
     """
-    return _of_kind(Texture, Walker(search=search).walk(source), on_error)
+    return _of_kind(Texture, _walker(search, decoder).walk(source), on_error)
 
 
 def scan_palettes(
@@ -56,7 +56,11 @@ def scan_palettes(
     on_error: Callable[[Error], object] | None = None,
 ) -> Iterator[Palette]:
     """Every SVP palette, found as `scan` finds textures."""
-    return _of_kind(Palette, Walker(search=search).walk(source), on_error)
+    return _of_kind(Palette, _walker(search, decoder).walk(source), on_error)
+
+
+def _walker(search: bool, decoder: Decoder | None) -> Walker:
+    return Walker(search=search) if decoder is None else Walker(search=search, expand=decoder._expand)
 
 
 def _of_kind(kind: type[_Found], items: Iterable[Item], on_error: Callable[[Error], object] | None) -> Iterator[_Found]:

@@ -6,9 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from gpudec._cpu.prs import expand_all
 from gpudec._formats.parsed import Item
 from gpudec._model.errors import Error, PaletteError, UnknownFormatError
 from gpudec._model.palette import Palette
+from gpudec._model.prs import Expander
 from gpudec._model.text import label
 from gpudec._model.texture import Texture
 from gpudec._scan.walker import Walker
@@ -29,8 +31,8 @@ class Selection(NamedTuple):
     salvage: bool = False
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
 
-    def everything(self) -> Iterator[Found]:
-        walker = Walker(search=self.search, salvage=self.salvage)
+    def everything(self, expand: Expander = expand_all) -> Iterator[Found]:
+        walker = Walker(search=self.search, salvage=self.salvage, expand=expand)
         patterns = _Patterns(self.only)
         roots = {os.path.abspath(path): path for path in self.paths}
         for absolute, root in roots.items():
@@ -41,8 +43,8 @@ class Selection(NamedTuple):
                 path = prefix + (item.source or "")[skipped:].replace(os.sep, "/") if is_folder else name
                 yield Found(item, path, not self.only or patterns.match(item, path))
 
-    def wanted(self) -> Iterator[Item]:
-        return (found.item for found in self.everything() if found.wanted)
+    def wanted(self, expand: Expander) -> Iterator[Item]:
+        return (found.item for found in self.everything(expand) if found.wanted)
 
     def coloured(self, texture: Texture) -> list[Texture]:
         """The texture with each palette given for it. Embedded palettes are never overridden."""
@@ -54,10 +56,10 @@ class Selection(NamedTuple):
         return [texture.with_palette(palette) for palette in fitting] or [texture]
 
 
-def read_palettes(argument: str) -> tuple[list[Palette | Error], bool]:
+def read_palettes(argument: str, expand: Expander) -> tuple[list[Palette | Error], bool]:
     """What FILE, FILE::MEMBER or a folder holds, and whether it is a collection."""
     path, member = split_label(argument)
-    found = [item for item in Walker(member=member).walk(path) if not isinstance(item, Texture)]
+    found = [item for item in Walker(member=member, expand=expand).walk(path) if not isinstance(item, Texture)]
     palettes = [item for item in found if isinstance(item, Palette)]
     if not palettes:
         errors = [item for item in found if isinstance(item, Error) and not isinstance(item, UnknownFormatError)]

@@ -10,6 +10,7 @@ from gpudec._formats.span import Span
 from gpudec._model.errors import Error, file_error
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
+Stamp: TypeAlias = tuple[int, int, int] | None
 
 _READ_WHOLE = 1 << 20
 
@@ -21,6 +22,15 @@ def source_name(source: Source) -> str:
         return "<bytes>"
     name = getattr(source, "name", None)
     return name if isinstance(name, str) else "<stream>"
+
+
+def stamp_of(path: str) -> Stamp:
+    """What changes when the file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 def open_file(path: str) -> Span:

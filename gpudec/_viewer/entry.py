@@ -9,18 +9,9 @@ from gpudec._model.palette import Palette
 from gpudec._model.text import label, printable
 from gpudec._model.texture import Texture
 from gpudec._scan.selection import Found
+from gpudec._scan.sources import Stamp, stamp_of
 
 Key: TypeAlias = tuple[str, str]  # source and member
-Stamp: TypeAlias = tuple[int, int, int] | None
-
-
-def stamp_of(path: str) -> Stamp:
-    """What changes when the file does."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size, status.st_ino
 
 
 @dataclass(eq=False, slots=True)

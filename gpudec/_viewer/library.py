@@ -4,10 +4,13 @@ import os
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
+from gpudec._backend import BackendName
 from gpudec._model.texture import Texture
 from gpudec._scan.selection import Found, Selection
-from gpudec._viewer.entry import Entry, stamp_of
+from gpudec._scan.sources import stamp_of
+from gpudec._viewer.entry import Entry
 from gpudec._viewer.scanner import Scan
 from gpudec._viewer.state import State
 
@@ -22,11 +25,12 @@ class _Reload:
 
 
 class Library:
-    def __init__(self, state: State, selection: Selection, wake: Callable[[], object]) -> None:
+    def __init__(self, state: State, selection: Selection, backend: BackendName, wake: Callable[[], object]) -> None:
         self._state = state
         self._selection = selection._replace(paths=[os.path.abspath(path) for path in selection.paths], palettes=())
-        self._wake = wake
-        self._scans = [Scan(self._selection, wake)]
+        # A scan has no window, so it may find no context where the viewer did.
+        self._scan = partial(Scan, backend="cpu" if backend == "cpu" else "auto", wake=wake)
+        self._scans = [self._scan(self._selection)]
         self._reloads: dict[str, _Reload] = {}
         self._next_watch = 0.0
         self._open_if_alone = not any(map(os.path.isdir, selection.paths))
@@ -36,7 +40,7 @@ class Library:
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
-        self._scans.append(Scan(self._selection._replace(paths=paths, only=()), self._wake))
+        self._scans.append(self._scan(self._selection._replace(paths=paths, only=())))
         self._show_first_of, self._open_if_alone = self._scans[-1], False
         self._state.scanning = True
 
@@ -79,7 +83,7 @@ class Library:
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
             if is_due and stamp_of(source) != entry.stamp and not os.path.isdir(source):
                 selection = self._selection._replace(paths=[source], shown_as=entry.path)
-                self._reloads[source] = _Reload(Scan(selection, self._wake, nearby_palettes=False))
+                self._reloads[source] = _Reload(self._scan(selection, nearby_palettes=False))
 
     def _finish_reload(self, source: str) -> bool:
         reload = self._reloads[source]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
+from gpudec._backend import Backend, BackendName
 from gpudec._model.errors import Error
 from gpudec._model.palette import Palette
 from gpudec._processes import SPAWN, become_helper, starting_helpers
@@ -23,11 +24,13 @@ _MOST_AT_ONCE = 500  # so that taking them in fits a frame
 class Scan:
     """`wake` is called, from another thread, when there is something to take."""
 
-    def __init__(self, selection: Selection, wake: Callable[[], object], *, nearby_palettes: bool = True) -> None:
+    def __init__(
+        self, selection: Selection, backend: BackendName, wake: Callable[[], object], *, nearby_palettes: bool = True
+    ) -> None:
         self._batches: deque[list[Entry] | None] = deque()
         self.finished = False
         receiver, sender = SPAWN.Pipe(duplex=False)
-        self._process = SPAWN.Process(target=_serve, args=(selection, nearby_palettes, sender), daemon=True)
+        self._process = SPAWN.Process(target=_serve, args=(selection, backend, nearby_palettes, sender), daemon=True)
         with starting_helpers():
             self._process.start()
         sender.close()
@@ -60,7 +63,7 @@ class Scan:
         self._process.join()
 
 
-def _serve(selection: Selection, nearby_palettes: bool, sender: Connection) -> None:
+def _serve(selection: Selection, backend: BackendName, nearby_palettes: bool, sender: Connection) -> None:
     become_helper()
     found: deque[Entry | None] = deque()
 
@@ -77,9 +80,10 @@ def _serve(selection: Selection, nearby_palettes: bool, sender: Connection) -> N
 
     thread = threading.Thread(target=send, daemon=True)
     thread.start()
-    for each in selection.everything():
-        if each.wanted or isinstance(each.item, Palette):
-            found.append(Entry.of(each))
+    with Backend(backend) as expanding:
+        for each in selection.everything(expanding.expand):
+            if each.wanted or isinstance(each.item, Palette):
+                found.append(Entry.of(each))
     if nearby_palettes:
         for each in _palettes_beside(selection):
             found.append(Entry.of(each))

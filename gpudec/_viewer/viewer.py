@@ -39,7 +39,7 @@ class Viewer:
         self.state = State(Screen(*options.size), Look(options.alpha))
         self._folder = options.folder
         self._decoder = Decoder(options.backend, context=context)
-        self.library = Library(self.state, options.selection, wake)
+        self.library = Library(self.state, options.selection, options.backend, wake)
         self._loader = Loader(wake)
         self._canvas = Canvas(context)
         self._pictures = Pictures(context, self.state)

@@ -1,0 +1,86 @@
+"""Scanning a disc, searching, and PRS expansion."""
+
+import random
+import struct
+from pathlib import Path
+
+import gpudec
+from benchmarks import plain_prs
+from benchmarks.harness import Bench, best_of, drain, python, row
+from benchmarks.workload import packed_entries
+from gpudec._cpu import prs
+from gpudec._model.prs import Stream
+
+SECTOR = 2048
+# The second half gets past the first, cheap test of a hit.
+FALSE_MAGICS = b"GBIXPVRTPVMHPVPLPRSH3df v" + struct.pack(
+    "<4sIBB2xHH 4sIHH 4sIII", b"PVRT", 8, 9, 0x60, 8, 8, b"PVMH", 4, 0, 0, b"PRSH", 64, 0, 0
+)
+
+
+def run(bench: Bench) -> None:
+    disc = write_disc(bench, bench.scratch / "disc.iso")
+    scan = python("-u", "-m", "gpudec", "info", disc)
+    row(
+        f"scan of a {disc.stat().st_size / 1e9:.1f} GB image",
+        scan.seconds,
+        "s",
+        f"{bench.count(40_000):,} PRSH entries",
+    )
+    row("its first texture, start-up included", scan.first_line, "s", most=1)
+    row("its memory", scan.mebibytes, "MiB", most=512)
+    disc.unlink()
+    _search(bench)
+    _expansion(bench)
+
+
+def write_disc(bench: Bench, path: Path) -> Path:
+    """An ISO 9660 image of a pack of compressed textures, and a file of noise that stands for films and sound."""
+    noise = random.Random(0).randbytes(1 << 20)
+    with path.open("wb") as file:
+        pack = file.seek(18 * SECTOR)
+        file.writelines(packed_entries(bench.mix, bench.count(40_000)))
+        film = file.tell()
+        file.writelines([noise] * max((int(4e9 * bench.scale) - film) >> 20, 1))
+        directory = _record(b"PACK.BIN;1 ", pack, film - pack) + _record(b"FILM.SFD;1 ", film, file.tell() - film)
+        file.seek(16 * SECTOR)
+        file.write(
+            (b"\1CD001".ljust(156, b"\0") + _record(b"\0", 17 * SECTOR, SECTOR)).ljust(SECTOR, b"\0") + directory
+        )
+    return path
+
+
+def _record(name: bytes, start: int, size: int) -> bytes:
+    return struct.pack("<BxI4xI18xB", 33 + len(name), start // SECTOR, size, len(name)) + name
+
+
+def _search(bench: Bench) -> None:
+    def search(data: bytes) -> None:
+        drain(gpudec.scan(data, on_error=lambda error: None))
+
+    noise = random.Random(0).randbytes(bench.count(200) * 1_000_000)
+    row("search of random bytes, one core", len(noise) / 1e6 / best_of(3, lambda: search(noise))[0], "MB/s", least=250)
+    few = b"?" + FALSE_MAGICS * bench.count(5000)
+    many = few * 10
+    short, long = best_of(3, lambda: search(few), lambda: search(many))
+    row("ten times the false magics", long / short, "x", f"{len(many) / 1e6 / long:.1f} MB/s", most=12)
+
+
+def _expansion(bench: Bench) -> None:
+    streams = []
+    for entry in packed_entries(bench.mix, bench.count(4000)):
+        start, size, expanded = struct.unpack_from("<III", entry, 4)
+        streams.append(Stream(entry[start : start + size], expanded, sized=True))
+    some = streams[:200]
+    some_bytes, all_bytes = (sum(stream.limit for stream in each) / 1e6 for each in (some, streams))
+    theirs, ours = best_of(
+        3, lambda: drain(plain_prs.expand(stream.data) for stream in some), lambda: drain(prs.expand_all(some))
+    )
+    row("PRS in Python, against the baseline", theirs / ours, "x", f"baseline {some_bytes / theirs:.1f} MB/s")
+    if bench.renderer:
+        with bench.gpu() as decoder:
+            rate = all_bytes / best_of(3, lambda: drain(decoder._expand(streams)))[0]
+        note = f"{rate:,.0f} MB/s, upload and readback included"
+        row(
+            "PRS shader, against the baseline", rate * theirs / some_bytes, "x", note, least=bench.on_hardware(200) or 8
+        )

@@ -1,0 +1,125 @@
+"""What a span holds: it is a texture, a container, a PRS stream, or something to search."""
+
+import re
+from collections.abc import Iterator
+
+from gpudec import _formats
+from gpudec._cpu.prs import expand_all
+from gpudec._formats import ITEM_READERS, packed_images, prs, raw_sectors, svm
+from gpudec._formats.parsed import Item
+from gpudec._formats.span import Span
+from gpudec._model.errors import CorruptError, PaletteError, UnsupportedError
+from gpudec._model.origin import inside
+from gpudec._model.palette import Palette
+from gpudec._model.texture import Texture
+from gpudec._scan import members, streams
+from gpudec._scan.expansion import Piece, expanded
+from gpudec._scan.place import Place
+from gpudec._scan.search import BLOCK, Search
+
+_SMALLEST_ENTRY = 17
+_WRAPPED = (b"GBIX", b"PVMH")  # one pack repeats these 16 bytes before each real one
+_LONGEST_INDEX_CHUNK = 16
+
+
+class Contents:
+    """With a `member`, what cannot lead to it is left unread."""
+
+    def __init__(self, *, search: bool, salvage: bool, member: str | None) -> None:
+        self._searching = search
+        self._salvage = salvage
+        self._member = member
+
+    def may_hold(self, member: str) -> bool:
+        """Whether a member is on the way to the one wanted, or inside it."""
+        wanted, path = f"{self._member}/", f"{member}/"
+        return not self._member or not member or wanted.startswith(path) or path.startswith(wanted)
+
+    def of(self, span: Span, place: Place) -> Iterator[Piece]:
+        return place.guard(self._recognised(span, place), span)
+
+    @staticmethod
+    def palette(span: Span, place: Place) -> Palette | None:
+        """The palette that a texture's neighbour is, if it is one."""
+        if _formats.first_bytes(span).read(0, 4) != b"PVPL":
+            return None
+        first = next(expanded(Contents(search=False, salvage=False, member=None).of(span, place), expand_all), None)
+        return first if isinstance(first, Palette) else None
+
+    def _recognised(self, span: Span, place: Place) -> Iterator[Piece]:
+        yield span.size if span.layers else min(span.size, BLOCK)
+        head = span.read(0, _formats.HEAD)
+        magic = head[:4]
+        if magic in _WRAPPED and head[16:20] == magic:
+            yield from self.search(span, place, 16, span.size)
+        elif magic in ITEM_READERS or magic == prs.MAGIC:
+            yield from self._leading_entry(span, place)
+        elif container := _formats.container_of(head, span):
+            yield from members.of(self, container, span, place)
+        elif skipped := raw_sectors.data_start(span):
+            yield from self.of(raw_sectors.data_of(span, skipped), place.deeper())
+        elif advice := packed_images.advice(head):
+            raise UnsupportedError(advice)
+        elif packed := streams.bare(self, span, place):
+            yield packed
+        else:
+            yield from self.search(span, place, 0, span.size)
+
+    def _leading_entry(self, span: Span, place: Place) -> Iterator[Piece]:
+        """A file of one entry, or a headerless pack that starts with one."""
+        pieces, size = self._entry(span, place)
+        rest = span.size - size
+        if not size:
+            yield from pieces
+            yield from self.search(span, place.reported(), 4, span.size)
+        elif self._searching and rest >= _SMALLEST_ENTRY and (rest > BLOCK or Search(span, size, span.size).next_hit()):
+            if self.may_hold((first := place.hit(0)).member):
+                yield from self._entry(span, first)[0]
+            yield from self.search(span, place, size, span.size)
+        else:
+            yield from pieces
+
+    def _entry(self, span: Span, place: Place) -> tuple[Iterator[Piece], int]:
+        """What the texture, SVM, palette or PRSH at the span's start gives, and its size: 0 if it is damaged."""
+        origin, reader = place.origin(span), ITEM_READERS.get(span.read(0, 4))
+        try:
+            if reader is None:
+                header = prs.read_header(span)
+                return iter([streams.headed(self, header, span, place)]), min(header.end, span.size)
+            items, size = reader(span, origin, self._salvage)
+        except (CorruptError, UnsupportedError) as error:
+            error = error._at(origin) if reader in (None, svm.read) else error._of_item(origin)
+            return iter(() if place.is_reported else (error,)), 0
+        return (each for item in items for each in _paired(item, place)), size
+
+    def search(self, span: Span, place: Place, start: int, stop: int) -> Iterator[Piece]:
+        if not self._searching or start >= stop:
+            return
+        end = stop
+        if self._member and not f"{place.member}/".startswith(f"{self._member}/"):
+            named = re.match(rf"{re.escape(inside(place.member, '@'))}(0x[0-9a-f]+)", self._member)
+            if not named or not start <= int(named[1], 16) < stop:
+                return
+            start = int(named[1], 16)
+            stop = start + _LONGEST_INDEX_CHUNK + 1
+        yield min(stop - start, BLOCK)
+        search = Search(span if place.allowance.repeated >= 0 else span.part(0, end), start, stop)
+        while (offset := search.next_hit()) is not None:
+            hit = place.hit(offset)
+            pieces, size = self._entry(search.span.part(offset), hit)
+            if self.may_hold(hit.member):
+                yield from pieces
+            if not size:  # it runs past the end, as any false hit inside it will
+                place = place.reported()
+            search.skip_to(offset + size)
+            place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
+
+
+def _paired(item: Item, place: Place) -> Iterator[Item]:
+    if isinstance(item, Texture) and item.needs_palette and place.neighbours:
+        palette = place.neighbours.palette_for(place.entry, place.number, item.name)
+        try:
+            item = item.with_palette(palette) if palette else item
+        except PaletteError as error:
+            yield error
+    yield item
