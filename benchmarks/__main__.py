@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 
-SECTIONS = ("decode", "containers", "viewer")
+SECTIONS = ("decode", "containers", "export", "viewer")
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ import random
 import struct
 from collections.abc import Iterable, Iterator
 from itertools import cycle
+from unittest.mock import patch
 
 import gpudec
 from benchmarks import baseline
@@ -24,6 +25,9 @@ def run(bench: Bench) -> None:
             _to_arrays("shaders, 256x256 and up", decoder, large, bench.on_hardware(10))
         assert decoder._backend.gpu is not None
         _kernel(bench, decoder._backend.gpu, files)
+        # What no GPU can take off the host: parsing, planning, and copies in and out.
+        with patch.object(GpuDecoder, "dispatch"):
+            _to_arrays("the host's part alone", decoder, files, None)
 
 
 def _to_arrays(measure: str, decoder: gpudec.Decoder, files: list[bytes], least: float | None) -> None:

@@ -44,6 +44,9 @@ class Bench:
     def count(self, full: int) -> int:
         return max(int(full * self.scale), 20)
 
+    def rounds(self, full: int) -> int:
+        return max(round(full * min(self.scale, 1)), 1)
+
     def on_hardware(self, target: float) -> float | None:
         """A target that says nothing about a software renderer."""
         return target if self.has_hardware else None
@@ -109,4 +112,9 @@ sys.exit(process.returncode)
 def python(*arguments: object) -> Run:
     """Runs a whole Python process."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
-    return Run(*map(float, subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout.split()))
+    return Run(
+        *map(
+            float,
+            subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=Path(__file__).parents[1]).stdout.split(),
+        )
+    )

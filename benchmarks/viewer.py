@@ -33,7 +33,7 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
         row("first thumbnails, context and scanner start included", time.perf_counter() - started, "s", most=1)
         view.picture()
         row("whole scan", time.perf_counter() - started, "s", f"{len(view.viewer.state.catalogue.entries):,} textures")
-        slow = _scrolling(view)
+        slow = _scrolling(bench, view)
         most = 0
         for _ in range(bench.count(300)):
             keys.press(view.viewer.state, "page_down")
@@ -45,7 +45,7 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
     row("memory, with the scanner's", sum(peaks), "MiB", most=1024)
     with _open(bench, few) as view:
         view.picture()
-        fast = _scrolling(view)
+        fast = _scrolling(bench, view)
     row("frame while scrolling", slow * 1e3, "ms", most=bench.on_hardware(8))
     row(f"the same, against {FEW} textures", slow / fast, "x", most=1.5)
     row("frames until a palette switch shows", _palette_switch(bench), "", most=1)
@@ -61,9 +61,9 @@ def _frame(view: Headless) -> None:
     view.context.finish()
 
 
-def _scrolling(view: Headless) -> float:
+def _scrolling(bench: Bench, view: Headless) -> float:
     pointer, times = Pointer(view.viewer.state), []
-    for _ in range(SCROLLED_FRAMES):
+    for _ in range(bench.count(SCROLLED_FRAMES)):
         pointer.wheel(-1)
         times.append(seconds(lambda: _frame(view)))
         time.sleep(max(1 / 60 - times[-1], 0))

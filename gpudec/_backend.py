@@ -38,7 +38,7 @@ class Backend:
         if selector is not None and context is not None:
             raise ValueError("give a device or a context, not both")
         self.name = "gpu" if name == "auto" and selector is not None else name
-        self._selector = selector
+        self.selector = selector
         self._context = context
         self._device: Device | None = None
         self._kernels: list[GpuDecoder | GpuExpander] = []
@@ -71,6 +71,11 @@ class Backend:
     def in_use(self) -> str:
         """The name of what has been decoding, without making `auto` choose."""
         return self.gpu.device.renderer if self.has_chosen and self.gpu else "numpy"
+
+    @property
+    def expander_in_use(self) -> str | None:
+        expander = vars(self).get("expander")
+        return str(expander.device.renderer) if expander else None
 
     def count_cpu_work(self, texels: int) -> None:
         self._texels_on_cpu += texels
@@ -114,9 +119,9 @@ class Backend:
                 self._context.__enter__()
                 self._device = Device(self._context)
             elif hardware_only or self.name == "gpu":
-                self._device = open_device(self._selector, hardware_only=hardware_only)
+                self._device = open_device(self.selector, hardware_only=hardware_only)
             else:
-                self._device = open_drawing_device(self._selector)
+                self._device = open_drawing_device(self.selector)
         return self._device
 
     def release(self) -> None:

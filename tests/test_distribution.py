@@ -6,7 +6,7 @@ import zipfile
 
 import numpy as np
 import pytest
-from support import EXAMPLES, ROOT, picture, run, tree
+from support import DATA, EXAMPLES, ROOT, picture, run, sha256, tree
 
 import gpudec
 
@@ -48,6 +48,20 @@ def test_own_context(needs_gl, tmp_path):
     example("own_context.py", tmp_path)
     red, _, blue, _ = picture(tmp_path / "floor.png").mean(axis=(0, 1))
     assert red > blue + 40
+
+
+def test_many_discs(needs_gl, tmp_path):
+    lines = example("many_discs.py", tmp_path, "out", DATA / "packs/disc.iso", EXAMPLES, "--devices", 0, 0).splitlines()
+    assert len(lines) == 2 and not any(line.endswith("numpy") for line in lines)
+    pictures = sorted(sha256(picture(path)) for path in (tmp_path / "out/0-disc.iso").iterdir())
+    assert pictures == sorted(sha256(gpudec.decode(texture)) for texture in gpudec.scan(DATA / "packs/disc.iso"))
+    assert len(tree(tmp_path / "out/1-textures")) == 13
+
+
+def test_the_benchmarks_run(needs_gl):
+    result = run(sys.executable, "-m", "benchmarks", "--scale", "0.002", cwd=ROOT)
+    assert (result.returncode, result.stderr) == (0, "")
+    assert "PRS shader" in result.stdout and "palette switch" in result.stdout
 
 
 def test_make_textures(tmp_path):

@@ -1,20 +1,26 @@
 import errno
 import os
 import pty
+import random
 import resource
 import signal
 import subprocess
+import sys
 import termios
 import time
+from pathlib import Path
 
 import build
 import numpy as np
+import pack
 import pytest
 from PIL import Image
-from support import EXAMPLES, GPUDEC, picture, run, tree, write_tree
+from support import EXAMPLES, GPUDEC, manifest, picture, run, tree, write_tree
 
 import gpudec
+from gpudec._export import pool
 from gpudec._export.names import safe_step
+from gpudec._export.pool import Pool
 
 
 @pytest.fixture
@@ -152,14 +158,56 @@ def start_export(source, out, *flags, files):
     return process
 
 
-@pytest.mark.parametrize("files", [1, 1500])
+@pytest.mark.parametrize("files", [1, 1500, 8000])
 def test_ctrl_c(long_job, out, files):
-    process = start_export(long_job, out, files=files)
+    process = start_export(long_job, out, "--jobs=3", files=files)
     os.killpg(process.pid, signal.SIGINT)
     assert process.communicate(timeout=60)[1] == "gpudec: interrupted\n"
     assert process.returncode == 130
     assert all(name.endswith(".png") for name in tree(out))
     assert len({(out / name).read_bytes() for name in tree(out)}) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
+def test_a_dead_worker_is_reported_and_the_export_resumes(cli, long_job, out):
+    process = start_export(long_job, out, "--jobs=2", files=3000)
+    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
+    os.kill(int(children[-1]), signal.SIGKILL)
+    assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
+    assert all(name.endswith(".png") for name in tree(out))
+    assert cli("export", long_job, "-o", out).status == 0
+    assert sorted(record["output"] for record in manifest(out)) == tree(out) and len(tree(out)) == 20_000
+
+
+@pytest.mark.parametrize("backend", ["cpu", "gpu"])
+def test_workers_change_no_byte(cli, needs_gl, tmp_path, monkeypatch, backend):
+    rng = random.Random(5)
+    source = (
+        write_tree(tmp_path, {"a.bin": b"".join(pack.prsh(build.any_texture(rng)[0]) for _ in range(60))}) / "a.bin"
+    )
+    cli("export", source, "-o", tmp_path / "1", "--mips", "--jobs=1", "--backend=cpu")
+
+    def start_and_wait(self, start=Pool._start_worker):
+        start(self)
+        self._collect(timeout=60)
+        monkeypatch.setattr(self, "_writer", None)  # from here on, work in this process would fail
+
+    monkeypatch.setattr(Pool, "_start_worker", start_and_wait)
+    monkeypatch.setattr(pool, "_TASKS_THAT_REPAY_WORKERS", 0)
+    monkeypatch.setattr(pool, "_QUEUE", 99)
+    result = cli("export", source, "-o", tmp_path / "2", "--mips", "--jobs=2", "--backend", backend)
+    assert result.status == 0 and ("numpy" in result.out) == (backend == "cpu")
+    assert manifest(tmp_path / "1") == manifest(tmp_path / "2")
+    for name in tree(tmp_path / "1"):
+        assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+
+
+def test_small_compression_is_smaller_and_as_exact(cli, tmp_path):
+    for mode in ("fast", "small"):
+        cli("export", EXAMPLES, "-o", tmp_path / mode, "--compression", mode)
+    for name in tree(tmp_path / "fast"):
+        fast, small = tmp_path / "fast" / name, tmp_path / "small" / name
+        assert np.array_equal(picture(fast), picture(small)) and small.stat().st_size < fast.stat().st_size
 
 
 def test_a_terminal_gets_a_progress_bar(out):

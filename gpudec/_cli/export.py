@@ -1,11 +1,14 @@
+import os
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._model.text import counted
 
 HELP = "write textures as pictures"
+_MOST_JOBS = 256
+_MOST_DEFAULT_JOBS = 16  # the one process that scans cannot feed more
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,6 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--indexed", action="store_true", help="keep indices and palette where there are any")
     parser.add_argument("--unique", action="store_true", help="write identical textures once")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist, edits included")
+    parser.add_argument("--compression", choices=("fast", "small"), default="fast", help="of PNG (default: fast)")
+    parser.add_argument("-j", "--jobs", type=_positive, metavar="N", help="processes (default: one a core)")
     options.add_selection(parser)
 
 
@@ -23,20 +28,31 @@ def run(arguments: Namespace, report: Report) -> None:
     from gpudec._export.bulk import Export
     from gpudec._export.plan import Settings
 
-    settings = Settings(
-        arguments.output, arguments.alpha, arguments.mips, arguments.indexed, arguments.overwrite, arguments.unique
-    )
+    settings = Settings(arguments.output, **{name: getattr(arguments, name) for name in Settings._fields[1:]})
     with Decoder(arguments.backend, device=arguments.device) as decoder:
         selection = options.selection(arguments, report, decoder._expand)
         report.show_progress(selection.paths)
-        export = Export(selection, settings, decoder, report)
+        export = Export(selection, settings, decoder, report, arguments.jobs or _cores())
         export.run()
-        device = decoder._backend.in_use
+        devices = sorted(export.totals.devices) or [decoder._backend.in_use]
+        expander = decoder._backend.expander_in_use
     totals = export.totals
     report.require_some(totals.textures)
     counts = [f"{counted(totals.written, 'file')} written"]
     counts += [f"{totals.kept:,} existing kept"] * bool(totals.kept)
     counts += [counted(totals.duplicates, "duplicate")] * bool(totals.duplicates)
     counts += [f"{report.failures:,} failed"] * bool(report.failures)
+    where = " and ".join(devices) + f", with PRS on {expander}" * (expander not in (None, *devices))
     seconds = time.perf_counter() - started
-    report.summary(f"{counted(totals.textures, 'texture')}: {', '.join(counts)} in {seconds:.2f} s on {device}")
+    report.summary(f"{counted(totals.textures, 'texture')}: {', '.join(counts)} in {seconds:.2f} s on {where}")
+
+
+def _cores() -> int:
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(allowed or 1, _MOST_DEFAULT_JOBS)
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) <= _MOST_JOBS:
+        raise ArgumentTypeError(f"expected a number from 1 to {_MOST_JOBS}")
+    return int(text)

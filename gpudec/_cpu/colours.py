@@ -53,7 +53,7 @@ def direct_colours(packed: PixelFormat, values: Values, alpha: Alpha) -> Colours
     if alpha == "opaque" or not packed.alpha.bits:
         colours |= ALPHA_BITS
     elif alpha == "scaled" and packed.has_gs_alpha:
-        rgba[..., 3] = SCALED_ALPHA.take(rgba[..., 3], mode="wrap")
+        rgba[..., 3] = SCALED_ALPHA.take(rgba[..., 3], mode="clip")
     return colours
 
 

@@ -38,7 +38,7 @@ def stored_values(texture: Texture, level: Level) -> Values:
     values = unpack(texel, texture._data, level.offset, level.width * level.height)
     if level.swizzled:
         positions = stored_positions(texel, level.width)
-        values = values.reshape(-1, len(positions)).take(positions, axis=1, mode="wrap")
+        values = values.reshape(-1, len(positions)).take(positions, axis=1, mode="clip")  # the fastest mode
     return values.reshape(level.height, level.width)
 
 

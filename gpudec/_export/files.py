@@ -1,31 +1,25 @@
 """A file appears whole or not at all."""
 
+import glob
 import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, TypeAlias
+from typing import BinaryIO
 
 from gpudec._model.errors import Error, ExistingFileError, file_error
 
-if TYPE_CHECKING:
-    from gpudec._model.texture import Bytes
-
-Chunks: TypeAlias = "Iterable[bytes | bytearray | memoryview | Bytes]"
-
-PARTIAL_PATTERN = ".gpudec-*.part"
+_PARTIAL = ".gpudec-{process}-{thread}.part"
 
 
 @contextmanager
-def appearing(path: str) -> Iterator[str]:
-    """Gives a temporary path to write to, which becomes `path` if the block succeeds."""
-    name = PARTIAL_PATTERN.replace("*", f"{os.getpid()}-{threading.get_ident():x}")
+def appearing(path: str) -> Iterator[BinaryIO]:
+    """Gives a temporary file to write to, which becomes `path` if the block succeeds."""
     folder = os.path.dirname(path)
-    partial = os.path.join(folder, name)
+    partial = os.path.join(folder, _PARTIAL.format(process=os.getpid(), thread=threading.get_ident()))
     try:
-        if folder and not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
-        yield partial
+        with _created(partial, folder) as file:
+            yield file
         os.replace(partial, path)
     except BaseException as error:
         with suppress(OSError):
@@ -35,9 +29,25 @@ def appearing(path: str) -> Iterator[str]:
         raise
 
 
-def write(path: str, chunks: Chunks) -> None:
-    with appearing(path) as partial, open(partial, "wb") as file:
-        file.writelines(chunks)  # type: ignore[arg-type]
+def _created(path: str, folder: str) -> BinaryIO:
+    try:
+        return open(path, "wb", 1 << 13)  # a stated buffer size saves two system calls
+    except FileNotFoundError:
+        os.makedirs(folder, exist_ok=True)
+        return open(path, "wb")
+
+
+def write(path: str, chunks: Iterable[bytes]) -> None:
+    with appearing(path) as file:
+        file.writelines(chunks)
+
+
+def remove_partials(folder: str, processes: Iterable[int | None]) -> None:
+    """What killed processes left."""
+    for process in processes:
+        for name in glob.glob(_PARTIAL.format(process=process, thread="*"), root_dir=folder):
+            with suppress(OSError):
+                os.unlink(os.path.join(folder, name))
 
 
 def refuse_existing(path: str, remedy: str) -> None:

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._cpu.colours import as_rgba
@@ -21,45 +20,60 @@ class Outcome(NamedTuple):
     error: Error | None
 
 
+class Done(NamedTuple):
+    outcomes: list[Outcome]  # one for each job
+    device: str
+
+
 class Writer:
     def __init__(self, settings: Settings, decoder: Decoder) -> None:
         self._settings = settings
         self._decoder = decoder
         self._root = os.path.join(settings.folder, "")
-        self._source_hash = lru_cache(maxsize=1)(records.source_hash)
+        self._source: tuple[str, str | None] = "", None
 
-    def run(self, jobs: Sequence[Job]) -> Iterator[Outcome]:
-        """One outcome for each job, in order."""
-        settings = self._settings
-        kept = [
-            {name for name in job.files if not settings.overwrite and os.path.isfile(self._root + name)} for job in jobs
-        ]
-        # A file without a record is encoded too: its hash tells later whether it was edited.
-        due = [not (names & _hashes(job).keys()).issuperset(job.files) for job, names in zip(jobs, kept, strict=True)]
-        textures = (job.texture._or_grey() for job, is_due in zip(jobs, due, strict=True) if is_due)
-        decoded = self._decoder.decode_many(textures, alpha=settings.alpha, mips=settings.mips)
-        for job, names, is_due in zip(jobs, kept, due, strict=True):
-            yield self._finish(job, names, next(decoded) if is_due else None)
+    def run(self, jobs: Sequence[Job]) -> Done:
+        """Stage by stage, not job by job: each stage's code stays in the processor's caches, which shows."""
+        kept = list(map(self._kept, jobs))
+        encoded = list(self._encoded(jobs, kept))
+        stored = list(map(self._store, jobs, kept, encoded))
+        outcomes = [self._outcome(job, names, *result) for job, names, result in zip(jobs, kept, stored, strict=True)]
+        return Done(outcomes, self._decoder._backend.in_use)
 
-    def _finish(self, job: Job, kept: set[str], decoded: Decoded | None) -> Outcome:
-        hashes, written, error = dict(_hashes(job)), 0, None
+    def _kept(self, job: Job) -> set[str]:
+        return {name for name in job.files if not self._settings.overwrite and os.path.isfile(self._root + name)}
+
+    def _encoded(self, jobs: Sequence[Job], kept: list[set[str]]) -> Iterator[dict[str, bytes]]:
+        # A kept file without a record is encoded too: its hash tells later whether it was edited.
+        due = [set(job.files) - (names & _hashes(job).keys()) for job, names in zip(jobs, kept, strict=True)]
+        textures = (job.texture._or_grey() for job, names in zip(jobs, due, strict=True) if names)
+        results = self._decoder.decode_many(textures, alpha=self._settings.alpha, mips=self._settings.mips)
+        for job, names in zip(jobs, due, strict=True):
+            decoded = next(results) if names else None
+            yield {name: self._encode(decoded, n) for n, name in enumerate(job.files) if decoded and name in names}
+
+    def _store(self, job: Job, kept: set[str], encoded: dict[str, bytes]) -> tuple[dict[str, str], int, Error | None]:
+        hashes, written = dict(_hashes(job)), 0
         try:
-            for number, name in enumerate(job.files):
-                if decoded and not (name in kept and name in hashes):
-                    data = self._encode(decoded, number)
-                    if name not in kept:
-                        files.write(self._root + name, [data])
-                        written += 1
-                    hashes[name] = records.file_hash(data)
-        except Error as failure:
-            error = failure
+            for name, data in encoded.items():
+                if name not in kept:
+                    files.write(self._root + name, [data])
+                    written += 1
+                hashes[name] = records.file_hash(data)
+        except Error as error:
+            return hashes, written, error
+        return hashes, written, None
+
+    def _outcome(self, job: Job, kept: set[str], hashes: dict[str, str], written: int, error: Error | None) -> Outcome:
         record = self._record(job, hashes, is_kept=job.output in kept)
         is_news = record != job.earlier and not (error and not written)
         return Outcome(written, len(kept), records.line(record) if is_news else b"", error)
 
     def _record(self, job: Job, hashes: dict[str, str], *, is_kept: bool) -> records.Record:
         record = records.of_texture(job.texture, job.path, job.output, self._settings.alpha)
-        record["source_hash"] = self._source_hash(job.texture.source)
+        if self._source[0] != job.texture.source:
+            self._source = job.texture.source, records.source_hash(job.texture)
+        record["source_hash"] = self._source[1]
         if job.key != job.output:
             record["key"] = job.key
         if not job.files:

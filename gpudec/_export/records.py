@@ -2,7 +2,7 @@
 
 import json
 import os
-from contextlib import suppress
+import stat
 from typing import Any, TypeAlias
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -10,6 +10,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 from gpudec._model import describe
 from gpudec._model.errors import Error
 from gpudec._model.texture import Alpha, Texture
+from gpudec._scan.sources import read_at
 
 SCHEMA = 1
 _HASHED_END = 16 << 20
@@ -19,14 +20,12 @@ Record: TypeAlias = dict[str, Any]
 
 def of_texture(texture: Texture, path: str, output: str, alpha: Alpha) -> Record:
     record: Record = {"schema": SCHEMA, "kind": "texture", "output": output, **describe.texture(texture)}
-    for located in filter(None, (record, record["palette"])):
-        located["source"] = os.path.abspath(located["source"])
-    return record | {
-        "path": path,
-        "alpha": texture._applied_alpha(alpha),
-        "hash": texture._content_hash(),
-        "salvaged": texture._missing > 0,
-    }
+    record["source"] = source = os.path.abspath(texture.source)
+    if palette := record["palette"]:
+        palette["source"] = source if palette["embedded"] else os.path.abspath(palette["source"])
+    record["path"], record["alpha"] = path, texture._applied_alpha(alpha)
+    record["hash"], record["salvaged"] = texture._content_hash(), texture._missing > 0
+    return record
 
 
 def of_failure(error: Error) -> Record:
@@ -55,15 +54,20 @@ def file_hash(data: bytes) -> str:
     return xxh3_128_hexdigest(data)
 
 
-def source_hash(path: str) -> str | None:
+def source_hash(texture: Texture) -> str | None:
     """Of a large file, only the size and both ends, so that nothing waits for a whole disc to be read."""
-    if os.path.isfile(path):  # a pipe cannot be read twice
-        with suppress(OSError), open(path, "rb", buffering=0) as file:
-            size = os.fstat(file.fileno()).st_size
-            digest = xxh3_128(b"%d " % size)
+    try:
+        status = os.stat(texture.source)
+        if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice
+            return None
+        size = status.st_size
+        digest = xxh3_128(b"%d " % size)
+        if not texture.member and not texture._origin.layers:  # the texture is the file, but for stray bytes
+            digest.update(texture._data)
+        else:
             for start, end in ((0, min(size, _HASHED_END)), (max(size - _HASHED_END, _HASHED_END), size)):
                 for position in range(start, end, 1 << 20):
-                    file.seek(position)
-                    digest.update(file.read(min(end - position, 1 << 20)))
-            return digest.hexdigest()
-    return None
+                    digest.update(read_at(texture.source, position, min(end - position, 1 << 20)))
+    except (OSError, Error):
+        return None
+    return digest.hexdigest()

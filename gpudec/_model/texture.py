@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
 
+from xxhash import xxh3_128
+
 from gpudec._model.errors import PaletteError
 from gpudec._model.layout import Layout, Level, Table
 from gpudec._model.origin import Located, Origin
@@ -82,7 +84,7 @@ class Texture(Located):
         table = self._layout.table
         if self._given_palette is not None or table is None or not self.palette_size:
             return self._given_palette
-        return Palette(self._origin, table._replace(offset=0), self._data[table.offset : table.end])
+        return Palette(self._origin, Table(*table[:3], offset=0), self._data[table.offset : table.end])
 
     @property
     def needs_palette(self) -> bool:
@@ -108,6 +110,9 @@ class Texture(Located):
             raise ValueError(f"{self.format} textures have no palette indices")
         return stored_indices(self, self._level(level))
 
+    def __reduce__(self) -> tuple[object, ...]:  # several times faster than a dataclass's own
+        return Texture, (self._origin, self._layout, self._data, self._global_index, self._given_palette, self._missing)
+
     def __repr__(self) -> str:
         return f"<Texture {label(self.source, self.member)}: {self.format} {self.width}x{self.height}>"
 
@@ -117,8 +122,6 @@ class Texture(Located):
 
     def _content_hash(self) -> str:
         """Of all that decides the picture: not of names, global index or trailing padding."""
-        from xxhash import xxh3_128
-
         layout = self._layout
         digest = xxh3_128(f"{self.format} {self.width}x{self.height} {self.level_count}".encode())
         digest.update(memoryview(self._data)[layout.levels[0].offset : layout.end_of(layout.levels[-1])])

@@ -7,10 +7,12 @@ from itertools import islice
 from typing import TYPE_CHECKING, TypeVar
 
 from gpudec._formats.parsed import Item
+from gpudec._formats.span import Span
 from gpudec._model.errors import Error, UnknownFormatError
 from gpudec._model.palette import Palette
 from gpudec._model.text import label
 from gpudec._model.texture import Texture
+from gpudec._scan.contents import lone_texture
 from gpudec._scan.sources import Source, source_name
 from gpudec._scan.walker import Walker
 
@@ -25,6 +27,8 @@ _MOST_LISTED = 50
 
 def load(source: Source, *, member: str | None = None) -> Texture:
     """The one texture in `source`, or in its `member`."""
+    if isinstance(source, bytes) and not member and (texture := lone_texture(Span.of(source), source_name(source), "")):
+        return texture
     return _only(Texture, source, member)
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from gpudec import _formats
 from gpudec._cpu.prs import expand_all
-from gpudec._formats import ITEM_READERS, packed_images, prs, raw_sectors, svm
+from gpudec._formats import ITEM_READERS, glide, packed_images, prs, raw_sectors, svm, svr
+from gpudec._formats.names import base_name
 from gpudec._formats.parsed import Item
 from gpudec._formats.span import Span
-from gpudec._model.errors import CorruptError, PaletteError, UnsupportedError
-from gpudec._model.origin import inside
+from gpudec._model.errors import CorruptError, Error, PaletteError, UnsupportedError
+from gpudec._model.origin import Origin, inside
 from gpudec._model.palette import Palette
 from gpudec._model.texture import Texture
 from gpudec._scan import members, streams
@@ -113,6 +114,19 @@ class Contents:
                 place = place.reported()
             search.skip_to(offset + size)
             place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
+
+
+def lone_texture(span: Span, source: str, entry: str) -> Texture | None:
+    """A short cut for the commonest file: one sound texture that needs nothing else."""
+    reader = ITEM_READERS.get(span.read(0, 4))
+    if span.size > BLOCK or reader is None or reader not in (svr.read, glide.read):
+        return None
+    try:
+        (texture,), size = reader(span, Origin(source, "", entry and base_name(entry)), False)
+    except Error:
+        return None
+    is_whole = span.size - size < _SMALLEST_ENTRY
+    return texture if is_whole and isinstance(texture, Texture) and not texture.needs_palette else None
 
 
 def _paired(item: Item, place: Place) -> Iterator[Item]:

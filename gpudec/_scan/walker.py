@@ -10,7 +10,7 @@ from gpudec._formats.span import Span
 from gpudec._model.errors import Error, MissingFileError, UnknownFormatError
 from gpudec._model.palette import Palette
 from gpudec._model.prs import Expander
-from gpudec._scan.contents import Contents
+from gpudec._scan.contents import Contents, lone_texture
 from gpudec._scan.expansion import Piece, expanded
 from gpudec._scan.pairing import Neighbours
 from gpudec._scan.place import Allowance, Place
@@ -69,6 +69,8 @@ class Walker:
             return iter((error,))
 
     def _span(self, span: Span, source: str, entry: str = "", neighbours: Neighbours | None = None) -> Iterator[Piece]:
+        if texture := lone_texture(span, source, entry):
+            return iter((texture,))
         return self._contents.of(span, Place(source, Allowance.of(span.size), entry, neighbours))
 
     def _files_in(self, folder: str) -> Neighbours:
