@@ -19,6 +19,8 @@ def run(bench: Bench) -> None:
     ours, size = _export(bench, loose, "--jobs=2")
     row(f"{count:,} loose, two jobs, against the baseline", theirs / ours.seconds, "x", _times(ours, theirs), least=15)
     row("its PNG bytes, against the baseline", size / their_size, "x", most=1.1)
+    dds, _ = _export(bench, loose, "--jobs=2", "--format=dds")
+    row("DDS, against PNG", dds.seconds / ours.seconds, "x", most=1.5)
     one, every = _export(bench, loose, "--jobs=1")[0], _export(bench, loose, f"--jobs={cores}")[0]
     row(f"{cores} jobs, against one", one.seconds / every.seconds, "x", least=0.7 * cores)
 

@@ -1,6 +1,7 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from gpudec import _pcsx2
 from gpudec._backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
@@ -29,7 +30,12 @@ def run(arguments: Namespace, report: Report) -> None:
 def _record(item: Texture | Palette) -> dict[str, object]:
     if isinstance(item, Palette):
         return {"kind": "palette", **describe.palette(item)}
-    return {"kind": "texture", **describe.texture(item)}
+    return {
+        "kind": "texture",
+        **describe.texture(item),
+        "pcsx2": _pcsx2.names(item),
+        "pcsx2_problem": _pcsx2.problem(item),
+    }
 
 
 def _line(item: Texture | Palette) -> str:

@@ -1,7 +1,7 @@
 """The options that commands share."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from gpudec._backend import BACKENDS
 from gpudec._cli.report import Report
@@ -45,6 +45,15 @@ def add_selection(parser: ArgumentParser) -> None:
     parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
     add_alpha(parser)
     add_backend(parser)
+
+
+def number(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(f"expected a number from {least} to {most}")
+        return int(text)
+
+    return parse
 
 
 def png_path(text: str) -> str:

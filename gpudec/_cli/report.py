@@ -43,14 +43,18 @@ class Report:
         if not self._quiet:
             self.diagnose(f"warning: {problem}")
 
-    def warn_about(self, texture: Texture, problem: str) -> None:
+    def _warn_about(self, texture: Texture, problem: str) -> None:
         self.warn(f"{label(texture.source, texture.member)}: {problem}")
 
     def warn_if_salvaged(self, texture: Texture) -> None:
         if texture._missing:
-            self.warn_about(
+            self._warn_about(
                 texture, f"salvaged without {counted(texture._missing, 'byte')}, so the picture may be wrong"
             )
+
+    def warn_if_grey(self, texture: Texture) -> None:
+        if texture.needs_palette:
+            self._warn_about(texture, "has no palette, so it is grey; give one with --palette FILE")
 
     def require_some(self, count: int, noun: str = "texture") -> None:
         if not count and not self.failures:

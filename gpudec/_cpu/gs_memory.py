@@ -5,6 +5,7 @@ The shaders reach the same addresses by bit arithmetic, and share nothing with t
 """
 
 from functools import cache, lru_cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,6 +63,21 @@ def block_addresses(mode: PixelFormat) -> NDArray[np.intp]:
         for words, lanes in halves:
             rows.append([(column * WORDS_IN_COLUMN + words) * per_word + lane for lane in lanes])
     return np.block(rows).astype(np.intp)
+
+
+def as_blocks(mode: PixelFormat, values: NDArray[Any]) -> NDArray[Any] | None:
+    """A picture's blocks, in rows, each as memory holds it. None if it is smaller than one."""
+    block_height, block_width = block_addresses(mode).shape
+    height, width = values.shape
+    if height < block_height or width < block_width:
+        return None
+    blocks = values.reshape(height // block_height, block_height, -1, block_width).swapaxes(1, 2)
+    return blocks.reshape(-1, block_height * block_width).take(_block_order(mode), axis=1, mode="clip")
+
+
+@cache
+def _block_order(mode: PixelFormat) -> NDArray[np.intp]:
+    return block_addresses(mode).ravel().argsort()
 
 
 def _page_row_addresses(mode: PixelFormat, pages: int) -> NDArray[np.intp]:

@@ -32,6 +32,18 @@ def unpack(texel: PixelFormat, data: bytes, offset: int, count: int) -> Values:
     return np.frombuffer(data, VALUE_TYPES[texel], count, offset)
 
 
+def pack(texel: PixelFormat, values: Values) -> bytes:
+    """The inverse of `unpack`. An odd count of nibbles ends in a zero one."""
+    flat = values.ravel()
+    if texel.bits == 4:
+        pairs = flat[::2].astype(np.uint8)
+        pairs[: len(flat) // 2] |= flat[1::2].astype(np.uint8) << 4
+        return pairs.tobytes()
+    if texel.bits == 24:
+        return flat.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
+    return flat.astype(VALUE_TYPES[texel], copy=False).tobytes()
+
+
 def stored_values(texture: Texture, level: Level) -> Values:
     """The `(height, width)` values of a level. They may be a read-only view of the texture's bytes."""
     texel = texture._layout.texel

@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -31,7 +31,7 @@ _Item = TypeVar("_Item")
 
 class Listener(Protocol):
     def error(self, error: Error) -> None: ...
-    def warn_about(self, texture: Texture, problem: str) -> None: ...
+    def warn_if_grey(self, texture: Texture) -> None: ...
     def warn_if_salvaged(self, texture: Texture) -> None: ...
     def reached(self, texture: Texture) -> None: ...
 
@@ -42,6 +42,7 @@ class Totals:
     written: int = 0
     kept: int = 0
     duplicates: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
     devices: set[str] = field(default_factory=set)
 
 
@@ -96,7 +97,12 @@ class Export:
                 self._fail(item, manifest)
             elif isinstance(item, Texture):
                 try:
-                    yield from planner.jobs(item, path, wanted)
+                    for job in planner.jobs(item, path, wanted):
+                        if isinstance(job, Job):
+                            yield job
+                        else:
+                            self.totals.skipped[job.reason] += 1
+                            manifest.add_failure(Error(job.reason)._at(item._origin), "skipped")
                 except Error as error:
                     self._fail(error, manifest)
 
@@ -114,8 +120,7 @@ class Export:
             self.totals.duplicates += not job.files
             self._listener.reached(texture)
             self._listener.warn_if_salvaged(texture)
-            if texture.needs_palette:
-                self._listener.warn_about(texture, "has no palette, so it is grey; give one with --palette FILE")
+            self._listener.warn_if_grey(texture)
             if isinstance(error, FileError) and error.errno in _FATAL:
                 raise error
             if error:

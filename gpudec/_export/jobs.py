@@ -9,6 +9,7 @@ from gpudec._cpu.decode import palette_of
 from gpudec._decoder import Decoder
 from gpudec._export import files, png, records
 from gpudec._export.plan import Job, Settings
+from gpudec._export.save import CHAIN_FORMATS, chain
 from gpudec._model.errors import Error
 from gpudec._model.texture import Decoded
 
@@ -47,7 +48,9 @@ class Writer:
         # A kept file without a record is encoded too: its hash tells later whether it was edited.
         due = [set(job.files) - (names & _hashes(job).keys()) for job, names in zip(jobs, kept, strict=True)]
         textures = (job.texture._or_grey() for job, names in zip(jobs, due, strict=True) if names)
-        results = self._decoder.decode_many(textures, alpha=self._settings.alpha, mips=self._settings.mips)
+        settings = self._settings
+        mips = settings.format in CHAIN_FORMATS or (settings.mips and settings.format == "png")
+        results = self._decoder.decode_many(textures, alpha=settings.alpha, mips=mips)
         for job, names in zip(jobs, due, strict=True):
             decoded = next(results) if names else None
             yield {name: self._encode(decoded, n) for n, name in enumerate(job.files) if decoded and name in names}
@@ -76,6 +79,8 @@ class Writer:
         record["source_hash"] = self._source[1]
         if job.key != job.output:
             record["key"] = job.key
+        if job.pcsx2:
+            record["pcsx2"] = job.pcsx2
         if not job.files:
             return record | {"kind": "duplicate"}
         if is_kept and job.earlier and _hashes(job):
@@ -88,6 +93,10 @@ class Writer:
 
     def _encode(self, decoded: Decoded, number: int) -> bytes:
         texture, settings = decoded.texture, self._settings
+        if settings.format in CHAIN_FORMATS:
+            return chain(decoded, settings.format, settings.stored_mips)
+        if settings.format == "pcsx2":  # a chain's name holds level 0 too
+            return png.rgba(decoded.levels[0], settings.compression)
         if settings.indexed and texture._layout.texel.is_only_an_index:
             palette = palette_of(texture, decoded.alpha)
             assert palette is not None

@@ -8,10 +8,10 @@ from typing import Self
 
 from gpudec._export import files, records
 from gpudec._export.names import MANIFEST, fingerprint
-from gpudec._export.records import SCHEMA, Record
+from gpudec._export.records import SCHEMA, UNWRITTEN, Record
 from gpudec._model.errors import CorruptError, Error, UnsupportedError, file_error
 
-_NEEDED = {"failure": ("source", "member")} | dict.fromkeys(
+_NEEDED = dict.fromkeys(UNWRITTEN, ("source", "member")) | dict.fromkeys(
     ("texture", "duplicate"), ("source", "member", "output", "path", "alpha", "hash")
 )
 
@@ -53,7 +53,7 @@ class Manifest:
             for start, self._end, record in read(self._path):  # noqa: B020
                 self.replace(key := records.key(record))
                 self._starts[fingerprint(key)] = start
-                if record["kind"] == "failure":
+                if record["kind"] in UNWRITTEN:
                     self._old_failures.append((start, record["source"]))
         with _reporting(self._path, "write it"):
             self._file = open(self._path, "a+b")  # noqa: SIM115
@@ -88,8 +88,8 @@ class Manifest:
                 os.ftruncate(self._file.fileno(), self._end)
                 raise
 
-    def add_failure(self, error: Error) -> None:
-        self._failures.append(records.of_failure(error))
+    def add_failure(self, error: Error, kind: str = "failure") -> None:
+        self._failures.append(records.of_failure(error, kind))
 
     def forget_failures(self, was_retried: Callable[[str], bool]) -> None:
         self._replaced.update(start for start, source in self._old_failures if was_retried(source))

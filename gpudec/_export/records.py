@@ -13,6 +13,7 @@ from gpudec._model.texture import Alpha, Texture
 from gpudec._scan.sources import read_at
 
 SCHEMA = 1
+UNWRITTEN = ("failure", "skipped")
 _HASHED_END = 16 << 20
 
 Record: TypeAlias = dict[str, Any]
@@ -28,10 +29,10 @@ def of_texture(texture: Texture, path: str, output: str, alpha: Alpha) -> Record
     return record
 
 
-def of_failure(error: Error) -> Record:
+def of_failure(error: Error, kind: str) -> Record:
     return {
         "schema": SCHEMA,
-        "kind": "failure",
+        "kind": kind,
         "source": os.path.abspath(error.source or ""),
         "member": error.member,
         "offset": error.offset,
@@ -41,7 +42,7 @@ def of_failure(error: Error) -> Record:
 
 def key(record: Record) -> str:
     """A later record with the same key replaces an earlier one."""
-    if record["kind"] == "failure":
+    if record["kind"] in UNWRITTEN:
         return f"\0{record['source']}\0{record['member']}"
     return str(record.get("key") or record["output"])
 

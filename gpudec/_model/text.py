@@ -1,6 +1,8 @@
 """Names from files, made fit to show."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Callable
 
 # Control codes, line and direction marks, and the surrogates that stand for undecodable bytes in paths.
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -18,3 +20,15 @@ def label(source: str, member: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shortened(text: str, fits: Callable[[str], bool]) -> str:
+    """Cut in the middle, as names often differ at their ends."""
+
+    def keeping(count: int) -> str:
+        return f"{text[: (count + 1) // 2]}…{text[len(text) - count // 2 :]}"
+
+    if fits(text):
+        return text
+    too_many = bisect_left(range(len(text)), True, key=lambda count: not fits(keeping(count)))
+    return keeping(too_many - 1) if too_many else ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Literal, TypeAlias, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, get_args
 
 from xxhash import xxh3_128
 
@@ -16,7 +16,7 @@ from gpudec._model.text import label
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import NDArray
+    from numpy.typing import DTypeLike, NDArray
 
     Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -110,6 +110,13 @@ class Texture(Located):
             raise ValueError(f"{self.format} textures have no palette indices")
         return stored_indices(self, self._level(level))
 
+    def _repr_png_(self) -> bytes:
+        """What Jupyter shows."""
+        from gpudec._decoder import decode
+        from gpudec._export import png
+
+        return png.rgba(decode(self._or_grey()))
+
     def __reduce__(self) -> tuple[object, ...]:  # several times faster than a dataclass's own
         return Texture, (self._origin, self._layout, self._data, self._global_index, self._given_palette, self._missing)
 
@@ -175,6 +182,16 @@ class Decoded:
     texture: Texture
     levels: tuple[Bytes, ...]
     alpha: Alpha
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        import numpy as np
+
+        return np.array(self.levels[0], dtype, copy=copy)
+
+    def _repr_png_(self) -> bytes:
+        from gpudec._export import png
+
+        return png.rgba(self.levels[0])
 
     def __repr__(self) -> str:
         return f"<Decoded {self.texture!r}: levels={len(self.levels)}, alpha={self.alpha}>"

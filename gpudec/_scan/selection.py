@@ -4,8 +4,10 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
+from gpudec import _pcsx2
 from gpudec._cpu.prs import expand_all
 from gpudec._formats.parsed import Item
 from gpudec._model.errors import Error, PaletteError, UnknownFormatError
@@ -34,6 +36,7 @@ class Selection(NamedTuple):
     def everything(self, expand: Expander = expand_all) -> Iterator[Found]:
         walker = Walker(search=self.search, salvage=self.salvage, expand=expand)
         patterns = _Patterns(self.only)
+        clues = [clue for pattern in self.only for clue in _pcsx2.clues(pattern)]
         roots = {os.path.abspath(path): path for path in self.paths}
         for absolute, root in roots.items():
             name, is_folder = self.shown_as or os.path.basename(absolute), os.path.isdir(root)
@@ -41,7 +44,7 @@ class Selection(NamedTuple):
             skipped = len(os.path.join(root, ""))
             for item in walker.walk(root):
                 path = prefix + (item.source or "")[skipped:].replace(os.sep, "/") if is_folder else name
-                yield Found(item, path, not self.only or patterns.match(item, path))
+                yield Found(item, path, not self.only or patterns.match(item, path) or self._is_traced(item, clues))
 
     def wanted(self, expand: Expander) -> Iterator[Item]:
         return (found.item for found in self.everything(expand) if found.wanted)
@@ -54,6 +57,15 @@ class Selection(NamedTuple):
             return [texture.with_palette(self.palettes[0])]
         fitting = [palette for palette in self.palettes if palette._suits(texture.palette_size)]
         return [texture.with_palette(palette) for palette in fitting] or [texture]
+
+    def _is_traced(self, item: Item, clues: list[str]) -> bool:
+        """Whether --only gave one of the texture's PCSX2 names."""
+        if not clues or not isinstance(item, Texture):
+            return False
+        traces = ""
+        with suppress(PaletteError):
+            traces = "".join(map(_pcsx2.traces, self.coloured(item)))
+        return any(clue in traces for clue in clues)
 
 
 def read_palettes(argument: str, expand: Expander) -> tuple[list[Palette | Error], bool]:

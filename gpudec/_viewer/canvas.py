@@ -1,6 +1,5 @@
 """Text and boxes over the pictures. Dear ImGui shapes them; all input and layout are our own."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -11,6 +10,7 @@ import moderngl
 from slimgui import imgui
 
 from gpudec import _fonts
+from gpudec._model.text import shortened
 from gpudec._viewer.geometry import Rect, Screen
 from gpudec._viewer.imgui_renderer import ImguiRenderer
 
@@ -107,10 +107,5 @@ class Canvas:
         return size
 
     def _shorten(self, text: str, pixels: int, room: int) -> tuple[str, float]:
-        def keeping(count: int) -> str:
-            return f"{text[: (count + 1) // 2]}…{text[len(text) - count // 2 :]}"
-
-        if self._measure(text, pixels)[0] > room:
-            too_many = bisect_left(range(len(text)), True, key=lambda n: self._measure(keeping(n), pixels)[0] > room)
-            text = keeping(too_many - 1) if too_many else ""
+        text = shortened(text, lambda text: self._measure(text, pixels)[0] <= room)
         return text, self._measure(text, pixels)[0]

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 
+from gpudec import _pcsx2
 from gpudec._model.palette import Palette
 from gpudec._model.texture import Texture
 from gpudec._viewer.entry import Entry, Key
@@ -15,6 +16,7 @@ class Catalogue:
         self.palettes: dict[Key, Entry] = {}
         self._keys: set[Key] = set()
         self._words: list[str] = []
+        self._clues: list[str] = []
         self._ranked: tuple[Texture, list[Palette]] | None = None
 
     def add(self, found: Iterable[Entry]) -> None:
@@ -35,7 +37,8 @@ class Catalogue:
         self.shown = self._matching(self.entries)
 
     def filter(self, text: str) -> None:
-        """Every word must occur in the name, path, format or size."""
+        """Every word must occur in the name, path, format or size, or the text is a PCSX2 name."""
+        self._clues = _pcsx2.clues(text)
         self._words = text.casefold().split()
         self.shown = self._matching(self.entries)
 
@@ -62,6 +65,8 @@ class Catalogue:
         return others
 
     def _matching(self, entries: Sequence[Entry]) -> list[Entry]:
+        if self._clues:
+            return [entry for entry in entries if any(clue in entry.traces for clue in self._clues)]
         for word in self._words:
             entries = [entry for entry in entries if word in entry.words]
         return list(entries)

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, replace
 from typing import Self, TypeAlias
 
+from gpudec import _pcsx2
 from gpudec._model.errors import Error
 from gpudec._model.palette import Palette
 from gpudec._model.text import label, printable
@@ -23,10 +24,12 @@ class Entry:
     title: str
     caption: str
     words: str  # what the filter searches
+    traces: str  # of its PCSX2 names
 
     @classmethod
     def of(cls, found: Found) -> Self:
         item, size = found.item, 0
+        traces = _pcsx2.traces(item) if isinstance(item, Texture) else ""
         source = item.source or ""
         title, caption = (item.member or found.path).rpartition("/")[2], ""
         if isinstance(item, Error):
@@ -36,7 +39,7 @@ class Entry:
             if os.path.isfile(source):  # a pipe cannot be read twice
                 item, size = replace(item, _data=b""), len(item._data)
         words = f"{label(found.path, item.member)} {caption}".casefold()
-        return cls(item, size, found.path, stamp_of(source), printable(title), caption, words)
+        return cls(item, size, found.path, stamp_of(source), printable(title), caption, words, traces)
 
     @property
     def source(self) -> str:

@@ -1,0 +1,59 @@
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
+
+from gpudec._cli import options
+from gpudec._cli.report import Report
+from gpudec._model.palette import Palette
+from gpudec._model.text import counted
+from gpudec._model.texture import Texture
+
+HELP = "make labelled pages of thumbnails"
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        type=options.png_path,
+        metavar="FILE",
+        help="the first page; the next ends in -2",
+    )
+    parser.add_argument("--thumbnail", type=options.number(32, 256), default=128, metavar="N", help="default: 128")
+    parser.add_argument("--columns", type=options.number(1, 20), default=12, metavar="N", help="default: 12")
+    parser.add_argument("--rows", type=options.number(1, 20), default=8, metavar="N", help="default: 8")
+    parser.add_argument("--overwrite", action="store_true", help="replace pages that exist")
+    options.add_selection(parser)
+
+
+def run(arguments: Namespace, report: Report) -> None:
+    import numpy as np
+
+    from gpudec._decoder import Decoder
+    from gpudec._export import files, png
+    from gpudec._export.sheet import Sheet, page_path
+
+    sheet = Sheet(arguments.thumbnail, arguments.columns, arguments.rows)
+    written = kept = 0
+    with Decoder(arguments.backend, device=arguments.device) as decoder:
+        report.show_progress(arguments.paths)
+        textures = _drawable(options.selected(arguments, report, decoder._expand), report)
+        for number, page in enumerate(sheet.pages(decoder.decode_many(textures, alpha=arguments.alpha, mips=False)), 1):
+            path = page_path(arguments.output, number)
+            if os.path.isfile(path) and not arguments.overwrite:
+                kept += 1
+            else:
+                files.write(path, [png.rgba(np.asarray(page))])
+                written += 1
+    report.require_some(sheet.count)
+    counts = f"{counted(written, 'page')} written" + f", {kept:,} existing kept" * bool(kept)
+    report.summary(f"{counted(sheet.count, 'texture')}: {counts}")
+
+
+def _drawable(items: Iterable[Texture | Palette], report: Report) -> Iterator[Texture]:
+    for item in items:
+        if isinstance(item, Texture):
+            report.reached(item)
+            report.warn_if_grey(item)
+            yield item._or_grey()
