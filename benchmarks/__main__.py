@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 
-SECTIONS = ("decode", "containers", "export", "viewer")
+SECTIONS = ("decode", "containers", "export", "patching", "viewer")
 
 
 def main() -> None:

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import pictures
 from pictures import Picture
-from PIL import Image
+
+import gpudec
 
 PSMCT16, PSMCT32 = 0x08, 0x09
 
@@ -16,52 +17,23 @@ def chunk(tag: bytes, body: bytes) -> bytes:
     return tag + struct.pack("<I", len(body)) + body
 
 
-def mips(image: Picture, count: int) -> list[Image.Image]:
-    return [Image.fromarray(image).reduce(1 << number) for number in range(count)]
-
-
-def gs_colours(rgba: Picture, pixel_format: int) -> np.ndarray:
-    r, g, b, a = np.moveaxis(rgba.astype("<u4"), -1, 0)
-    if pixel_format == PSMCT16:
-        return np.asarray(r >> 3 | g >> 3 << 5 | b >> 3 << 10 | a >> 7 << 15, "<u2")
-    return np.asarray(r | g << 8 | b << 16 | (a + 1) >> 1 << 24)
-
-
-def gs_level(values: np.ndarray, bits: int) -> bytes:
-    from gpudec._cpu.gs_memory import stored_positions
-    from gpudec._model.pixel_format import GS_PAGE
-
-    for mode, (width, height) in GS_PAGE.items():
-        if mode.bits == bits and values.shape[1] >= width and values.shape[0] >= height:
-            order = stored_positions(mode, values.shape[1]).argsort()
-            values = values.reshape(-1, len(order))[:, order]
-    flat = values.ravel()
-    return bytes((flat[::2] | flat[1::2] << 4 if bits == 4 else flat).tobytes())
-
-
-def quantised(image: Picture, entries: int, count: int) -> tuple[Picture, list[np.ndarray]]:
-    palette = np.array(Image.fromarray(image).quantize(entries).getpalette("RGBA"), np.uint8).reshape(-1, 4)
-    palette = np.resize(palette, (entries, 4))
-    return palette, [nearest(level, palette) for level in mips(image, count)]
-
-
-def nearest(level: Image.Image, palette: np.ndarray) -> np.ndarray:
-    return np.asarray(((np.asarray(level, int)[:, :, None] - palette) ** 2).sum(-1).argmin(-1), np.uint8)
+def painted(blank: bytes, image: Picture) -> bytes:
+    """gpudec encodes into a template, so each texture starts as a header and zeros."""
+    texture = gpudec.load(blank)
+    if texture.needs_palette:  # then the image holds indices
+        grey = gpudec.Palette.grey(texture.palette_size)
+        texture, image = texture.with_palette(grey), grey.colors[image]
+    return texture.with_image(image, alpha="scaled").to_bytes()
 
 
 def pvrt(pixel_format: int, data_format: int, image: Picture, count: int) -> bytes:
-    if data_format < 0x62:
-        levels = [gs_colours(np.asarray(level), pixel_format) for level in mips(image, count)]
-        bits, body = levels[0].itemsize * 8, b""
-    elif data_format < 0x66:
-        bits, levels, body = 4, [image], b""
-    else:
-        bits = 4 if data_format < 0x6A else 8
-        palette, levels = quantised(image, 1 << bits, count)
-        stored = palette if bits == 4 else palette.reshape(8, 2, 2, 8, 4).swapaxes(1, 2)
-        body = gs_colours(stored, pixel_format).tobytes()
-    header = struct.pack("<BB2xHH", pixel_format, data_format, image.shape[1], image.shape[0])
-    return chunk(b"PVRT", header + body + b"".join(gs_level(level, bits) for level in levels))
+    height, width = image.shape[:2]
+    colour_bits = 16 if pixel_format == PSMCT16 else 32
+    bits = colour_bits if data_format < 0x62 else 4 if data_format < 0x6A else 8
+    size = sum(width * height * bits >> 2 * number for number in range(count))
+    size += (colour_bits << bits) * (data_format >= 0x66)
+    header = struct.pack("<BB2xHH", pixel_format, data_format, width, height)
+    return painted(chunk(b"PVRT", header + bytes(size // 8)), image)
 
 
 def svr(index: int, pixel_format: int, data_format: int, image: Picture, count: int) -> bytes:
@@ -75,23 +47,18 @@ def svm(**entries: bytes) -> bytes:
 
 
 def svp(*parts: str) -> bytes:
-    return chunk(b"PVPL", struct.pack("<H4xH", PSMCT32, 16) + gs_colours(pictures.shirt_colours(*parts), 9).tobytes())
+    colours = pictures.shirt_colours(*parts).astype(int)
+    colours[..., 3] = (colours[..., 3] + 1) // 2  # to the GS, 0x80 is opaque
+    return chunk(b"PVPL", struct.pack("<H4xH", PSMCT32, 16) + colours.astype(np.uint8).tobytes())
 
 
 def glide(name: str, image: Picture) -> bytes:
-    body, levels = b"", mips(image, 8)
-    r, g, b, a = np.concatenate([np.asarray(level, int).reshape(-1, 4) for level in levels]).T
+    table = b""
     if name == "yiq":
         y, i, q = np.linspace(40, 245, 16), np.outer(range(4), (-10, 3, 5)), np.outer(range(4), (1, 0, -3))
-        body = np.concatenate([y, i.ravel(), q.ravel()]).astype(">i2").tobytes()
-        rgb = (y[:, None, None, None] + i[:, None] + q).reshape(256, 3)
-        texels = b"".join(nearest(level.convert("RGB"), rgb).tobytes() for level in levels)
-    elif name == "p8":
-        palette, indices = quantised(image, 256, 8)
-        body, texels = np.roll(palette, 1, 1).tobytes(), b"".join(level.tobytes() for level in indices)
-    else:
-        texels = (r >> 3 << 11 | g >> 2 << 5 | b >> 3 if name == "rgb565" else a << 8 | r).astype(">u2").tobytes()
-    return f"3df v1.1\n{name}\nlod range: 1 128\naspect ratio: 1 1\n".encode() + body + texels
+        table = np.concatenate([y, i.ravel(), q.ravel()]).astype(">i2").tobytes()
+    header = f"3df v1.1\n{name}\nlod range: 1 128\naspect ratio: 1 1\n".encode()
+    return painted(header + table + bytes(1 << 16), image)
 
 
 def textures() -> dict[str, bytes]:

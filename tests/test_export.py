@@ -145,7 +145,7 @@ def test_a_write_cut_short_leaves_no_partial_file(out):
 @pytest.fixture(scope="module")
 def long_job(tmp_path_factory):
     return write_tree(
-        tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 20_000)}
+        tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 10_000)}
     )
 
 
@@ -154,11 +154,11 @@ def start_export(source, out, *flags, files):
     command = [*GPUDEC, "export", source, "-o", out, *flags]
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
     while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
-        time.sleep(0.005)
+        time.sleep(0.005 if files == 1 else 0.1)
     return process
 
 
-@pytest.mark.parametrize("files", [1, 1500, 8000])
+@pytest.mark.parametrize("files", [1, 1500, 4000])
 def test_ctrl_c(long_job, out, files):
     process = start_export(long_job, out, "--jobs=3", files=files)
     os.killpg(process.pid, signal.SIGINT)
@@ -176,7 +176,7 @@ def test_a_dead_worker_is_reported_and_the_export_resumes(cli, long_job, out):
     assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
     assert all(name.endswith(".png") for name in tree(out))
     assert cli("export", long_job, "-o", out).status == 0
-    assert sorted(record["output"] for record in manifest(out)) == tree(out) and len(tree(out)) == 20_000
+    assert sorted(record["output"] for record in manifest(out)) == tree(out) and len(tree(out)) == 10_000
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])

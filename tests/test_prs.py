@@ -7,6 +7,7 @@ from support import mutations
 
 import gpudec
 from gpudec._cpu import prs
+from gpudec._encode.prs import compress
 from gpudec._gpu.buffers import Limits
 from gpudec._model.prs import Ending, Stream
 
@@ -39,6 +40,13 @@ def test_streams_expand_exactly(decoder, samples, sized):
     assert list(decoder._expand(streams)) == [
         (Ending.COMPLETE, data, len(data), len(stream.data)) for data, stream in zip(samples, streams, strict=True)
     ]
+
+
+def test_compression_comes_back_and_is_no_worse_than_greedy(samples):
+    for data in [*samples, bytes(3000), b"".join(samples)]:
+        stream = compress(data)
+        assert prs.expand(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))
+        assert len(stream) <= len(pack.prs(data))
 
 
 def test_resuming_and_splitting(gpu, samples, monkeypatch):

@@ -9,11 +9,20 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from gpudec import __version__
-from gpudec._cli import doctor, export, info, sheet, verify, view
+from gpudec._cli import doctor, export, import_, info, replace, sheet, verify, view
 from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
 from gpudec._model.errors import BackendError, Error
 
-_COMMANDS = {"info": info, "export": export, "view": view, "sheet": sheet, "verify": verify, "doctor": doctor}
+_COMMANDS = {
+    "info": info,
+    "export": export,
+    "view": view,
+    "sheet": sheet,
+    "replace": replace,
+    "import": import_,
+    "verify": verify,
+    "doctor": doctor,
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -47,6 +47,11 @@ def add_selection(parser: ArgumentParser) -> None:
     add_backend(parser)
 
 
+def add_patching(parser: ArgumentParser) -> None:
+    parser.add_argument("--keep-palette", action="store_true", help="match to the present palette; make no new one")
+    parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
+
+
 def number(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:

@@ -54,6 +54,20 @@ def stored_values(texture: Texture, level: Level) -> Values:
     return values.reshape(level.height, level.width)
 
 
+def write_values(data: bytearray, texel: PixelFormat, level: Level, values: Values) -> None:
+    """The inverse of `stored_values`."""
+    if level.swizzled:
+        positions = stored_positions(texel, level.width)
+        rows = values.reshape(-1, len(positions))
+        values = np.empty_like(rows)
+        values[:, positions] = rows
+    packed = bytearray(pack(texel, values))
+    end = level.offset + len(packed)
+    if values.size * texel.bits % 8:  # the last nibble is padding
+        packed[-1] |= data[end - 1] & 0xF0
+    data[level.offset : end] = packed
+
+
 def stored_indices(texture: Texture, level: Level) -> NDArray[np.uint8]:
     return stored_values(texture, level).astype(np.uint8)  # an index is always the lowest field
 

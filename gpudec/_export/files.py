@@ -5,7 +5,6 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import BinaryIO
 
 from gpudec._model.errors import Error, ExistingFileError, file_error
 
@@ -13,13 +12,14 @@ _PARTIAL = ".gpudec-{process}-{thread}.part"
 
 
 @contextmanager
-def appearing(path: str) -> Iterator[BinaryIO]:
-    """Gives a temporary file to write to, which becomes `path` if the block succeeds."""
+def appearing(path: str) -> Iterator[str]:
+    """Gives a temporary path to write to, which becomes `path` if the block succeeds."""
     folder = os.path.dirname(path)
     partial = os.path.join(folder, _PARTIAL.format(process=os.getpid(), thread=threading.get_ident()))
     try:
-        with _created(partial, folder) as file:
-            yield file
+        if folder and not os.path.isdir(folder):
+            os.makedirs(folder, exist_ok=True)
+        yield partial
         os.replace(partial, path)
     except BaseException as error:
         with suppress(OSError):
@@ -29,16 +29,8 @@ def appearing(path: str) -> Iterator[BinaryIO]:
         raise
 
 
-def _created(path: str, folder: str) -> BinaryIO:
-    try:
-        return open(path, "wb", 1 << 13)  # a stated buffer size saves two system calls
-    except FileNotFoundError:
-        os.makedirs(folder, exist_ok=True)
-        return open(path, "wb")
-
-
 def write(path: str, chunks: Iterable[bytes]) -> None:
-    with appearing(path) as file:
+    with appearing(path) as partial, open(partial, "wb", 1 << 13) as file:  # a stated buffer saves system calls
         file.writelines(chunks)
 
 

@@ -105,5 +105,4 @@ class Writer:
 
 
 def _hashes(job: Job) -> dict[str, str]:
-    hashes = job.earlier and job.earlier.get("files")
-    return hashes if isinstance(hashes, dict) else {}
+    return job.earlier.get("files", {}) if job.earlier else {}

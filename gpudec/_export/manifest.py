@@ -11,10 +11,6 @@ from gpudec._export.names import MANIFEST, fingerprint
 from gpudec._export.records import SCHEMA, UNWRITTEN, Record
 from gpudec._model.errors import CorruptError, Error, UnsupportedError, file_error
 
-_NEEDED = dict.fromkeys(UNWRITTEN, ("source", "member")) | dict.fromkeys(
-    ("texture", "duplicate"), ("source", "member", "output", "path", "alpha", "hash")
-)
-
 
 def read(path: str) -> Iterator[tuple[int, int, Record]]:
     """Each record, with where its line starts and ends. A last line that a crash tore is left out."""
@@ -28,9 +24,8 @@ def read(path: str) -> Iterator[tuple[int, int, Record]]:
                 record = json.loads(text)
                 if record["schema"] > SCHEMA:
                     raise UnsupportedError(f"schema {record['schema']} needs a newer gpudec", path)
-                if not all(isinstance(record[field], str) for field in _NEEDED[record["kind"]]):
-                    raise TypeError
-            except (ValueError, TypeError, KeyError):
+                records.check(record)
+            except (ValueError, TypeError, KeyError, RecursionError):
                 if not text.endswith(b"\n") and b'{"schema"'.startswith(text[:9]):
                     return
                 raise CorruptError(

@@ -9,7 +9,7 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from gpudec._model import describe
 from gpudec._model.errors import Error
-from gpudec._model.texture import Alpha, Texture
+from gpudec._model.texture import ALPHA_MODES, Alpha, Texture
 from gpudec._scan.sources import read_at
 
 SCHEMA = 1
@@ -38,6 +38,19 @@ def of_failure(error: Error, kind: str) -> Record:
         "offset": error.offset,
         "error": error.args[0],
     }
+
+
+def check(record: Record) -> None:
+    """Raises KeyError or TypeError if a field that gpudec reads back is missing or of another type."""
+    texts = [record["source"], record["member"]]
+    if record["kind"] not in UNWRITTEN:
+        palette, files = record["palette"], record["files"] if record["kind"] != "duplicate" else {}
+        texts += record["output"], record["path"], record["hash"]
+        texts += [palette["source"], palette["member"]] if palette and not palette["embedded"] else []
+        if record["alpha"] not in ALPHA_MODES or not isinstance(files, dict):
+            raise TypeError
+    if not all(isinstance(text, str) and "\0" not in text for text in texts):
+        raise TypeError
 
 
 def key(record: Record) -> str:

@@ -51,6 +51,10 @@ class BackendError(Error):
     """The OpenGL device or display asked for is unavailable, or failed."""
 
 
+class PictureError(Error, ValueError):
+    """A picture cannot replace the texture."""
+
+
 class FileError(Error, OSError):
     """The operating system refused. Callers may catch it as either base class."""
 

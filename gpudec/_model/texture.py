@@ -16,7 +16,7 @@ from gpudec._model.text import label
 
 if TYPE_CHECKING:
     import numpy as np
-    from numpy.typing import DTypeLike, NDArray
+    from numpy.typing import ArrayLike, DTypeLike, NDArray
 
     Bytes: TypeAlias = NDArray[np.uint8]
 
@@ -109,6 +109,21 @@ class Texture(Located):
         if not self.palette_size:
             raise ValueError(f"{self.format} textures have no palette indices")
         return stored_indices(self, self._level(level))
+
+    def with_image(self, rgba: ArrayLike, *, alpha: Alpha = "auto", keep_palette: bool = False) -> Texture:
+        """The same format, length and headers, with another `(height, width, 4)` picture and its mips remade.
+
+        `alpha` is the mode that the picture was decoded with. `keep_palette` forbids a new embedded palette.
+        """
+        from gpudec._encode.picture import of_array
+        from gpudec._encode.texture import with_picture
+
+        check_alpha(alpha)
+        return with_picture(self, of_array(rgba, self), alpha, keep_palette=keep_palette)
+
+    def to_bytes(self) -> bytes:
+        """Its own bytes, with GBIX and headers, and without any that trail it in its file."""
+        return self._data
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""

@@ -80,7 +80,7 @@ def _of_kind(kind: type[_Found], items: Iterable[Item], on_error: Callable[[Erro
 def _only(kind: type[_Found], source: Source, member: str | None) -> _Found:
     name, noun = source_name(source), kind.__name__.lower()
     errors: list[Error] = []
-    matches = list(islice(_of_kind(kind, Walker(member=member).walk(source), errors.append), _MOST_LISTED + 1))
+    matches = list(islice(_of_kind(kind, Walker(members=[member or ""]).walk(source), errors.append), _MOST_LISTED + 1))
     if len(matches) == 1:
         # Damage to an archive's other entries does not matter to one that was asked for by name.
         errors = [error for error in errors if not member or error.member == matches[0].member]

@@ -1,6 +1,5 @@
 """What a span holds: it is a texture, a container, a PRS stream, or something to search."""
 
-import re
 from collections.abc import Iterator
 
 from gpudec import _formats
@@ -10,13 +9,14 @@ from gpudec._formats.names import base_name
 from gpudec._formats.parsed import Item
 from gpudec._formats.span import Span
 from gpudec._model.errors import CorruptError, Error, PaletteError, UnsupportedError
-from gpudec._model.origin import Origin, inside
+from gpudec._model.origin import Origin
 from gpudec._model.palette import Palette
 from gpudec._model.texture import Texture
 from gpudec._scan import members, streams
 from gpudec._scan.expansion import Piece, expanded
 from gpudec._scan.place import Place
 from gpudec._scan.search import BLOCK, Search
+from gpudec._scan.wanted import EVERYTHING, Wanted
 
 _SMALLEST_ENTRY = 17
 _WRAPPED = (b"GBIX", b"PVMH")  # one pack repeats these 16 bytes before each real one
@@ -24,17 +24,10 @@ _LONGEST_INDEX_CHUNK = 16
 
 
 class Contents:
-    """With a `member`, what cannot lead to it is left unread."""
-
-    def __init__(self, *, search: bool, salvage: bool, member: str | None) -> None:
+    def __init__(self, *, search: bool, salvage: bool, wanted: Wanted = EVERYTHING) -> None:
+        self.wanted = wanted
         self._searching = search
         self._salvage = salvage
-        self._member = member
-
-    def may_hold(self, member: str) -> bool:
-        """Whether a member is on the way to the one wanted, or inside it."""
-        wanted, path = f"{self._member}/", f"{member}/"
-        return not self._member or not member or wanted.startswith(path) or path.startswith(wanted)
 
     def of(self, span: Span, place: Place) -> Iterator[Piece]:
         return place.guard(self._recognised(span, place), span)
@@ -44,7 +37,7 @@ class Contents:
         """The palette that a texture's neighbour is, if it is one."""
         if _formats.first_bytes(span).read(0, 4) != b"PVPL":
             return None
-        first = next(expanded(Contents(search=False, salvage=False, member=None).of(span, place), expand_all), None)
+        first = next(expanded(Contents(search=False, salvage=False).of(span, place), expand_all), None)
         return first if isinstance(first, Palette) else None
 
     def _recognised(self, span: Span, place: Place) -> Iterator[Piece]:
@@ -74,7 +67,7 @@ class Contents:
             yield from pieces
             yield from self.search(span, place.reported(), 4, span.size)
         elif self._searching and rest >= _SMALLEST_ENTRY and (rest > BLOCK or Search(span, size, span.size).next_hit()):
-            if self.may_hold((first := place.hit(0)).member):
+            if self.wanted.may_be_in((first := place.hit(0)).member):
                 yield from self._entry(span, first)[0]
             yield from self.search(span, place, size, span.size)
         else:
@@ -93,27 +86,25 @@ class Contents:
             return iter(() if place.is_reported else (error,)), 0
         return (each for item in items for each in _paired(item, place)), size
 
-    def search(self, span: Span, place: Place, start: int, stop: int) -> Iterator[Piece]:
-        if not self._searching or start >= stop:
+    def search(self, span: Span, place: Place, start: int, end: int) -> Iterator[Piece]:
+        """Hits that start in `start:end`. One that was asked for by its offset is looked for only there."""
+        if not self._searching or start >= end:
             return
-        end = stop
-        if self._member and not f"{place.member}/".startswith(f"{self._member}/"):
-            named = re.match(rf"{re.escape(inside(place.member, '@'))}(0x[0-9a-f]+)", self._member)
-            if not named or not start <= int(named[1], 16) < stop:
-                return
-            start = int(named[1], 16)
-            stop = start + _LONGEST_INDEX_CHUNK + 1
-        yield min(stop - start, BLOCK)
-        search = Search(span if place.allowance.repeated >= 0 else span.part(0, end), start, stop)
-        while (offset := search.next_hit()) is not None:
-            hit = place.hit(offset)
-            pieces, size = self._entry(search.span.part(offset), hit)
-            if self.may_hold(hit.member):
-                yield from pieces
-            if not size:  # it runs past the end, as any false hit inside it will
-                place = place.reported()
-            search.skip_to(offset + size)
-            place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
+        if place.allowance.repeated < 0:
+            span = span.part(0, end)
+        named = [(at, at + _LONGEST_INDEX_CHUNK + 1) for at in self.wanted.hits_in(place.member) if start <= at < end]
+        for first, stop in [(start, end)] if self.wanted.includes(place.member) else named:
+            yield min(stop - first, BLOCK)
+            search = Search(span, first, stop)
+            while (offset := search.next_hit()) is not None:
+                hit = place.hit(offset)
+                pieces, size = self._entry(search.span.part(offset), hit)
+                if self.wanted.may_be_in(hit.member):
+                    yield from pieces
+                if not size:  # it runs past the end, as any false hit inside it will
+                    place = place.reported()
+                search.skip_to(offset + size)
+                place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
 
 
 def lone_texture(span: Span, source: str, entry: str) -> Texture | None:

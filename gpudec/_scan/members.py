@@ -52,7 +52,7 @@ class _Members:
         )
         for number, member in enumerate(self._members):
             place = self._place(number, neighbours)
-            if not member.size or not contents.may_hold(place.member):
+            if not member.size or not contents.wanted.may_be_in(place.member):
                 continue
             stated, verdict = self._span.part(member.start), self._verdicts.get(number)
             if verdict and verdict.error:

@@ -71,7 +71,7 @@ class Selection(NamedTuple):
 def read_palettes(argument: str, expand: Expander) -> tuple[list[Palette | Error], bool]:
     """What FILE, FILE::MEMBER or a folder holds, and whether it is a collection."""
     path, member = split_label(argument)
-    found = [item for item in Walker(member=member, expand=expand).walk(path) if not isinstance(item, Texture)]
+    found = [item for item in Walker(members=[member], expand=expand).walk(path) if not isinstance(item, Texture)]
     palettes = [item for item in found if isinstance(item, Palette)]
     if not palettes:
         errors = [item for item in found if isinstance(item, Error) and not isinstance(item, UnknownFormatError)]

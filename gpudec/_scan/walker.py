@@ -1,7 +1,7 @@
 """From a source to its textures, palettes and errors, in a stable order."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from gpudec._cpu.prs import expand_all
@@ -15,25 +15,37 @@ from gpudec._scan.expansion import Piece, expanded
 from gpudec._scan.pairing import Neighbours
 from gpudec._scan.place import Allowance, Place
 from gpudec._scan.sources import Source, files_under, list_folder, open_file, open_stream, source_name
+from gpudec._scan.wanted import Wanted
 
 
 class Walker:
     def __init__(
-        self, *, search: bool = True, salvage: bool = False, member: str | None = None, expand: Expander = expand_all
+        self,
+        *,
+        search: bool = True,
+        salvage: bool = False,
+        members: Iterable[str] = ("",),
+        expand: Expander = expand_all,
     ) -> None:
-        self._member = member
+        self._wanted = Wanted(members)
         self._expand = expand
-        self._contents = Contents(search=search, salvage=salvage, member=member)
+        self._contents = Contents(search=search, salvage=salvage, wanted=self._wanted)
         self._folder: tuple[str, Neighbours] | None = None
 
     def walk(self, source: Source) -> Iterator[Item]:
-        items = self._source(source)
-        return filter(self._is_wanted, items) if self._member else items
+        return self._narrowed(self._source(source))
 
-    def _is_wanted(self, item: Item) -> bool:
-        if isinstance(item, Error):
-            return self._contents.may_hold(item.member)
-        return f"{item.member}/".startswith(f"{self._member}/")
+    def walk_copy(self, path: str, source: str) -> Iterator[Item]:
+        """A file that stands for `source`, whose name may tell what it is."""
+        return self._narrowed(expanded(self._span(open_file(path), source, os.path.basename(source)), self._expand))
+
+    def _narrowed(self, items: Iterator[Item]) -> Iterator[Item]:
+        wanted = self._wanted
+        if wanted.is_everything:
+            return items
+        return (
+            item for item in items if (wanted.may_be_in if isinstance(item, Error) else wanted.includes)(item.member)
+        )
 
     def _source(self, source: Source) -> Iterator[Item]:
         name = source_name(source)
@@ -50,7 +62,7 @@ class Walker:
         if (first := next(items, None)) is not None:
             yield first
             yield from items
-        elif not self._member:
+        elif self._wanted.is_everything:
             yield UnknownFormatError("holds no SVR, SVM, SVP or .3df data", name)
 
     def _files(self, root: str) -> Iterator[Piece]:

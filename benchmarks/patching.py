@@ -1,0 +1,63 @@
+"""Putting a picture back."""
+
+import io
+import os
+from contextlib import redirect_stdout
+
+import numpy as np
+from PIL import Image
+
+import gpudec
+from benchmarks import baseline
+from benchmarks.containers import write_disc
+from benchmarks.harness import Bench, best_of, python, row
+from gpudec._cli import main
+
+
+def run(bench: Bench) -> None:
+    _one_texture(bench)
+    _large_image(bench)
+
+
+def _one_texture(bench: Bench) -> None:
+    textures = map(gpudec.load, bench.mix.picks(2000, with_glide=False))
+    texture = next((each for each in textures if (each.format, each.width, each.height) == ("psmt8", 256, 256)), None)
+    if texture is None:
+        return
+    source, picture, out = (bench.scratch / name for name in ("one.svr", "edited.png", "patched.svr"))
+    source.write_bytes(texture.to_bytes())
+    # The worst case: tens of thousands of colours.
+    grain = np.random.default_rng(0).integers(-12, 13, (256, 256, 4)) * (1, 1, 1, 0)
+    Image.fromarray((gpudec.decode(texture) + grain).clip(0, 255).astype(np.uint8)).save(picture)
+    command = ["replace", str(source), str(picture), "-o", str(out), "--overwrite"]
+    with redirect_stdout(io.StringIO()):
+        theirs, ours, whole = best_of(
+            bench.rounds(5),
+            lambda: Image.fromarray(baseline.decode(source.read_bytes())).save(bench.scratch / "exported.png"),
+            lambda: main(command),
+            lambda: python("-m", "gpudec", *command),
+        )
+    note = f"{ours * 1e3:.0f} ms; baseline {theirs * 1e3:.1f}"
+    row("replacing 256x256 8-bit, against exporting it", ours / theirs, "x", note, most=50)
+    row("the same with Python's start-up", whole / theirs, "x")
+
+
+def _large_image(bench: Bench) -> None:
+    disc, picture, out = (bench.scratch / name for name in ("disc.iso", "edited.png", "patched.iso"))
+    texture = next(gpudec.scan(write_disc(bench, disc)))
+    edited = gpudec.decode(texture).copy()
+    edited[: texture.height // 2] = edited[-1, -1]
+    Image.fromarray(edited).save(picture)
+    copying = "-c", "import shutil, sys; shutil.copyfile(*sys.argv[1:])", disc, out
+    patching = "-m", "gpudec", "replace", disc, picture, "--member", texture.member, "-o", out
+
+    def timed(command: tuple[object, ...]) -> float:
+        os.sync()
+        seconds = python(*command).seconds
+        out.unlink()
+        return seconds
+
+    copy, patch = map(min, zip(*((timed(copying), timed(patching)) for _ in range(bench.rounds(3))), strict=True))
+    note = f"{patch:.1f} s; copy {copy:.1f}"
+    row(f"patching a {disc.stat().st_size / 1e9:.1f} GB image, against copying it", patch / copy, "x", note, most=1.5)
+    disc.unlink()

@@ -1,0 +1,1 @@
+"""From pictures back to stored bytes, with the original as the template."""

@@ -1,0 +1,1 @@
+"""Puts edited textures into a copy of their file, where nothing else may move."""
