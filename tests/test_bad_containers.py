@@ -36,6 +36,12 @@ def test_a_truncated_headerless_pack():
         assert found == ["@0x4"] and ["truncated" in str(error) for error in errors] == [True]
 
 
+def test_a_header_alone_is_a_false_hit():
+    header = build.glide(largest=256)[:60]
+    assert scanned(pack.afs(("README", b"The format: " + header), ("a", A))) == (["a"], [])
+    assert [len(part) for part in scanned(A + header + A)] == [2, 0]
+
+
 def test_a_wrong_size_hides_no_neighbour():
     body = pack.padded(A, 16) * 2
     found, errors = scanned(pack.raw_afs([(24, 1 << 30), (24 + len(body) // 2, len(A))], body))
@@ -80,6 +86,8 @@ HOSTILE = {
     "loop": (lambda: pack.raw_iso([pack.record(b"UP", 17, 2048, 2)], b""), "loops back"),
     "itself": (lambda: pack.raw_afs([(0, 16)], b""), "contains the directory"),
     "repeats": (lambda: repeated(10), "share the same bytes"),
+    "overlaps": (lambda: pack.raw_afs([(80_008 + n, 5000) for n in range(10_000)], bytes(15_000)), "entries overlap"),
+    "zip bombs": (lambda: pack.zipped(*((name, bytes(200 << 20)) for name in "abc")), "limit for its size"),
     "count": (lambda: pack.raw_afs([], b"")[:4] + struct.pack("<I", 300_000) + bytes(2_400_000), "262,144 entries"),
     "stated bomb": (lambda: pack.prsh(b"", pack.zeros_stream(300 << 20), 300 << 20), "limit of 256 MiB"),
     "understated bomb": (lambda: pack.prsh(A, pack.zeros_stream(300 << 20)), "past the stated"),

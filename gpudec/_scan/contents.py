@@ -69,7 +69,7 @@ class Contents:
         elif self._searching and rest >= _SMALLEST_ENTRY and (rest > BLOCK or Search(span, size, span.size).next_hit()):
             if self.wanted.may_be_in((first := place.hit(0)).member):
                 yield from self._entry(span, first)[0]
-            yield from self.search(span, place, size, span.size)
+            yield from self.search(span, place, size, span.size, in_pack=True)
         else:
             yield from pieces
 
@@ -86,7 +86,7 @@ class Contents:
             return iter(() if place.is_reported else (error,)), 0
         return (each for item in items for each in _paired(item, place)), size
 
-    def search(self, span: Span, place: Place, start: int, end: int) -> Iterator[Piece]:
+    def search(self, span: Span, place: Place, start: int, end: int, *, in_pack: bool = False) -> Iterator[Piece]:
         """Hits that start in `start:end`. One that was asked for by its offset is looked for only there."""
         if not self._searching or start >= end:
             return
@@ -95,16 +95,23 @@ class Contents:
         named = [(at, at + _LONGEST_INDEX_CHUNK + 1) for at in self.wanted.hits_in(place.member) if start <= at < end]
         for first, stop in [(start, end)] if self.wanted.includes(place.member) else named:
             yield min(stop - first, BLOCK)
-            search = Search(span, first, stop)
-            while (offset := search.next_hit()) is not None:
-                hit = place.hit(offset)
-                pieces, size = self._entry(search.span.part(offset), hit)
-                if self.wanted.may_be_in(hit.member):
-                    yield from pieces
-                if not size:  # it runs past the end, as any false hit inside it will
-                    place = place.reported()
-                search.skip_to(offset + size)
-                place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
+            yield from self._hits(Search(span, first, stop), place, end, in_pack)
+
+    def _hits(self, search: Search, place: Place, end: int, in_pack: bool) -> Iterator[Piece]:
+        """A hit that runs past the end is a pack's truncated last entry, if true ones came before it and none after."""
+        cut_short: list[Piece] = []
+        while (offset := search.next_hit()) is not None:
+            hit = place.hit(offset)
+            pieces, size = self._entry(search.span.part(offset), hit)
+            if not size:
+                cut_short = cut_short or list(pieces)
+                continue
+            cut_short, in_pack = [], True
+            if self.wanted.may_be_in(hit.member):
+                yield from pieces
+            search.skip_to(offset + size)
+            place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
+        yield from cut_short * in_pack
 
 
 def lone_texture(span: Span, source: str, entry: str) -> Texture | None:

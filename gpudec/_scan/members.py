@@ -25,12 +25,13 @@ def of(contents: Contents, container: Container, span: Span, place: Place) -> It
     place = place.deeper()
     try:
         listing = container.read(span)
+        members = _Members(contents, listing, span, place)
     except CorruptError as error:
         yield from place.report(error, span)
         yield from contents.search(span, place.reported(), 4, span.size)
         return
     yield from (error._at(place.origin(span)) for error in listing.errors)
-    yield from _Members(contents, listing, span, place)
+    yield from members
     for start, stop in listing.unlisted:
         yield from contents.search(span, place, start, stop)
 

@@ -32,15 +32,30 @@ _IS_LIKELY: dict[bytes, Callable[[Span], bool]] = {
 _INDEX_CHUNKS = [(16, b"\x08\0\0\0"), (12, b"\x04\0\0\0")]  # the whole size, and the length that it states
 
 
+class _LastBlock:
+    """Serves reads from the block being searched, so that a hit seldom touches the file again."""
+
+    def __init__(self, whole: Span) -> None:
+        self._whole = whole
+        self._data, self._start = b"", 0
+
+    def load(self, offset: int, count: int) -> bytes:
+        self._data, self._start = self._whole.read(offset, count), self._whole.start + offset
+        return self._data
+
+    def fetch(self, start: int, count: int) -> bytes:
+        at = start - self._start
+        return self._data[at : at + count] if 0 <= at <= len(self._data) - count else self._whole.fetch(start, count)
+
+
 class Search:
     """Hits start in `start:stop` of the span, and may run on past `stop`."""
 
     def __init__(self, span: Span, start: int, stop: int) -> None:
-        self.span = span._replace(fetch=self._fetch)  # reading a hit seldom touches the file again
-        self._whole = span
+        self._block = _LastBlock(span)
+        self.span = span._replace(fetch=self._block.fetch)
         self._floor = self._scanned = start
         self._stop = min(stop, span.size)
-        self._block, self._block_start = b"", 0
         self._candidates: list[int] = []  # the nearest last
 
     def next_hit(self) -> int | None:
@@ -59,8 +74,7 @@ class Search:
     def _scan_block(self) -> bool:
         while not self._candidates and (start := max(self._scanned, self._floor)) < self._stop:
             self._scanned = end = min(start + BLOCK, self._stop)
-            self._block = block = self._whole.read(start, end - start + _LOOK_AHEAD)
-            self._block_start = self._whole.start + start
+            block = self._block.load(start, end - start + _LOOK_AHEAD)
             found = (start + match.start() for signature in _SIGNATURES for match in signature.finditer(block))
             self._candidates = sorted((position for position in found if position < end), reverse=True)
         return bool(self._candidates)
@@ -77,7 +91,3 @@ class Search:
                 if head[:4] in svr.INDEX_TAGS and head[4:] == length:
                     return position - size
         return position
-
-    def _fetch(self, start: int, count: int) -> bytes:
-        at = start - self._block_start
-        return self._block[at : at + count] if 0 <= at <= len(self._block) - count else self._whole.fetch(start, count)
