@@ -5,7 +5,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Bench
+from benchmarks.harness import Bench, in_new_process
 
 SECTIONS = ("decode", "containers", "export", "patching", "viewer")
 
@@ -32,8 +32,8 @@ def main() -> None:
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         print(f"OpenGL: {bench.renderer or 'none'}{'' if bench.has_hardware else ' (no hardware GPU)'}")
         for section in arguments.sections or SECTIONS:
-            print(f"\n{section}")
-            import_module(f"benchmarks.{section}").run(bench)
+            print(f"\n{section}", flush=True)
+            in_new_process(import_module(f"benchmarks.{section}").run, bench)
 
 
 if __name__ == "__main__":

@@ -73,10 +73,11 @@ def _expansion(bench: Bench) -> None:
         streams.append(Stream(entry[start : start + size], expanded, sized=True))
     some = streams[:200]
     some_bytes, all_bytes = (sum(stream.limit for stream in each) / 1e6 for each in (some, streams))
-    theirs, ours = best_of(
-        3, lambda: drain(plain_prs.expand(stream.data) for stream in some), lambda: drain(prs.expand_all(some))
-    )
-    row("PRS in Python, against the baseline", theirs / ours, "x", f"baseline {some_bytes / theirs:.1f} MB/s")
+    theirs = best_of(3, lambda: drain(plain_prs.expand(stream.data) for stream in some))[0]
+    batch = streams[:2000]  # about what a scan gathers
+    rate = sum(stream.limit for stream in batch) / 1e6 / best_of(2, lambda: drain(prs.expand_all(batch)))[0]
+    note = f"{rate:,.0f} MB/s; baseline {some_bytes / theirs:.1f}"
+    row("PRS in numpy, against the baseline", rate * theirs / some_bytes, "x", note)
     if bench.renderer:
         with bench.gpu() as decoder:
             rate = all_bytes / best_of(3, lambda: drain(decoder._expand(streams)))[0]

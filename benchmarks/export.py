@@ -29,7 +29,7 @@ def run(bench: Bench) -> None:
     note = f"{_times(ours, theirs)}; {ours.mebibytes:.0f} MiB"
     row(f"{count:,} packed, against the baseline", theirs / ours.seconds, "x", note, least=bench.on_hardware(50) or 8)
     ours, _ = _export(bench, packed, "--backend=cpu", rounds=1)
-    row("the same with no OpenGL at all", theirs / ours.seconds, "x", _times(ours, theirs))
+    row("the same with no OpenGL at all", theirs / ours.seconds, "x", _times(ours, theirs), least=8)
 
     few, many = (_export(bench, bench.loose(bench.count(n)), rounds=1)[0] for n in (5000, 50_000))
     row("ten times the textures: time", many.seconds / few.seconds, "x", most=11)

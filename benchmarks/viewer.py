@@ -6,7 +6,7 @@ import struct
 import time
 from pathlib import Path
 
-from benchmarks.harness import Bench, in_new_process, row, seconds
+from benchmarks.harness import Bench, row, seconds
 from gpudec._scan.selection import Selection
 from gpudec._viewer import keys
 from gpudec._viewer.headless import Headless
@@ -19,7 +19,7 @@ SCROLLED_FRAMES = 120  # less than FEW textures fill, so both runs keep meeting 
 
 def run(bench: Bench) -> None:
     if bench.renderer:
-        in_new_process(_measure, bench, bench.loose(FEW), bench.loose(bench.count(50_000)))
+        _measure(bench, bench.loose(FEW), bench.loose(bench.count(50_000)))
 
 
 def _measure(bench: Bench, few: Path, many: Path) -> None:

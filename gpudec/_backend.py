@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeAlias, get_args
 
 from gpudec._cpu import prs
 from gpudec._model.errors import BackendError
-from gpudec._model.prs import Expander, Expansion, Stream
+from gpudec._model.prs import Expansion, Stream
 
 if TYPE_CHECKING:
     import moderngl
@@ -87,15 +87,15 @@ class Backend:
         """What decodes to GL textures, or None where numpy must."""
         return self._decode_kernel if self.name != "cpu" and self.device().has_compute else None
 
-    def expand(self, streams: Sequence[Stream], on_cpu: Expander = prs.expand_all) -> Iterator[Expansion]:
-        """Even a software renderer expands PRS many times faster than Python, so `auto` takes any."""
+    def expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
+        """Even a software renderer expands PRS several times faster than numpy, so `auto` takes any."""
         self._stream_bytes += sum(len(stream.data) for stream in streams)
         repays = self._stream_bytes > STREAM_BYTES_THAT_REPAY_A_CONTEXT and len(streams) >= _FEWEST_STREAMS
         if (self.name == "gpu" or (self.name == "auto" and repays)) and self.expander:
             for stream, expansion in zip(streams, self.expander.expand(streams), strict=True):
                 yield expansion or prs.expand(stream.data, stream.limit)
         else:
-            yield from on_cpu(streams)
+            yield from prs.expand_all(streams)
 
     @cached_property
     def expander(self) -> GpuExpander | None:

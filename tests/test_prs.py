@@ -6,7 +6,7 @@ import pytest
 from support import mutations
 
 import gpudec
-from gpudec._cpu import prs
+from gpudec._cpu import prs, prs_lockstep
 from gpudec._encode.prs import compress
 from gpudec._gpu.buffers import Limits
 from gpudec._model.prs import Ending, Stream
@@ -63,17 +63,31 @@ def test_a_stream_longer_than_mesas_loop_limit(gpu):
     assert next(gpu._backend.expander.expand([Stream(pack.prs(data), 1 << 20)])).data == data
 
 
-def test_hostile_streams_fail_alike_and_touch_no_neighbour(gpu, samples):
+@pytest.fixture(scope="module")
+def hostile(samples):
     rng = random.Random(2)
     streams = [Stream(rng.randbytes(size), 500, bool(size % 2)) for size in range(100)]
     for data in samples[:40]:
         stream = pack.prs(data)
         streams += [Stream(mutant, len(data), rng.random() < 0.5) for mutant in mutations(stream, rng, 20)]
         streams += [Stream(stream[:cut], len(data), True) for cut in range(min(len(stream), 20))]
-    expected = list(prs.expand_all(streams))
+    expected = [prs.expand(stream.data, stream.limit) for stream in streams]
     assert {expansion.ending for expansion in expected} == set(Ending)
-    for ours, theirs in zip(gpu._backend.expander.expand(streams), expected, strict=True):
+    return streams, expected
+
+
+def test_hostile_streams_fail_alike_and_touch_no_neighbour(decoder, hostile):
+    for ours, theirs in zip(decoder._expand(hostile[0]), hostile[1], strict=True):
         assert ours == theirs if theirs.ending <= Ending.TRUNCATED else ours[:2] == theirs[:2]
+
+
+def test_numpy_finishes_every_sound_stream_that_has_room(samples, hostile, monkeypatch):
+    monkeypatch.setattr(prs_lockstep, "_FEWEST_RUNNING", 1)
+    streams = [*(Stream(pack.prs(data), len(data), True) for data in samples), *hostile[0]]
+    for stream, ours in zip(streams, prs_lockstep.expand(streams), strict=True):
+        theirs = prs.expand(stream.data, stream.limit)
+        has_room = stream.sized or theirs.produced <= 4 * len(stream.data)
+        assert ours == (theirs if theirs.ending is Ending.COMPLETE and has_room else None)
 
 
 def test_the_gpu_backend_expands_in_the_shader(gpu, monkeypatch):

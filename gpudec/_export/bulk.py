@@ -3,30 +3,24 @@
 import errno
 import os
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import chain
-from typing import Protocol, TypeVar
+from typing import Protocol
 
-from gpudec._cpu import prs
 from gpudec._decoder import Decoder
 from gpudec._export import files
-from gpudec._export.jobs import Done, Writer
+from gpudec._export.jobs import Done
 from gpudec._export.manifest import Manifest
 from gpudec._export.plan import Job, Planner, Settings
 from gpudec._export.pool import Pool
 from gpudec._model.errors import Error, FileError, file_error
-from gpudec._model.prs import Expansion, Stream
 from gpudec._model.texture import Texture
 from gpudec._scan.selection import Selection
 
 _CHUNK_BYTES = 1 << 20
 _CHUNK_LENGTH = 128
-_STREAM_CHUNK_BYTES = 64 << 10
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # every later file would fail as well
-
-_Item = TypeVar("_Item")
 
 
 class Listener(Protocol):
@@ -64,20 +58,13 @@ class Export:
         _prepare_folder(self._settings.folder)
         with Manifest(self._settings.folder) as manifest:
             try:
-                for done in self._pool.map(Writer.run, self._chunks(manifest)):
+                for done in self._pool.run(self._chunks(manifest)):
                     self._take(self._under_way.popleft(), done, manifest)
             finally:
                 self._stop_workers()
             if not self._selection.only:
                 roots = tuple(os.path.join(os.path.abspath(path), "") for path in self._selection.paths)
                 manifest.forget_failures(lambda source: os.path.join(source, "").startswith(roots))
-
-    def _expand_on_cpu(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
-        """The pool expands ahead of the scan's limits, so it gets only what cannot grow large."""
-        if not all(len(stream.data) <= 4 * _STREAM_CHUNK_BYTES for stream in streams):
-            return prs.expand_all(streams)
-        chunks = _chunked(((stream, len(stream.data)) for stream in streams), _STREAM_CHUNK_BYTES)
-        return chain.from_iterable(self._pool.map(_expand_chunk, chunks))
 
     def _stop_workers(self) -> None:
         killed = self._pool.stop()
@@ -86,13 +73,19 @@ class Export:
             files.remove_partials(folder, killed)
 
     def _chunks(self, manifest: Manifest) -> Iterator[list[Job]]:
-        for chunk in _chunked(((job, len(job.texture._data)) for job in self._jobs(manifest)), _CHUNK_BYTES):
-            self._under_way.append(chunk)
-            yield chunk
+        chunk, size = [], 0
+        for job in chain(self._jobs(manifest), [None]):
+            if job:
+                chunk.append(job)
+                size += len(job.texture._data)
+            if chunk and (job is None or size >= _CHUNK_BYTES or len(chunk) >= _CHUNK_LENGTH):
+                self._under_way.append(chunk)
+                yield chunk
+                chunk, size = [], 0
 
     def _jobs(self, manifest: Manifest) -> Iterator[Job]:
         planner = Planner(self._selection, self._settings, manifest)
-        for item, path, wanted in self._selection.everything(partial(self._backend.expand, on_cpu=self._expand_on_cpu)):
+        for item, path, wanted in self._selection.everything(self._backend.expand):
             if isinstance(item, Error) and wanted:
                 self._fail(item, manifest)
             elif isinstance(item, Texture):
@@ -139,19 +132,3 @@ def _prepare_folder(folder: str) -> None:
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     except OSError as error:
         raise file_error(error, folder, "write to this folder") from None
-
-
-def _expand_chunk(_: Writer, streams: list[Stream]) -> list[Expansion]:
-    return [expansion._replace(data=bytes(expansion.data)) for expansion in prs.expand_all(streams)]
-
-
-def _chunked(sized: Iterable[tuple[_Item, int]], most_bytes: int) -> Iterator[list[_Item]]:
-    chunk, total = [], 0
-    for item, size in sized:
-        chunk.append(item)
-        total += size
-        if total >= most_bytes or len(chunk) >= _CHUNK_LENGTH:
-            yield chunk
-            chunk, total = [], 0
-    if chunk:
-        yield chunk

@@ -4,32 +4,27 @@ import os
 import pickle
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
-from typing import Any, TypeVar
 
 from gpudec._backend import BackendName
 from gpudec._decoder import Decoder
-from gpudec._export.jobs import Writer
-from gpudec._export.plan import Settings
+from gpudec._export.jobs import Done, Writer
+from gpudec._export.plan import Job, Settings
 from gpudec._model.errors import Error
 from gpudec._processes import SPAWN, become_helper, starting_helpers
 
 _TASKS_THAT_REPAY_WORKERS = 8
 _QUEUE = 3  # tasks, enough to keep a worker busy while this process does one
 
-_Task = TypeVar("_Task")
-_Result = TypeVar("_Result")
-
 
 @dataclass
 class _Answer:
-    value: Any = None
-    has_come: bool = False
+    done: Done | None = None
 
 
 @dataclass
@@ -49,12 +44,12 @@ class Pool:
         self._workers: dict[Connection, _Worker] = {}
         self._tasks = 0
 
-    def map(self, work: Callable[[Writer, _Task], _Result], tasks: Iterable[_Task]) -> Iterator[_Result]:
-        """Lazily and in order. Making the tasks may itself use the pool."""
+    def run(self, tasks: Iterable[list[Job]]) -> Iterator[Done]:
+        """Lazily and in order."""
         answers: deque[_Answer] = deque()
         for task in tasks:
-            answers.append(self._submit(work, task))
-            while answers and (answers[0].has_come or len(answers) > 4 * self._size):
+            answers.append(self._submit(task))
+            while answers and (answers[0].done or len(answers) > 4 * self._size):
                 yield self._await(answers.popleft())
         while answers:
             yield self._await(answers.popleft())
@@ -75,24 +70,24 @@ class Pool:
             process.start()
             self._workers[pipe] = _Worker(process, deque([_Answer()]))  # it answers once when it has loaded
 
-    def _submit(self, work: Callable[[Writer, _Task], _Result], task: _Task) -> _Answer:
+    def _submit(self, task: list[Job]) -> _Answer:
         self._tasks += 1
         while self._tasks > _TASKS_THAT_REPAY_WORKERS and len(self._workers) < self._size - 1:
             self._start_worker()
         self._collect(timeout=0)
         free = [pipe for pipe, worker in self._workers.items() if worker.has_loaded and len(worker.owed) < _QUEUE]
         if not free:
-            return _Answer(work(self._writer, task), has_come=True)
+            return _Answer(self._writer.run(task))
         pipe = min(free, key=lambda pipe: len(self._workers[pipe].owed))
         self._workers[pipe].owed.append(answer := _Answer())
         with suppress(OSError):  # if it has died, collecting will tell
-            pipe.send_bytes(pickle.dumps((work, task), pickle.HIGHEST_PROTOCOL))
+            pipe.send_bytes(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
         return answer
 
-    def _await(self, answer: _Answer) -> Any:
-        while not answer.has_come:
+    def _await(self, answer: _Answer) -> Done:
+        while answer.done is None:
             self._collect(timeout=None)
-        return answer.value
+        return answer.done
 
     def _collect(self, timeout: float | None) -> None:
         ready = wait(list(self._workers), timeout) if self._workers else []
@@ -106,8 +101,7 @@ class Pool:
                     raise Error(f"a worker process died (status {status}); run the export again to resume") from None
                 if isinstance(value, Error):
                     raise value
-                answer = worker.owed.popleft()
-                answer.value, answer.has_come, worker.has_loaded = value, True, True
+                worker.owed.popleft().done, worker.has_loaded = value, True
 
 
 def _serve(pipe: Connection, settings: Settings, backend: BackendName, device: int | str | None) -> None:
@@ -127,7 +121,6 @@ def _serve(pipe: Connection, settings: Settings, backend: BackendName, device: i
             writer = Writer(settings, Decoder(backend, device=device))
             pipe.send(None)
             while True:
-                work, task = pickle.loads(messages.get())
-                pipe.send(work(writer, task))
+                pipe.send(writer.run(pickle.loads(messages.get())))
         except Error as error:
             pipe.send(error)
