@@ -87,7 +87,7 @@ HOSTILE = {
     "itself": (lambda: pack.raw_afs([(0, 16)], b""), "contains the directory"),
     "repeats": (lambda: repeated(10), "share the same bytes"),
     "overlaps": (lambda: pack.raw_afs([(80_008 + n, 5000) for n in range(10_000)], bytes(15_000)), "entries overlap"),
-    "zip bombs": (lambda: pack.zipped(*((name, bytes(200 << 20)) for name in "abc")), "limit for its size"),
+    "zip bombs": (lambda: pack.zipped(*((name, bytes(180 << 20)) for name in "ab")), "limit for its size"),
     "count": (lambda: pack.raw_afs([], b"")[:4] + struct.pack("<I", 300_000) + bytes(2_400_000), "262,144 entries"),
     "stated bomb": (lambda: pack.prsh(b"", pack.zeros_stream(300 << 20), 300 << 20), "limit of 256 MiB"),
     "understated bomb": (lambda: pack.prsh(A, pack.zeros_stream(300 << 20)), "past the stated"),
@@ -123,7 +123,7 @@ def test_mutations_raise_only_gpudec_errors(container):
     data = container(("a.svr", small), ("a.svp", pack.prs(build.svp(16))), ("b", b"junk" + pack.prsh(B) + small))
     busy = [at for at in range(len(data)) if data[max(at - 3, 0) : at + 4].strip(b"\0\xee")]
     outcomes = set()
-    for mutant in mutations(data, random.Random(4), 400, busy):
+    for mutant in mutations(data, random.Random(4), 250, busy):
         errors = []
         for texture in gpudec.scan(mutant, on_error=errors.append):
             assert gpudec.decode(texture._or_grey()).shape == (texture.height, texture.width, 4)

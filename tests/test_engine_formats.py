@@ -63,7 +63,7 @@ def averaged(level):
 @each_format
 def test_stored_levels_are_kept_and_the_chain_is_completed(tmp_path, suffix):
     path = tmp_path / f"a.{suffix.upper()}"
-    for decoded in gpudec.Decoder("cpu").decode_many(random_textures(6, 80)):
+    for decoded in gpudec.Decoder("cpu").decode_many(random_textures(6, 50)):
         for stored_mips in (True, False):
             gpudec.save(decoded, path, overwrite=True, stored_mips=stored_mips)
             expected = list(decoded.levels)

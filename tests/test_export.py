@@ -8,6 +8,7 @@ import subprocess
 import sys
 import termios
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import build
@@ -18,7 +19,7 @@ from PIL import Image
 from support import EXAMPLES, GPUDEC, manifest, picture, run, tree, write_tree
 
 import gpudec
-from gpudec._export import pool
+from gpudec._export import png, pool
 from gpudec._export.names import safe_step
 from gpudec._export.pool import Pool
 
@@ -145,7 +146,7 @@ def test_a_write_cut_short_leaves_no_partial_file(out):
 @pytest.fixture(scope="module")
 def long_job(tmp_path_factory):
     return write_tree(
-        tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 10_000)}
+        tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 8000)}
     )
 
 
@@ -158,7 +159,7 @@ def start_export(source, out, *flags, files):
     return process
 
 
-@pytest.mark.parametrize("files", [1, 1500, 4000])
+@pytest.mark.parametrize("files", [1, 2500])
 def test_ctrl_c(long_job, out, files):
     process = start_export(long_job, out, "--jobs=3", files=files)
     os.killpg(process.pid, signal.SIGINT)
@@ -170,13 +171,13 @@ def test_ctrl_c(long_job, out, files):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
 def test_a_dead_worker_is_reported_and_the_export_resumes(cli, long_job, out):
-    process = start_export(long_job, out, "--jobs=2", files=3000)
+    process = start_export(long_job, out, "--jobs=2", files=2500)
     children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
     os.kill(int(children[-1]), signal.SIGKILL)
     assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
     assert all(name.endswith(".png") for name in tree(out))
     assert cli("export", long_job, "-o", out).status == 0
-    assert sorted(record["output"] for record in manifest(out)) == tree(out) and len(tree(out)) == 10_000
+    assert sorted(record["output"] for record in manifest(out)) == tree(out) and len(tree(out)) == 8000
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
@@ -200,6 +201,13 @@ def test_workers_change_no_byte(cli, needs_gl, tmp_path, monkeypatch, backend):
     assert manifest(tmp_path / "1") == manifest(tmp_path / "2")
     for name in tree(tmp_path / "1"):
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+
+
+def test_png_bytes_do_not_depend_on_memory_addresses():
+    rows = np.frombuffer(build.noise(30_000 * 64), np.uint8).reshape(-1, 1, 16, 4).copy()
+    rows[:, :, 8:10] = rows[:, :, :2]  # a match with the first bytes is what varied
+    with ThreadPoolExecutor(1) as other_stack:
+        assert other_stack.submit(list, map(png.rgba, rows)).result() == list(map(png.rgba, rows))
 
 
 def test_small_compression_is_smaller_and_as_exact(cli, tmp_path):

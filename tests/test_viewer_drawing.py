@@ -143,14 +143,22 @@ def test_only_what_is_seen_is_decoded_and_kept(view, monkeypatch):
     assert len(shown.viewer.residency.thumbnails) == 60
 
 
+def screenshot(folder, env):
+    result = run(*GPUDEC, "view", EXAMPLES, "--screenshot", folder / "s.png", env={"DISPLAY": None, **env})
+    assert (result.returncode, result.stderr) == (0, "")
+    return picture(folder / "s.png")
+
+
+@pytest.fixture(scope="module")
+def through_egl(needs_gl, tmp_path_factory):
+    return screenshot(tmp_path_factory.mktemp("egl"), {"GPUDEC_GL": "egl"})
+
+
 @pytest.mark.parametrize(
     "env", [{"GPUDEC_GL": "osmesa"}, {"MESA_GL_VERSION_OVERRIDE": "3.3"}, {"MESA_GL_VERSION_OVERRIDE": "4.1"}], ids=str
 )
-def test_screenshots_are_alike_on_every_context(needs_gl, tmp_path, env):
-    for name, settings in (("egl.png", {"GPUDEC_GL": "egl"}), ("other.png", env)):
-        result = run(*GPUDEC, "view", EXAMPLES, "--screenshot", tmp_path / name, env={"DISPLAY": None, **settings})
-        assert (result.returncode, result.stderr) == (0, "")
-    first, second = picture(tmp_path / "egl.png"), picture(tmp_path / "other.png")
+def test_screenshots_are_alike_on_every_context(through_egl, tmp_path, env):
+    first, second = through_egl, screenshot(tmp_path, env)
     assert first.shape == (800, 1280, 4) and len(np.unique(first[..., 0])) > 200
     assert np.abs(first.astype(int) - second).mean() < 0.5  # a hardware EGL device rounds in its own way
 

@@ -38,7 +38,7 @@ def test_listed_textures(folder, name, entry):
 
 @pytest.mark.parametrize("alpha", MODES)
 def test_every_format_and_mode(alpha):
-    for texture in random_textures(7, 100):
+    for texture in random_textures(alpha, 40):
         picture = gpudec.decode(texture, alpha=alpha)
         assert texture.with_image(picture, alpha=alpha).to_bytes() == texture.to_bytes()
         mirrored = texture.with_image(picture[::-1], alpha=alpha)

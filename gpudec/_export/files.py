@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import BinaryIO
 
 from gpudec._model.errors import Error, ExistingFileError, file_error
 
@@ -14,11 +15,8 @@ _PARTIAL = ".gpudec-{process}-{thread}.part"
 @contextmanager
 def appearing(path: str) -> Iterator[str]:
     """Gives a temporary path to write to, which becomes `path` if the block succeeds."""
-    folder = os.path.dirname(path)
-    partial = os.path.join(folder, _PARTIAL.format(process=os.getpid(), thread=threading.get_ident()))
+    partial = os.path.join(os.path.dirname(path), _PARTIAL.format(process=os.getpid(), thread=threading.get_ident()))
     try:
-        if folder and not os.path.isdir(folder):
-            os.makedirs(folder, exist_ok=True)
         yield partial
         os.replace(partial, path)
     except BaseException as error:
@@ -30,8 +28,20 @@ def appearing(path: str) -> Iterator[str]:
 
 
 def write(path: str, chunks: Iterable[bytes]) -> None:
-    with appearing(path) as partial, open(partial, "wb", 1 << 13) as file:  # a stated buffer saves system calls
+    with appearing(path) as partial, _created(partial) as file:
         file.writelines(chunks)
+
+
+def _created(path: str) -> BinaryIO:
+    try:
+        return open(path, "wb", 1 << 13)  # a stated buffer size saves system calls
+    except FileNotFoundError:
+        make_folder_of(path)
+        return open(path, "wb")
+
+
+def make_folder_of(path: str) -> None:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
 
 
 def remove_partials(folder: str, processes: Iterable[int | None]) -> None:

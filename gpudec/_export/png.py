@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 Compression: TypeAlias = Literal["fast", "small"]
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_ZLIB_HEADER = b"\x78\x01"
+_STORED_BYTE = struct.pack("<BHH", 0, 1, 0xFFFE)  # a deflate block's header
 _INDEXED, _RGBA = 3, 6
 _NO_FILTER, _SUB, _UP = 0, 1, 2
 
@@ -28,11 +30,19 @@ def _encode(image: NDArray[np.uint8], colour_type: int, colours: bytes, compress
     height, width, _ = image.shape
     if compression == "fast":
         # Textures have few colours, so unfiltered rows repeat more than filtered ones do.
-        stream = isal_zlib.compress(_rows(image, _NO_FILTER), 1)
+        stream = _deflated(_rows(image, _NO_FILTER))
     else:
         stream = min((zlib.compress(_rows(image, kind), 7) for kind in (_NO_FILTER, _SUB, _UP)), key=len)
     header = _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0))
     return b"".join((_SIGNATURE, header, colours, _chunk(b"IDAT", stream), _END))
+
+
+def _deflated(rows: memoryview) -> bytes:
+    """Without a history, ISA-L's output varies with memory addresses. So the first byte is stored, and is that."""
+    first = bytes(rows[:1])
+    rest = isal_zlib.compressobj(1, wbits=-15, zdict=first)
+    checksum = struct.pack(">I", isal_zlib.adler32(rows))
+    return b"".join((_ZLIB_HEADER, _STORED_BYTE, first, rest.compress(rows[1:]), rest.flush(), checksum))
 
 
 def _rows(image: NDArray[np.uint8], kind: int) -> memoryview:
@@ -45,7 +55,7 @@ def _rows(image: NDArray[np.uint8], kind: int) -> memoryview:
         rows[:, 1 + step :] -= pixels[:, :-step]
     elif kind == _UP:
         rows[1:, 1:] -= pixels[:-1]
-    return rows.data
+    return rows.ravel().data
 
 
 def _chunk(tag: bytes, data: bytes) -> bytes:

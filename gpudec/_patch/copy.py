@@ -28,6 +28,7 @@ def write(source: str, stamp: Stamp, edits: Sequence[Edit], output: str) -> None
     """`stamp` is the source's from before its textures were read."""
     changes = list(patches(open_file(source), [edit for edit in edits if edit.is_change]))
     with files.appearing(output) as partial:
+        files.make_folder_of(output)
         shutil.copyfile(source, partial)
         with open(partial, "r+b") as file:
             for offset, data in changes:
