@@ -30,35 +30,34 @@ def expand(streams: Sequence[Stream]) -> list[Expansion | None]:
     limit = input_end[-1] + (rooms + _MOVE).cumsum()
     memory = np.empty(limit[-1] + _MOVE, np.uint8)
     memory[: input_end[-1]] = np.frombuffer(b"".join(stream.data for stream in streams), np.uint8)
-    words, moves = (np.ndarray(len(memory) - _MOVE + 1, kind, memory, strides=(1,)) for kind in ("<u4", "c16"))
+    words, moves = (np.ndarray(len(memory) - _MOVE + 1, kind, memory, strides=(1,)) for kind in ("<i8", "c16"))
     flag_table, token_table = _flag_table(), _token_table()
 
     results: list[Expansion | None] = [None] * len(streams)
     number, cursor, start = np.arange(len(streams)), input_end - sizes, limit - rooms
-    target, source, left, flags = start.copy(), start.copy(), np.zeros_like(start), np.ones_like(start)
+    target, gap, left, flags = start.copy(), np.zeros_like(start), np.zeros_like(start), np.ones_like(start)
     while len(number) >= _FEWEST_RUNNING:
-        word, is_ready = words[cursor].astype(np.intp), left == 0
+        word, is_ready = words[cursor], left == 0
         refill, flags_change, row, mask = flag_table.take((flags << 8 | word & 0xFF) * is_ready, axis=0).T
         word >>= refill << 3
         size, length, length_mask, distance = token_table.take(row + (word & mask), axis=0).T
         flags += flags_change
         cursor += refill
-        source = np.where(is_ready, np.where(distance, target - distance, cursor), source)
+        gap = np.where(is_ready, distance + (target - cursor) * (distance == 0), gap)
         cursor += size
         left += length + (word >> 16 & length_mask)
 
         stops = (target - distance < start) | (cursor > input_end) | (target + left > limit)
-        if stops.any():
+        if np.count_nonzero(stops):
             for at in np.flatnonzero(stops & (distance == _END) & (cursor <= input_end)).tolist():
                 data, consumed = memory.data[start[at] : target[at]], sizes[number[at]] - (input_end[at] - cursor[at])
                 results[number[at]] = Expansion(Ending.COMPLETE, data, len(data), int(consumed))
-            columns = np.array([number, cursor, input_end, start, target, limit, source, left, flags])
-            number, cursor, input_end, start, target, limit, source, left, flags = columns[:, ~stops].copy()
+            columns = np.array([number, cursor, input_end, start, target, limit, gap, left, flags])
+            number, cursor, input_end, start, target, limit, gap, left, flags = columns[:, ~stops].copy()
 
-        moves[target] = moves[source]
-        gap = target - source
+        moves[target] = moves[target - gap]
         count = np.minimum(np.minimum(left, gap), _MOVE)
-        source += count * (gap >= _MOVE)  # an overlapping copy stays at its pattern's start, so its gap doubles
+        gap += count * (gap < _MOVE)  # an overlapping copy stays at its pattern's start, so its gap doubles
         target += count
         left -= count
     return results

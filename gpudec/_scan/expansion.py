@@ -10,6 +10,7 @@ from gpudec._scan.place import Allowance
 
 BATCH_BYTES = 64 << 20
 _FIRST_BATCH = 1 << 16  # batches grow from this, so that the first texture is out at once
+_GROWTH = 32  # steep, since a batch takes as long as its longest stream, however few it holds
 _LEAST_WEIGHT = 4096
 
 
@@ -38,7 +39,7 @@ def expanded(pieces: Iterable[Piece], expand: Expander) -> Iterator[Item]:
             yield piece
         if size >= budget or passed >= budget:
             yield from _flush(batch, expand)
-            batch, size, passed, budget = [], 0, 0, min(budget * 4, BATCH_BYTES)
+            batch, size, passed, budget = [], 0, 0, min(budget * _GROWTH, BATCH_BYTES)
     if batch:
         yield from _flush(batch, expand)
 
