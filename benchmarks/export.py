@@ -28,10 +28,10 @@ def run(bench: Bench) -> None:
     ours, _ = _export(bench, packed)
     note = f"{_times(ours, theirs)}; {ours.mebibytes:.0f} MiB"
     row(f"{count:,} packed, against the baseline", theirs / ours.seconds, "x", note, least=bench.on_hardware(50) or 8)
-    ours, _ = _export(bench, packed, "--backend=cpu", rounds=1)
+    ours, _ = _export(bench, packed, "--backend=cpu")
     row("the same with no OpenGL at all", theirs / ours.seconds, "x", _times(ours, theirs), least=8)
 
-    few, many = (_export(bench, bench.loose(bench.count(n)), rounds=1)[0] for n in (5000, 50_000))
+    few, many = (_export(bench, bench.loose(bench.count(n)))[0] for n in (5000, 50_000))
     row("ten times the textures: time", many.seconds / few.seconds, "x", most=11)
     row("ten times the textures: memory", many.mebibytes / few.mebibytes, "x", f"{many.mebibytes:.0f} MiB", most=1.25)
 
@@ -51,9 +51,9 @@ def _baseline(bench: Bench, workload: Path) -> tuple[float, int]:
     return measured.seconds, size
 
 
-def _export(bench: Bench, workload: Path, *flags: str, rounds: int = 3) -> tuple[Run, int]:
+def _export(bench: Bench, workload: Path, *flags: str) -> tuple[Run, int]:
     command = "-m", "gpudec", "export", workload, *flags, *[f"--device={bench.device}"] * bool(bench.device), "-o"
-    return min(_into_new_folder(bench, *command) for _ in range(bench.rounds(rounds)))
+    return min(_into_new_folder(bench, *command) for _ in range(bench.rounds(3)))
 
 
 def _into_new_folder(bench: Bench, *arguments: object) -> tuple[Run, int]:
