@@ -1,13 +1,14 @@
 import argparse
+import compileall
 import os
 import platform
 import tempfile
 from importlib import import_module
 from pathlib import Path
 
-from benchmarks.harness import Bench, in_new_process
+from benchmarks.harness import CHECKOUT, Bench, in_new_process
 
-SECTIONS = ("decode", "containers", "export", "patching", "viewer")
+SECTIONS = ("decode", "containers", "export", "patching", "viewer", "release")
 
 
 def main() -> None:
@@ -16,19 +17,24 @@ def main() -> None:
     parser.add_argument(
         "--textures",
         type=Path,
-        default=Path(__file__).parents[1] / "examples/textures",
+        default=CHECKOUT / "examples/textures",
         help="a folder to draw the workload from",
     )
     parser.add_argument(
         "--scale", type=float, default=1.0, help="shrink every workload by this factor, for a quick look"
     )
     parser.add_argument("--device", help="as for gpudec")
+    parser.add_argument(
+        "--release", type=Path, metavar="DIR", help="where `pip install --target` put an earlier gpudec"
+    )
     arguments = parser.parse_args()
     if unknown := set(arguments.sections) - set(SECTIONS):
         parser.error(f"no such section: {', '.join(unknown)}")
 
+    compileall.compile_dir(CHECKOUT / "gpudec", quiet=1)  # as installing does, so that no run is timed compiling it
+    release = arguments.release.resolve() if arguments.release else None
     with tempfile.TemporaryDirectory(prefix="gpudec-benchmark-") as scratch:
-        bench = Bench(arguments.textures, Path(scratch), arguments.scale, arguments.device)
+        bench = Bench(arguments.textures, Path(scratch), arguments.scale, arguments.device, release)
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         print(f"OpenGL: {bench.renderer or 'none'}{'' if bench.has_hardware else ' (no hardware GPU)'}")
         for section in arguments.sections or SECTIONS:

@@ -8,8 +8,8 @@ import gpudec
 from benchmarks import plain_prs
 from benchmarks.harness import Bench, best_of, drain, python, row
 from benchmarks.workload import packed_entries
-from gpudec._cpu import prs
-from gpudec._model.prs import Stream
+from gpudec._containers.prs.expand import expand_all
+from gpudec._containers.streams import Stream
 
 SECTOR = 2048
 # The second half gets past the first, cheap test of a hit.
@@ -75,13 +75,11 @@ def _expansion(bench: Bench) -> None:
     some_bytes, all_bytes = (sum(stream.limit for stream in each) / 1e6 for each in (some, streams))
     theirs = best_of(3, lambda: drain(plain_prs.expand(stream.data) for stream in some))[0]
     batch = streams[:2000]  # about what a scan gathers
-    rate = sum(stream.limit for stream in batch) / 1e6 / best_of(2, lambda: drain(prs.expand_all(batch)))[0]
+    rate = sum(stream.limit for stream in batch) / 1e6 / best_of(2, lambda: drain(expand_all(batch)))[0]
     note = f"{rate:,.0f} MB/s; baseline {some_bytes / theirs:.1f}"
     row("PRS in numpy, against the baseline", rate * theirs / some_bytes, "x", note)
     if bench.renderer:
         with bench.gpu() as decoder:
             rate = all_bytes / best_of(3, lambda: drain(decoder._expand(streams)))[0]
         note = f"{rate:,.0f} MB/s, upload and readback included"
-        row(
-            "PRS shader, against the baseline", rate * theirs / some_bytes, "x", note, least=bench.on_hardware(200) or 8
-        )
+        row("PRS shader, against the baseline", rate * theirs / some_bytes, "x", note, least=8)

@@ -2,13 +2,20 @@
 
 import os
 import shutil
-from collections.abc import Callable, Sequence
+import subprocess
+import sys
 from pathlib import Path
-from typing import Any
 
-import gpudec
-from benchmarks.harness import Bench, Run, best_of, drain, python, row
-from gpudec._export import files, png, records
+from benchmarks.harness import CHECKOUT, Bench, Run, python, row
+
+# The first process's share of the processor time that it and its workers take.
+_SERIAL_SHARE = """
+import os, sys
+from gpudec._cli.main import main
+main(sys.argv[1:])
+times = os.times()
+print((times.user + times.system) / sum(times[:4]))
+"""
 
 
 def run(bench: Bench) -> None:
@@ -31,15 +38,46 @@ def run(bench: Bench) -> None:
     ours, _ = _export(bench, packed, "--backend=cpu")
     row("the same with no OpenGL at all", theirs / ours.seconds, "x", _times(ours, theirs), least=8)
 
+    for name, workload in (("loose", loose), ("packed", packed)):
+        row(f"{name}: the serial share of the processor time", _serial_share(bench, workload) * 100, "%", most=8)
+
     few, many = (_export(bench, bench.loose(bench.count(n)))[0] for n in (5000, 50_000))
     row("ten times the textures: time", many.seconds / few.seconds, "x", most=11)
     row("ten times the textures: memory", many.mebibytes / few.mebibytes, "x", f"{many.mebibytes:.0f} MiB", most=1.25)
+
+    _second_export(bench, few_count=bench.count(5000), many_count=bench.count(50_000))
 
     file = next(loose.rglob("*.svr"))
     runs = [(python("-m", "gpudec", "info", file), python("-c", "import numpy")) for _ in range(bench.rounds(10))]
     info, numpy = (min(column).seconds for column in zip(*runs, strict=True))
     row("info on one file, against importing numpy", info / numpy, "x", f"{info * 1e3:.0f} ms", most=1.5)
-    _stages(bench, sorted(loose.rglob("*.*"))[:1000])
+
+
+def _serial_share(bench: Bench, workload: Path) -> float:
+    out = bench.scratch / "out"
+    command = [sys.executable, "-c", _SERIAL_SHARE, "export", str(workload), "-o", str(out), "--jobs=2", "--quiet"]
+    shares = []
+    for _ in range(bench.rounds(3)):
+        shares.append(float(subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=CHECKOUT).stdout))
+        shutil.rmtree(out)
+    return sorted(shares)[len(shares) // 2]
+
+
+def _second_export(bench: Bench, few_count: int, many_count: int) -> None:
+    out, runs = bench.scratch / "out", []
+    for count in (few_count, many_count):
+        runs.append([python("-m", "gpudec", "export", bench.loose(count), "-o", out) for _ in range(2)])
+        shutil.rmtree(out)
+    (_, few), (first, second) = runs
+    note = f"{second.seconds:.1f} s; first {first.seconds:.1f}"
+    row(f"a second export of {many_count:,}, against the first", second.seconds / first.seconds, "x", note, most=1)
+    row(
+        "its memory, against a tenth as many",
+        second.mebibytes / few.mebibytes,
+        "x",
+        f"{second.mebibytes:.0f} MiB",
+        most=1.25,
+    )
 
 
 def _times(ours: Run, theirs: float) -> str:
@@ -52,25 +90,19 @@ def _baseline(bench: Bench, workload: Path) -> tuple[float, int]:
 
 
 def _export(bench: Bench, workload: Path, *flags: str) -> tuple[Run, int]:
-    command = "-m", "gpudec", "export", workload, *flags, *[f"--device={bench.device}"] * bool(bench.device), "-o"
-    return min(_into_new_folder(bench, *command) for _ in range(bench.rounds(3)))
+    return min(export_once(bench, workload, *flags) for _ in range(bench.rounds(3)))
 
 
-def _into_new_folder(bench: Bench, *arguments: object) -> tuple[Run, int]:
+def export_once(bench: Bench, workload: Path, *flags: str, site: Path = CHECKOUT) -> tuple[Run, int]:
+    """Also gives the bytes of its PNG files."""
+    if bench.device:
+        flags = (*flags, f"--device={bench.device}")
+    return _into_new_folder(bench, "-m", "gpudec", "export", workload, *flags, "-o", site=site)
+
+
+def _into_new_folder(bench: Bench, *arguments: object, site: Path = CHECKOUT) -> tuple[Run, int]:
     out = bench.scratch / "out"
-    measured = python(*arguments, out)
+    measured = python(*arguments, out, site=site)
     size = sum(path.stat().st_size for path in out.rglob("*.png"))
     shutil.rmtree(out)
     return measured, size
-
-
-def _stages(bench: Bench, paths: list[Path]) -> None:
-    def stage(name: str, work: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
-        row(f"stage: {name}", best_of(3, lambda: drain(map(work, items)))[0] / len(items) * 1e6, "us")
-        return list(map(work, items))
-
-    numbers = iter(range(4 * len(paths)))
-    textures = stage("read and parse", gpudec.load, paths)
-    pictures = stage("compress", png.rgba, stage("decode with numpy", gpudec.decode, textures))
-    stage("create the file", lambda data: files.write(f"{bench.scratch}/stage/{next(numbers)}.png", [data]), pictures)
-    stage("manifest record", lambda texture: records.line(records.of_texture(texture, "", "", "auto")), textures)

@@ -12,9 +12,12 @@ from typing import NamedTuple
 import gpudec
 from benchmarks.workload import Mix, packed_entries
 
+CHECKOUT = Path(__file__).parents[1]
+
 
 class Bench:
-    def __init__(self, textures: Path, scratch: Path, scale: float, device: str | None) -> None:
+    def __init__(self, textures: Path, scratch: Path, scale: float, device: str | None, release: Path | None) -> None:
+        self.release = release
         self.mix = Mix(textures)
         self.scratch = scratch
         self.scale = scale
@@ -22,7 +25,10 @@ class Bench:
         self.renderer, self.has_hardware = "", False
         try:
             with self.gpu() as decoder:
-                self.renderer, self.has_hardware = decoder.device, not decoder._backend.device().is_software
+                self.renderer, self.has_hardware = (
+                    decoder.device,
+                    not decoder._backend.gpu.open_compute_device().is_software,
+                )
         except gpudec.BackendError:
             if device is not None:
                 raise
@@ -109,12 +115,8 @@ sys.exit(process.returncode)
 """
 
 
-def python(*arguments: object) -> Run:
-    """Runs a whole Python process."""
+def python(*arguments: object, site: Path = CHECKOUT) -> Run:
+    """Runs a whole Python process, which finds gpudec in `site`."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
-    return Run(
-        *map(
-            float,
-            subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=Path(__file__).parents[1]).stdout.split(),
-        )
-    )
+    output = subprocess.run(command, stdout=subprocess.PIPE, check=True, cwd=site).stdout
+    return Run(*map(float, output.split()))

@@ -11,7 +11,7 @@ import gpudec
 from benchmarks import baseline
 from benchmarks.containers import write_disc
 from benchmarks.harness import Bench, best_of, python, row
-from gpudec._cli import main
+from gpudec._cli.main import main
 
 
 def run(bench: Bench) -> None:

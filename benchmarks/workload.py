@@ -23,13 +23,15 @@ class Mix:
         self._svr: dict[int, list[bytes]] = {width: [] for width in SVR_SHARE_BY_WIDTH}
         self._glide: list[bytes] = []
         for texture in gpudec.scan(folder, search=False, on_error=lambda error: None):
-            if texture.member or texture._has_external_palette or texture.format == "psmct24":
+            if texture.member or texture._record.has_external_palette or texture.format == "psmct24":
                 continue
             data = Path(texture.source).read_bytes()
             if data[16:20] == b"PVRT" and texture.width in self._svr:
                 self._svr[texture.width].append(data)
             elif data.startswith(b"3df") and GLIDE_BODY + 3 < len(data) < LARGEST_GLIDE:
-                self._glide += [data] * (data.split(b"\n", 2)[1] == texture.format.encode())
+                has_plain_header = data.split(b"\n", 2)[1] == texture.format.encode()
+                if has_plain_header:
+                    self._glide.append(data)
         if not any(self._svr.values()):
             raise SystemExit(f"{folder} has no loose SVR file 64, 128 or 256 texels wide")
 

@@ -1,8 +1,12 @@
-"""Decode Sega PS2 (SVR, SVM, SVP) and 3dfx Glide (.3df) textures on the GPU."""
+"""Decode the textures of Sega's PS2 games and of 3dfx Glide on the GPU."""
 
-import typing as _typing
-
-from gpudec._model.errors import (
+from gpudec._api.decoder import Decoder, decode
+from gpudec._api.finding import load, load_palette, scan, scan_palettes
+from gpudec._api.palette import Palette
+from gpudec._api.saving import save
+from gpudec._api.texture import Decoded, Texture
+from gpudec._core.alpha import Alpha
+from gpudec._core.errors import (
     BackendError,
     CorruptError,
     Error,
@@ -10,11 +14,8 @@ from gpudec._model.errors import (
     UnknownFormatError,
     UnsupportedError,
 )
-from gpudec._model.palette import Palette
-from gpudec._model.texture import Alpha, Decoded, Texture
-from gpudec._scan import Source, load, load_palette, scan, scan_palettes
-
-__version__ = "0.1.0"
+from gpudec._core.version import __version__ as __version__
+from gpudec._scan.sources import Source
 
 __all__ = [
     "Alpha",
@@ -36,21 +37,3 @@ __all__ = [
     "scan",
     "scan_palettes",
 ]
-
-if _typing.TYPE_CHECKING:
-    from gpudec._decoder import Decoder, decode
-    from gpudec._export.save import save
-else:
-    # These need numpy, which takes longer to import than listing a file does.
-    _LAZY = {"Decoder": "._decoder", "decode": "._decoder", "save": "._export.save"}
-
-    def __getattr__(name: str) -> object:
-        from importlib import import_module
-
-        if name not in _LAZY:
-            raise AttributeError(f"module 'gpudec' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(_LAZY[name], __name__), name)
-        return globals()[name]
-
-    def __dir__() -> list[str]:
-        return __all__

@@ -1,4 +1,4 @@
-from gpudec._cli import main
+from gpudec._cli.main import main
 
 if __name__ == "__main__":
     raise SystemExit(main())

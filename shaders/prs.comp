@@ -3,7 +3,7 @@
 // so that neighbours stay together. A dispatch takes a bounded number of steps and saves its place:
 // Mesa ends loops after 65,535 iterations, and Windows resets a GPU that is busy for long.
 
-layout(local_size_x = 32) in;
+layout(local_size_x = GROUP_SIZE) in;
 
 // The host reads this record's layout from here.
 struct Stream {
@@ -16,7 +16,7 @@ struct Stream {
     uint flag_count;
     uint copy_left;
     uint copy_distance;
-    uint open_word;    // the output's last word, while it is not full
+    uint open_word;    // the output's last word, while it is not full; `expanded` may not have it yet
     uint ending;
 };
 
@@ -44,8 +44,11 @@ uint unaligned(uint low, uint high, uint offset) {
 //   1        a literal
 //   0 0 a b  length 2a + b + 2; a byte n gives the distance 256 - n
 //   0 1      a u16 v, 0 at the end: distance 8192 - (v >> 3), length (v & 7) + 2, or a byte + 1 if v & 7 is 0
-uint read_token(inout Stream s) {
-    uint bytes = unaligned(packed_words[s.cursor / 4u], packed_words[s.cursor / 4u + 1u], s.cursor);
+uint read_token(inout Stream s, inout uint cursor_word) {
+    // A token takes at most four bytes, so the cursor moves on by at most a word.
+    uint word_number = s.cursor / 4u;
+    uint next_word = packed_words[word_number + 1u];
+    uint bytes = unaligned(cursor_word, next_word, s.cursor);
     uint flags = s.flags | (bytes & 0xFFu) << s.flag_count;  // as they would be with a new flag byte
     bool is_literal = (flags & 1u) != 0u;
     bool is_long = (flags & 3u) == 2u;
@@ -67,6 +70,7 @@ uint read_token(inout Stream s) {
     s.flags = flags >> flags_used;
     s.flag_count += 8u * refill - flags_used;
     s.cursor += min(size, available);
+    cursor_word = s.cursor / 4u == word_number ? cursor_word : next_word;
     s.copy_left = is_literal ? run : is_long ? long_length : short_length;
     s.copy_distance = is_literal ? 0u : is_long ? 8192u - (word >> 3) : 256u - (bytes & 0xFFu);
     s.ending = size > available ? TRUNCATED
@@ -77,10 +81,15 @@ uint read_token(inout Stream s) {
     return bytes;
 }
 
+uint output_word(Stream s, uint number) {
+    uint stored = expanded[s.target + number];
+    return number == s.produced / 4u ? s.open_word : stored;
+}
+
 // The next four bytes of a copy. One that overlaps its own output repeats a pattern.
 uint copied_bytes(Stream s) {
     uint from = s.produced - s.copy_distance;
-    uint bytes = unaligned(expanded[s.target + from / 4u], expanded[s.target + from / 4u + 1u], from);
+    uint bytes = unaligned(output_word(s, from / 4u), output_word(s, from / 4u + 1u), from);
     return s.copy_distance == 1u ? (bytes & 0xFFu) * 0x01010101u
          : s.copy_distance == 2u ? (bytes & 0xFFFFu) * 0x00010001u
          : s.copy_distance == 3u ? (bytes & 0xFFFFFFu) * 0x01000001u
@@ -93,7 +102,6 @@ void append(inout Stream s, uint bytes, uint count) {
     uint low = s.open_word | bytes << shift;
     uint high = bytes >> 8 >> (24u - shift);
     expanded[s.target + s.produced / 4u] = low;
-    expanded[s.target + s.produced / 4u + 1u] = high;
     s.open_word = s.produced % 4u + count >= 4u ? high : low;
 }
 
@@ -102,10 +110,11 @@ void main() {
         return;
     }
     Stream s = streams[gl_GlobalInvocationID.x];
+    uint cursor_word = packed_words[s.cursor / 4u];
     for (uint taken = 0u; taken < steps && s.ending == RUNNING; taken++) {
         uint literals = 0u;
         if (s.copy_left == 0u) {
-            literals = read_token(s);
+            literals = read_token(s, cursor_word);
         }
         if (s.ending == RUNNING) {
             uint count = measuring ? s.copy_left : min(s.copy_left, 4u);
@@ -115,6 +124,9 @@ void main() {
             s.produced += count;
             s.copy_left -= count;
         }
+    }
+    if (!measuring) {
+        expanded[s.target + s.produced / 4u] = s.open_word;
     }
     streams[gl_GlobalInvocationID.x] = s;
 }

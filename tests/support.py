@@ -8,9 +8,9 @@ import subprocess
 import sys
 from pathlib import Path
 
-import build
 import numpy as np
 import pytest
+from builders import build
 from PIL import Image
 
 import gpudec
@@ -86,12 +86,24 @@ def random_textures(seed, count):
     ]
 
 
+def or_grey(texture):
+    return texture.with_palette(gpudec.Palette.grey(texture.palette_size)) if texture.needs_palette else texture
+
+
+def paint(path):
+    """Edits a picture with a colour that it has, and returns the result."""
+    edited = picture(path).copy()
+    edited[: len(edited) // 2] = edited[-1, -1]
+    Image.fromarray(edited).save(path)
+    return edited
+
+
 def textures_of(folder, name, entry):
     """A listed file's textures, with the palettes that its expected values assume."""
     for texture in gpudec.scan(folder / name):
         if texture.needs_palette and "palette" in entry:
             texture = texture.with_palette(gpudec.load_palette(folder / entry["palette"]))
-        yield texture._or_grey()
+        yield or_grey(texture)
 
 
 def assert_matches_numpy(decoded, alpha="auto"):

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from gpudec._cli import options
 from gpudec._cli.report import Report
 
-HELP = "show the devices, the backend chosen and why, and what to install"
+HELP = "show the devices, each backend's speed, the one chosen and why, and what to install"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._diagnosis import diagnose
+    from gpudec._backend.diagnosis import diagnose
 
     diagnosis = diagnose(arguments.backend, arguments.device)
     if arguments.json:

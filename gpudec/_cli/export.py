@@ -1,61 +1,114 @@
 import os
 import time
 from argparse import ArgumentParser, Namespace
+from typing import TYPE_CHECKING
 
+from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.text import counted
+from gpudec._core.text import counted, printable
+from gpudec._export.settings import PICTURE_FORMATS, Settings
+from gpudec._families.registry import emulators
+
+if TYPE_CHECKING:
+    from gpudec._export.messages import Totals
 
 HELP = "write textures as pictures"
 _MOST_JOBS = 256
-_MOST_DEFAULT_JOBS = 16  # the one process that scans cannot feed more
+_MOST_DEFAULT_JOBS = 16  # the one process that names the textures cannot feed more
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write to")
-    parser.add_argument("--format", choices=("png", "dds", "ktx2", "pcsx2"), default="png", help="default: png")
+    parser.add_argument("--format", choices=(*PICTURE_FORMATS, *emulators()), default="png", help="default: png")
     parser.add_argument("--stored-mips", action="store_true", help="do not extend a DDS or KTX2 chain down to 1x1")
     parser.add_argument("--mips", action="store_true", help="also write the lower levels, as NAME.mip1.png and on")
     parser.add_argument("--indexed", action="store_true", help="keep indices and palette where there are any")
     parser.add_argument("--unique", action="store_true", help="write identical textures once")
+    parser.add_argument("--refresh", action="store_true", help="rewrite pictures that are out of date, unless edited")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist, edits included")
     parser.add_argument("--compression", choices=("fast", "small"), default="fast", help="of PNG (default: fast)")
     parser.add_argument(
-        "-j", "--jobs", type=options.number(1, _MOST_JOBS), metavar="N", help="processes (default: one a core)"
+        "-j", "--jobs", type=options.number(1, _MOST_JOBS), metavar="N", help="workers (default: one a core)"
     )
     options.add_selection(parser)
 
 
 def run(arguments: Namespace, report: Report) -> None:
     started = time.perf_counter()
-    from gpudec._decoder import Decoder
     from gpudec._export.bulk import Export
-    from gpudec._export.plan import Settings
 
-    settings = Settings(arguments.output, **{name: getattr(arguments, name) for name in Settings._fields[1:]})
-    if settings.format == "pcsx2":
-        settings = settings._replace(alpha="raw")
-    with Decoder(arguments.backend, device=arguments.device) as decoder:
-        selection = options.selection(arguments, report, decoder._expand)
+    emulator = emulators().get(arguments.format)
+    settings = Settings(
+        folder=arguments.output,
+        format=arguments.format,
+        alpha=emulator.alpha if emulator else arguments.alpha,
+        mips=arguments.mips,
+        indexed=arguments.indexed,
+        stored_mips=arguments.stored_mips,
+        compression=arguments.compression,
+        unique=arguments.unique,
+        overwrite=arguments.overwrite,
+        refresh=arguments.refresh,
+    )
+    with Backend(arguments.backend, arguments.device) as backend:
+        selection = options.read_selection(arguments, report, backend.expand)
         report.show_progress(selection.paths)
-        export = Export(selection, settings, decoder, report, arguments.jobs or _cores())
+        export = Export(selection, settings, backend, report, arguments.jobs or _count_cores())
         export.run()
-        devices = sorted(export.totals.devices) or [decoder._backend.in_use]
-        expander = decoder._backend.expander_in_use
     totals = export.totals
-    for reason, count in totals.skipped.most_common():
-        report.warn(f"no PCSX2 name for {counted(count, 'texture')}: {reason}")
-    report.require_some(textures := totals.textures + totals.skipped.total())
+    if emulator:
+        for reason, count in totals.skipped.most_common():
+            report.warn(f"no {emulator.title} name for {counted(count, 'texture')}: {reason}")
+    _warn_about_kept_pictures(totals, report)
+
+    textures = totals.textures + totals.skipped.total()
+    report.require_some(textures)
+    counts, devices = _describe_counts(totals, report.failures), _describe_devices(totals, backend)
+    report.summary(f"{counted(textures, 'texture')}: {counts} in {time.perf_counter() - started:.2f} s on {devices}")
+
+
+def _warn_about_kept_pictures(totals: "Totals", report: Report) -> None:
+    if totals.out_of_date:
+        report.warn(
+            f"{counted(totals.out_of_date, 'kept picture')} out of date: made from another source, palette, "
+            "alpha mode or flag; --refresh rewrites those that you have not edited"
+        )
+    for name in totals.edited_and_out_of_date:
+        report.warn(f"{printable(name)} is out of date, but was edited, so it is kept")
+    report.warn_with_names(
+        totals.unrecorded,
+        "existing picture",
+        "kept without a record, which `import` ignores; --overwrite replaces them",
+    )
+    if totals.still_duplicates:
+        report.warn(
+            f"{counted(totals.still_duplicates, 'duplicate')} not written, "
+            "so that your edit of the shared picture still reaches them"
+        )
+
+
+def _describe_counts(totals: "Totals", failures: int) -> str:
     counts = [f"{counted(totals.written, 'file')} written"]
-    counts += [f"{totals.kept:,} existing kept"] * bool(totals.kept)
-    counts += [counted(totals.duplicates, "duplicate")] * bool(totals.duplicates)
-    counts += [f"{totals.skipped.total():,} skipped"] * bool(totals.skipped)
-    counts += [f"{report.failures:,} failed"] * bool(report.failures)
-    where = " and ".join(devices) + f", with PRS on {expander}" * (expander not in (None, *devices))
-    seconds = time.perf_counter() - started
-    report.summary(f"{counted(textures, 'texture')}: {', '.join(counts)} in {seconds:.2f} s on {where}")
+    if totals.kept:
+        counts.append(f"{totals.kept:,} existing kept")
+    if totals.duplicates:
+        counts.append(counted(totals.duplicates, "duplicate"))
+    if totals.skipped:
+        counts.append(f"{totals.skipped.total():,} skipped")
+    if failures:
+        counts.append(f"{failures:,} failed")
+    return ", ".join(counts)
 
 
-def _cores() -> int:
+def _describe_devices(totals: "Totals", backend: Backend) -> str:
+    decoders = totals.decoders or {backend.decoder_in_use}
+    text = " and ".join(sorted(decoders))
+    for expander in sorted(totals.expanders - decoders):
+        text += f", with PRS on {expander}"
+    return text
+
+
+def _count_cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return min(allowed or 1, _MOST_DEFAULT_JOBS)

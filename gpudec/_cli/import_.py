@@ -1,12 +1,11 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from gpudec._backend import Backend
+from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.errors import Error
-from gpudec._model.text import counted, printable
-from gpudec._scan.sources import stamp_of
+from gpudec._core.errors import Error
+from gpudec._core.text import counted, label, printable
 
 HELP = "put every picture edited since an export into a copy of its source"
 
@@ -14,31 +13,51 @@ HELP = "put every picture edited since an export into a copy of its source"
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="EXPORT_DIR", help="with the export's manifest.jsonl")
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT_DIR", help="for the patched copies")
+    parser.add_argument(
+        "--source", action="append", default=[], metavar="PATH", help="a source, or its folder, that has been renamed"
+    )
     options.add_patching(parser)
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._patch import copy
-    from gpudec._patch.exported import Exported
+    from gpudec._export.edits import ExportedFolder
+    from gpudec._export.folder import locked
+    from gpudec._export.importer import Importer
 
-    exported = Exported(arguments.folder)
-    for path in exported.edited_mips:
-        report.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
+    for path in arguments.source:
+        if not os.path.exists(path):
+            raise Error("--source: there is no such file or folder", path)
     textures = written = 0
-    with Backend("auto") as backend:
-        for source in exported.by_source:
-            output, stamp = os.path.join(arguments.output, exported.output_for(source)), stamp_of(source)
-            try:
-                edits = exported.edits(source, backend.expand, keep_palette=arguments.keep_palette)
-                if changes := [edit for edit in edits if edit.is_change]:
-                    inputs = [source, *exported.sources & {os.path.abspath(output), os.path.realpath(output)}]
-                    copy.check_output(output, inputs, overwrite=arguments.overwrite)
-                    copy.write(source, stamp, changes, output)
-            except Error as error:
+    with locked(arguments.folder), Backend("auto") as backend:
+        exported = ExportedFolder(arguments.folder)
+        for path in exported.changed_mips:
+            report.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
+        report.warn_with_names(exported.missing, "picture", "missing")
+        report.warn_with_names(exported.unrecorded, "picture", "with no record, and so not imported")
+        unreached = [label(record["path"], record["member"]) for record in exported.unreached]
+        report.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
+
+        importer = Importer(
+            exported,
+            arguments.source,
+            backend.expand,
+            keep_palette=arguments.keep_palette,
+            overwrite=arguments.overwrite,
+        )
+        for source in exported.changed:
+            result = importer.patch(source, os.path.join(arguments.output, exported.output_for(source)))
+            for warning in result.warnings:
+                report.warn(warning)
+            for error in result.errors:
                 report.error(error)
-                continue
-            for edit in changes:
-                report.summary(edit.line())
-            textures, written = textures + len(changes), written + bool(changes)
-    failed = f", {report.failures:,} failed" * bool(report.failures)
+            for edit in result.edits:
+                report.summary(edit.summary())
+            textures += len(result.edits)
+            written += 1 if result.edits else 0
+        for path in importer.unused_sources if exported.changed else ():
+            report.error(
+                Error("--source: it is not a source of any edited picture, or has changed since the export", path)
+            )
+
+    failed = f", {report.failures:,} failed" if report.failures else ""
     report.summary(f"{counted(textures, 'edited texture')}: {counted(written, 'file')} written{failed}")

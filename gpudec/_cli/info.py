@@ -1,14 +1,14 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from gpudec import _pcsx2
-from gpudec._backend import Backend
+from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model import describe
-from gpudec._model.palette import Palette
-from gpudec._model.text import counted, label
-from gpudec._model.texture import Texture
+from gpudec._core.describe import describe_palette, describe_texture
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import counted, label
+from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import emulators
 
 HELP = "list textures and palettes"
 
@@ -21,29 +21,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     count = 0
     with Backend(arguments.backend, arguments.device) as backend:
-        for item in options.selected(arguments, report, backend.expand):
+        for item in options.selected_items(arguments, report, backend.expand):
             print(json.dumps(_record(item)) if arguments.json else _line(item))
             count += 1
     report.require_some(count, "texture or palette")
 
 
-def _record(item: Texture | Palette) -> dict[str, object]:
-    if isinstance(item, Palette):
-        return {"kind": "palette", **describe.palette(item)}
-    return {
-        "kind": "texture",
-        **describe.texture(item),
-        "pcsx2": _pcsx2.names(item),
-        "pcsx2_problem": _pcsx2.problem(item),
-    }
+def _record(item: TextureRecord | PaletteRecord) -> dict[str, object]:
+    if isinstance(item, PaletteRecord):
+        return {"kind": "palette", **describe_palette(item)}
+    record = {"kind": "texture", **describe_texture(item)}
+    for name, emulator in emulators().items():
+        record[name], record[f"{name}_problem"] = emulator.file_names(item), emulator.problem(item)
+    return record
 
 
-def _line(item: Texture | Palette) -> str:
-    where = label(item.source, item.member)
-    if isinstance(item, Palette):
-        return f"{'palette':<9} {len(item):>5} {'entries':<14} {where}"
+def _line(item: TextureRecord | PaletteRecord) -> str:
+    where = label(item.origin.source, item.origin.member)
+    if isinstance(item, PaletteRecord):
+        return f"{'palette':<9} {item.clut.entry_count:>5} {'entries':<14} {where}"
     size = f"{item.width:>5}x{item.height:<4} {counted(item.level_count, 'level'):<9}"
     note = "  (needs a palette)" if item.needs_palette else ""
-    if palette := item._given_palette:
-        note = f"  (palette: {label(palette.source, palette.member)})"
-    return f"{item.format:<9} {size} {where}{note}"
+    if palette := item.given_palette:
+        note = f"  (palette: {label(palette.origin.source, palette.origin.member)})"
+    return f"{item.layout.format.name:<9} {size} {where}{note}"

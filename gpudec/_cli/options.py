@@ -3,13 +3,15 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 
-from gpudec._backend import BACKENDS
+from gpudec._backend.names import BACKENDS
 from gpudec._cli.report import Report
-from gpudec._cpu.prs import expand_all
-from gpudec._model.errors import Error
-from gpudec._model.palette import Palette
-from gpudec._model.prs import Expander
-from gpudec._model.texture import ALPHA_MODES, Texture
+from gpudec._containers.prs.expand import expand_all
+from gpudec._containers.streams import Expander
+from gpudec._core.alpha import ALPHA_MODES
+from gpudec._core.describe import salvage_warning
+from gpudec._core.errors import Error
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import TextureRecord
 from gpudec._scan.selection import Selection, read_palettes
 
 
@@ -67,26 +69,33 @@ def png_path(text: str) -> str:
     return text
 
 
-def selection(arguments: Namespace, report: Report, expand: Expander = expand_all) -> Selection:
-    found, several = read_palettes(arguments.palette, expand) if arguments.palette else ([], False)
-    for error in found:
-        if isinstance(error, Error):
-            report.warn(f"--palette: {error}")
-    palettes = [palette for palette in found if isinstance(palette, Palette)]
-    return Selection(arguments.paths, arguments.only, palettes, several, not arguments.no_search, arguments.salvage)
+def read_selection(arguments: Namespace, report: Report, expand: Expander = expand_all) -> Selection:
+    palettes, errors, is_collection = read_palettes(arguments.palette, expand) if arguments.palette else ([], [], False)
+    for error in errors:
+        report.warn(f"--palette: {error}")
+    return Selection(
+        arguments.paths,
+        arguments.only,
+        palettes,
+        each_palette=is_collection,
+        search=not arguments.no_search,
+        salvage=arguments.salvage,
+    )
 
 
-def selected(arguments: Namespace, report: Report, expand: Expander) -> Iterator[Texture | Palette]:
+def selected_items(arguments: Namespace, report: Report, expand: Expander) -> Iterator[TextureRecord | PaletteRecord]:
     """Errors go to the report. A texture comes once for each palette given for it."""
-    chosen = selection(arguments, report, expand)
-    for item in chosen.wanted(expand):
+    selection = read_selection(arguments, report, expand)
+    for item, _, is_wanted in selection.everything(expand):
+        if not is_wanted:
+            continue
         if isinstance(item, Error):
             report.error(item)
-        elif isinstance(item, Palette):
+        elif isinstance(item, PaletteRecord):
             yield item
         else:
-            report.warn_if_salvaged(item)
+            report.warn(salvage_warning(item))
             try:
-                yield from chosen.coloured(item)
+                yield from selection.with_given_palettes(item)
             except Error as error:
                 report.error(error)

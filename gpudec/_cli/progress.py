@@ -6,9 +6,9 @@ from contextlib import suppress
 
 from tqdm import tqdm
 
-from gpudec._model.text import counted
-from gpudec._model.texture import Texture
-from gpudec._scan.sources import files_under
+from gpudec._core.text import counted
+from gpudec._scan.context import UnreadFile
+from gpudec._scan.sources import list_files
 
 
 class Progress:
@@ -23,10 +23,9 @@ class Progress:
         layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
         self._bar = tqdm(total=max(total, 1), bar_format=layout, leave=False, dynamic_ncols=True, miniters=0)
 
-    def reached(self, texture: Texture) -> None:
-        origin = texture._origin
-        position = self._starts.get(origin.source, 0) + (origin.layers[0] if origin.layers else origin).start
-        self._textures += 1
+    def reached(self, source: str, position: int, textures: int) -> None:
+        position += self._starts.get(source, 0)
+        self._textures += textures
         self._bar.set_description_str(counted(self._textures, "texture"), refresh=False)
         self._bar.update(max(position - self._bar.n, 0))
 
@@ -39,7 +38,4 @@ class Progress:
 
 def _files(paths: Sequence[str]) -> Iterator[str]:
     for path in paths:
-        if os.path.isdir(path):
-            yield from (os.path.join(*file) for file in files_under(path) if isinstance(file, tuple))
-        else:
-            yield path
+        yield from (file.path for file in list_files(path) if isinstance(file, UnreadFile))

@@ -3,11 +3,11 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.errors import Error
-from gpudec._model.text import printable
-from gpudec._scan import load, load_palette
+from gpudec._core.disk import open_file, stamp_of
+from gpudec._core.errors import Error
+from gpudec._core.text import printable
 from gpudec._scan.selection import split_label
-from gpudec._scan.sources import stamp_of
+from gpudec._scan.single import load_palette, load_texture
 
 HELP = "put a picture in a texture's place, in a copy of its file"
 
@@ -23,19 +23,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._patch import copy
-    from gpudec._patch.edit import Edit
+    from gpudec._edit.copy import check_output, write_copy
+    from gpudec._edit.edit import check_patchable, make_edit
+    from gpudec._edit.layers import changes_for
 
     source, member = split_label(arguments.source)
-    palette, palette_member = split_label(arguments.palette or "")
     if os.path.exists(source) and not os.path.isfile(source):
         raise Error("must be an ordinary file; for a folder, use `gpudec import`", source)
     stamp = stamp_of(source)
-    texture = load(source, member=arguments.member or member)
-    if palette and texture._has_external_palette:
-        texture = texture.with_palette(load_palette(palette, member=palette_member))
-    inputs = source, arguments.picture, (texture.palette or texture).source
-    copy.check_output(arguments.output, inputs, overwrite=arguments.overwrite)
-    edit = Edit.of(texture, arguments.picture, arguments.alpha, keep_palette=arguments.keep_palette)
-    copy.write(source, stamp, [edit], arguments.output)
-    report.summary(f"{edit.line()}; wrote {printable(arguments.output)}")
+    texture = load_texture(source, arguments.member or member)
+    inputs = [source, arguments.picture]
+    if texture.given_palette:
+        inputs.append(texture.given_palette.origin.source)
+    if arguments.palette:
+        palette_path, palette_member = split_label(arguments.palette)
+        inputs.append(palette_path)
+        if texture.has_external_palette:
+            texture = texture.with_palette(load_palette(palette_path, palette_member))
+    check_output(arguments.output, inputs, overwrite=arguments.overwrite)
+    check_patchable(texture)
+
+    edit = make_edit(texture, arguments.picture, arguments.alpha, keep_palette=arguments.keep_palette)
+    errors: list[Error] = []
+    changes = changes_for(open_file(source), [edit] if edit.is_change else [], errors)
+    if errors:
+        raise errors[0]
+    write_copy(source, stamp, changes, [edit], arguments.output)
+    report.warn(edit.loss_warning())
+    report.summary(f"{edit.summary()}; wrote {printable(arguments.output)}")

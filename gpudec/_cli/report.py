@@ -4,14 +4,14 @@ import sys
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
-from gpudec._model.errors import Error
-from gpudec._model.text import counted, label
-from gpudec._model.texture import Texture
+from gpudec._core.errors import Error
+from gpudec._core.text import counted, printable
 
 if TYPE_CHECKING:
     from gpudec._cli.progress import Progress
 
 FAILED, UNAVAILABLE, INTERRUPTED = 1, 3, 130
+_MOST_NAMES = 20
 
 
 class Report:
@@ -26,9 +26,10 @@ class Report:
 
             self._progress = Progress(paths)
 
-    def reached(self, texture: Texture) -> None:
+    def reached(self, source: str, position: int, textures: int) -> None:
+        """So many more textures are done, the last of them at this position in its file."""
         if self._progress:
-            self._progress.reached(texture)
+            self._progress.reached(source, position, textures)
 
     def diagnose(self, line: str) -> None:
         if self._progress:
@@ -39,22 +40,15 @@ class Report:
         self.failures += 1
         self.diagnose(f"error: {error}")
 
-    def warn(self, problem: str) -> None:
-        if not self._quiet:
+    def warn(self, problem: str | None) -> None:
+        if problem and not self._quiet:
             self.diagnose(f"warning: {problem}")
 
-    def _warn_about(self, texture: Texture, problem: str) -> None:
-        self.warn(f"{label(texture.source, texture.member)}: {problem}")
-
-    def warn_if_salvaged(self, texture: Texture) -> None:
-        if texture._missing:
-            self._warn_about(
-                texture, f"salvaged without {counted(texture._missing, 'byte')}, so the picture may be wrong"
-            )
-
-    def warn_if_grey(self, texture: Texture) -> None:
-        if texture.needs_palette:
-            self._warn_about(texture, "has no palette, so it is grey; give one with --palette FILE")
+    def warn_with_names(self, names: Sequence[str], noun: str, problem: str) -> None:
+        """One line, which counts them all and names the first few."""
+        if names:
+            rest = f", and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+            self.warn(f"{counted(len(names), noun)} {problem}: {printable(', '.join(names[:_MOST_NAMES]))}{rest}")
 
     def require_some(self, count: int, noun: str = "texture") -> None:
         if not count and not self.failures:

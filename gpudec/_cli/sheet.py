@@ -2,11 +2,14 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
+from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.palette import Palette
-from gpudec._model.text import counted
-from gpudec._model.texture import Texture
+from gpudec._core import files
+from gpudec._core.describe import grey_warning
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import counted
+from gpudec._core.texture import TextureRecord
 
 HELP = "make labelled pages of thumbnails"
 
@@ -30,30 +33,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     import numpy as np
 
-    from gpudec._decoder import Decoder
-    from gpudec._export import files, png
+    from gpudec._export import png
     from gpudec._export.sheet import Sheet, page_path
 
     sheet = Sheet(arguments.thumbnail, arguments.columns, arguments.rows)
     written = kept = 0
-    with Decoder(arguments.backend, device=arguments.device) as decoder:
+    with Backend(arguments.backend, arguments.device) as backend:
         report.show_progress(arguments.paths)
-        textures = _drawable(options.selected(arguments, report, decoder._expand), report)
-        for number, page in enumerate(sheet.pages(decoder.decode_many(textures, alpha=arguments.alpha, mips=False)), 1):
+        textures = _drawable(options.selected_items(arguments, report, backend.expand), report)
+        for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
             path = page_path(arguments.output, number)
             if os.path.isfile(path) and not arguments.overwrite:
                 kept += 1
             else:
-                files.write(path, [png.rgba(np.asarray(page))])
+                files.write(path, [png.encode_rgba(np.asarray(page))])
                 written += 1
     report.require_some(sheet.count)
-    counts = f"{counted(written, 'page')} written" + f", {kept:,} existing kept" * bool(kept)
+    counts = f"{counted(written, 'page')} written"
+    if kept:
+        counts += f", {kept:,} existing kept"
     report.summary(f"{counted(sheet.count, 'texture')}: {counts}")
 
 
-def _drawable(items: Iterable[Texture | Palette], report: Report) -> Iterator[Texture]:
+def _drawable(items: Iterable[TextureRecord | PaletteRecord], report: Report) -> Iterator[TextureRecord]:
     for item in items:
-        if isinstance(item, Texture):
-            report.reached(item)
-            report.warn_if_grey(item)
-            yield item._or_grey()
+        if isinstance(item, TextureRecord):
+            report.reached(item.origin.source, item.origin.outermost_start, 1)
+            report.warn(grey_warning(item))
+            yield item.or_grey()

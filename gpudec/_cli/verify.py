@@ -1,10 +1,11 @@
 from argparse import ArgumentParser, Namespace
 
+from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.errors import Error
-from gpudec._model.text import counted
-from gpudec._model.texture import Texture
+from gpudec._core.errors import Error, located
+from gpudec._core.text import counted
+from gpudec._core.texture import TextureRecord
 
 HELP = "decode on both backends and compare every level"
 
@@ -14,25 +15,24 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._decoder import Decoder, decode
+    from gpudec._families.decode import decode_level
 
     textures = levels = different = 0
-    with Decoder("gpu", device=arguments.device) as decoder:
+    with Backend("gpu", arguments.device) as backend:
         report.show_progress(arguments.paths)
-        items = options.selected(arguments, report, decoder._expand)
-        found = (item._or_grey() for item in items if isinstance(item, Texture))
-        for decoded in decoder.decode_many(found, alpha=arguments.alpha):
-            texture = decoded.texture
-            report.reached(texture)
+        items = options.selected_items(arguments, report, backend.expand)
+        found = (item.or_grey() for item in items if isinstance(item, TextureRecord))
+        for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
+            report.reached(texture.origin.source, texture.origin.outermost_start, 1)
             textures += 1
-            for number, level in enumerate(decoded.levels):
-                levels += 1
-                if (wrong := level != decode(texture, level=number, alpha=arguments.alpha)).any():
+            levels += len(shader_levels)
+            for number, level in enumerate(shader_levels):
+                is_wrong = level != decode_level(texture, number, arguments.alpha)
+                if is_wrong.any():
                     different += 1
-                    texels = counted(int(wrong.any(axis=2).sum()), "texel")
-                    report.error(Error(f"the backends differ in {texels} of level {number}")._at(texture._origin))
-        report.require_some(textures)
-        verdict = f"{different:,} different" if different else "all identical"
-        report.summary(
-            f"{counted(textures, 'texture')}, {counted(levels, 'level')}: {verdict} on numpy and {decoder.device}"
-        )
+                    texels = counted(int(is_wrong.any(axis=2).sum()), "texel")
+                    report.error(located(Error(f"the backends differ in {texels} of level {number}"), texture.origin))
+    report.require_some(textures)
+    counts = f"{counted(textures, 'texture')}, {counted(levels, 'level')}"
+    verdict = f"{different:,} different" if different else "all identical"
+    report.summary(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}")

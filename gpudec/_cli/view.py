@@ -3,7 +3,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._model.errors import Error
+from gpudec._core.errors import Error
 
 HELP = "browse textures in a window"
 
@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._viewer.viewer import Options
 
-    selection = options.selection(arguments, report)
+    selection = options.read_selection(arguments, report)
     chosen = Options(selection, arguments.size, arguments.alpha, arguments.backend, arguments.output)
     if not arguments.screenshot:
         from gpudec._viewer.window import show
@@ -28,11 +28,12 @@ def run(arguments: Namespace, report: Report) -> None:
         show(chosen)
         return
 
-    from gpudec._export import files, png
+    from gpudec._core import files
+    from gpudec._export import png
     from gpudec._viewer.headless import Headless
 
     with Headless(chosen, arguments.device) as headless:
-        files.write(arguments.screenshot, [png.rgba(headless.picture(), "small")])
+        files.write(arguments.screenshot, [png.encode_rgba(headless.picture(), "small")])
         entries = headless.viewer.state.catalogue.entries
     for entry in entries:
         if isinstance(entry.item, Error):

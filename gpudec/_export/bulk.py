@@ -1,134 +1,185 @@
-"""A whole export: from a selection to files."""
+"""A whole export. This process names the textures and keeps the manifest, both in scan order; workers do the rest."""
 
 import errno
 import os
 from collections import Counter, deque
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import chain
-from typing import Protocol
+from functools import partial
+from itertools import chain, count, islice
+from typing import Generic, NamedTuple, Protocol
 
-from gpudec._decoder import Decoder
-from gpudec._export import files
-from gpudec._export.jobs import Done
+from gpudec._backend.backend import Backend
+from gpudec._core.errors import Error, FileError, UnsupportedError
+from gpudec._export.folder import locked_for_export, remove_partials
 from gpudec._export.manifest import Manifest
-from gpudec._export.plan import Job, Planner, Settings
-from gpudec._export.pool import Pool
-from gpudec._model.errors import Error, FileError, file_error
-from gpudec._model.texture import Texture
+from gpudec._export.messages import Committed, Part, Scanned, Staged, Totals
+from gpudec._export.parts import PartCutter
+from gpudec._export.planner import Planner
+from gpudec._export.pool import Call, LocalWorker, Pool, ProcessWorker, Result
+from gpudec._export.settings import Settings
+from gpudec._export.worker import ExportWorker, start_in_process
+from gpudec._scan.allowance import Allowance
+from gpudec._scan.scanner import holds_nothing
 from gpudec._scan.selection import Selection
 
-_CHUNK_BYTES = 1 << 20
-_CHUNK_LENGTH = 128
+PARTS_THAT_REPAY_WORKERS = 3
+_PARTS_FOR_EACH_WORKER = 3  # one at each step, so that it need not wait for this process or for a slower worker
 _FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # every later file would fail as well
 
 
 class Listener(Protocol):
     def error(self, error: Error) -> None: ...
-    def warn_if_grey(self, texture: Texture) -> None: ...
-    def warn_if_salvaged(self, texture: Texture) -> None: ...
-    def reached(self, texture: Texture) -> None: ...
+    def warn(self, problem: str) -> None: ...
+    def reached(self, source: str, position: int, textures: int) -> None: ...
 
 
-@dataclass
-class Totals:
-    textures: int = 0
-    written: int = 0
-    kept: int = 0
-    duplicates: int = 0
-    skipped: Counter[str] = field(default_factory=Counter)  # by reason
-    devices: set[str] = field(default_factory=set)
+class _Step(NamedTuple, Generic[Result]):
+    call: Call[Result]
+    worker: LocalWorker | ProcessWorker
+    ticket: int  # by which the worker knows what it holds
+    large_source: str | None = None
 
 
 class Export:
-    """This process scans, names and keeps the manifest. The rest is shared among `jobs` processes."""
-
     def __init__(
-        self, selection: Selection, settings: Settings, decoder: Decoder, listener: Listener, jobs: int
+        self, selection: Selection, settings: Settings, backend: Backend, listener: Listener, jobs: int
     ) -> None:
         self.totals = Totals()
         self._selection = selection
         self._settings = settings
-        self._backend = decoder._backend
+        self._backend = backend
         self._listener = listener
-        self._pool = Pool(jobs, settings, decoder)
-        self._under_way: deque[list[Job]] = deque()
+        self._jobs = jobs
+        self._cutter = PartCutter(selection.make_scanner(backend.expand))
+        self._pool = Pool()
+        self._local: LocalWorker | None = None
+        self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way
+        self._tickets = count()
+        self._allowances: dict[str, Allowance] = {}  # of the large sources
+        self._empty_files = {root.path: None for root in selection.roots() if not root.is_folder}
+        # Each is in scan order.
+        self._scanning: deque[_Step[Scanned]] = deque()
+        self._staging: deque[_Step[Staged]] = deque()
+        self._committing: deque[_Step[Committed]] = deque()
 
     def run(self) -> None:
-        _prepare_folder(self._settings.folder)
-        with Manifest(self._settings.folder) as manifest:
+        folder = self._settings.folder
+        with locked_for_export(folder), Manifest(folder) as manifest:
+            self._manifest = manifest
+            self._planner = Planner(self._settings, manifest, self.totals)
+            remove_partials(folder)
             try:
-                for done in self._pool.run(self._chunks(manifest)):
-                    self._take(self._under_way.popleft(), done, manifest)
-            finally:
-                self._stop_workers()
+                self._run_parts()
+            except BaseException:
+                self._pool.stop()
+                remove_partials(folder)
+                raise
+            self._pool.stop()
+            for path in self._empty_files:
+                self._fail(holds_nothing(path))
             if not self._selection.only:
-                roots = tuple(os.path.join(os.path.abspath(path), "") for path in self._selection.paths)
-                manifest.forget_failures(lambda source: os.path.join(source, "").startswith(roots))
+                manifest.forget_failures_under(self._selection.paths)
 
-    def _stop_workers(self) -> None:
-        killed = self._pool.stop()
-        outputs = (os.path.join(self._settings.folder, job.output) for chunk in self._under_way for job in chunk)
-        for folder in set(map(os.path.dirname, outputs)):
-            files.remove_partials(folder, killed)
+    def _run_parts(self) -> None:
+        parts = self._cutter.cut(self._selection.roots())
+        first_parts = list(islice(parts, PARTS_THAT_REPAY_WORKERS))
+        if self._jobs == 1 or len(first_parts) < PARTS_THAT_REPAY_WORKERS:
+            self._local = LocalWorker(ExportWorker(self._selection, self._settings, self._backend))
+        parts = chain(first_parts, parts)
+        while True:
+            self._hand_out(parts)
+            if not (self._scanning or self._staging or self._committing):
+                return
+            if not self._advance():
+                self._pool.wait()
 
-    def _chunks(self, manifest: Manifest) -> Iterator[list[Job]]:
-        chunk, size = [], 0
-        for job in chain(self._jobs(manifest), [None]):
-            if job:
-                chunk.append(job)
-                size += len(job.texture._data)
-            if chunk and (job is None or size >= _CHUNK_BYTES or len(chunk) >= _CHUNK_LENGTH):
-                self._under_way.append(chunk)
-                yield chunk
-                chunk, size = [], 0
+    def _hand_out(self, parts: Iterator[Part]) -> None:
+        room = 1 if self._local else self._jobs * _PARTS_FOR_EACH_WORKER
+        while self._load.total() < room and (part := next(parts, None)):
+            if self._is_cut_off(part.large_source):
+                continue
+            worker, ticket = self._least_busy_worker(), next(self._tickets)
+            self._load[worker] += 1
+            self._scanning.append(
+                _Step(worker.call(ExportWorker.scan, ticket, part), worker, ticket, part.large_source)
+            )
 
-    def _jobs(self, manifest: Manifest) -> Iterator[Job]:
-        planner = Planner(self._selection, self._settings, manifest)
-        for item, path, wanted in self._selection.everything(self._backend.expand):
-            if isinstance(item, Error) and wanted:
-                self._fail(item, manifest)
-            elif isinstance(item, Texture):
-                try:
-                    for job in planner.jobs(item, path, wanted):
-                        if isinstance(job, Job):
-                            yield job
-                        else:
-                            self.totals.skipped[job.reason] += 1
-                            manifest.add_failure(Error(job.reason)._at(item._origin), "skipped")
-                except Error as error:
-                    self._fail(error, manifest)
+    def _least_busy_worker(self) -> LocalWorker | ProcessWorker:
+        if self._local:
+            return self._local
+        if len(self._pool.workers) < self._jobs:
+            backend = self._backend
+            start = partial(start_in_process, self._selection, self._settings, backend.name, backend.gpu.selector)
+            return self._pool.start_worker(start)
+        return min(self._pool.workers, key=self._load.__getitem__)
 
-    def _take(self, chunk: list[Job], done: Done, manifest: Manifest) -> None:
-        outcomes = done.outcomes
-        self.totals.devices.add(done.device)
-        manifest.append([outcome.line for outcome in outcomes])
-        for job, (written, kept, line, error) in zip(chunk, outcomes, strict=True):
-            texture = job.texture
-            if line:
-                manifest.replace(job.key)
-            self.totals.written += written
-            self.totals.kept += kept
-            self.totals.textures += error is None
-            self.totals.duplicates += not job.files
-            self._listener.reached(texture)
-            self._listener.warn_if_salvaged(texture)
-            self._listener.warn_if_grey(texture)
+    def _advance(self) -> bool:
+        """Takes the next step that is due, latest stage first. False if all are waiting for a worker."""
+        if self._committing and self._committing[0].call.is_done:
+            self._report(self._committing.popleft())
+        elif self._staging and self._staging[0].call.is_done:
+            self._record(self._staging.popleft())
+        elif self._scanning and self._scanning[0].call.is_done:
+            self._name(self._scanning.popleft())
+        else:
+            return False
+        return True
+
+    def _name(self, step: _Step[Scanned]) -> None:
+        scanned, worker = step.call.result, step.worker
+        tasks = []
+        if not self._is_cut_off(step.large_source):
+            self._take_note(scanned, step.large_source)
+            tasks = self._planner.plan(scanned.claims)
+        self._staging.append(_Step(worker.call(ExportWorker.stage, step.ticket, tasks), worker, step.ticket))
+        if scanned.has_more:
+            ticket = next(self._tickets)
+            self._load[worker] += 1
+            call = worker.call(ExportWorker.scan_more, ticket, step.ticket)
+            self._scanning.appendleft(_Step(call, worker, ticket, step.large_source))
+
+    def _record(self, step: _Step[Staged]) -> None:
+        """Records go in before their pictures appear, so that no picture is ever without one."""
+        self._manifest.append(*step.call.result)
+        self._committing.append(_Step(step.worker.call(ExportWorker.commit, step.ticket), step.worker, step.ticket))
+
+    def _report(self, step: _Step[Committed]) -> None:
+        committed = step.call.result
+        self._load[step.worker] -= 1
+        self.totals.add(committed.totals)
+        if committed.reached:
+            self._listener.reached(*committed.reached, committed.totals.textures)
+        for warning in committed.warnings:
+            self._listener.warn(warning)
+        for error, for_manifest in committed.failures:
             if isinstance(error, FileError) and error.errno in _FATAL:
                 raise error
-            if error:
-                self._listener.error(error)
-                manifest.add_failure(Error(str(error))._at(texture._origin))
+            self._listener.error(error)
+            self._manifest.add_failure(for_manifest)
 
-    def _fail(self, error: Error, manifest: Manifest) -> None:
+    def _take_note(self, scanned: Scanned, large_source: str | None) -> None:
+        for source in scanned.sources:
+            self._empty_files.pop(source, None)
+        for error in scanned.errors:
+            self._fail(error)
+        if scanned.expander:
+            self.totals.expanders.add(scanned.expander)
+        self._cutter.expands_in_numpy = scanned.expanded > 0 and not scanned.expander
+        if large_source and scanned.expanded:
+            self._spend_allowance(large_source, scanned.expanded)
+
+    def _spend_allowance(self, source: str, expanded: int) -> None:
+        """Each part has the source's whole allowance, so their sum is checked here."""
+        if source not in self._allowances:
+            self._allowances[source] = Allowance(os.path.getsize(source))
+        try:
+            self._allowances[source].spend_on_expansion(expanded)
+        except UnsupportedError:
+            self._fail(UnsupportedError("the file expands past the limit for its size; the rest is skipped", source))
+
+    def _is_cut_off(self, source: str | None) -> bool:
+        return source in self._allowances and not self._allowances[source].may_expand
+
+    def _fail(self, error: Error) -> None:
         self._listener.error(error)
-        manifest.add_failure(error)
-
-
-def _prepare_folder(folder: str) -> None:
-    try:
-        os.makedirs(folder, exist_ok=True)
-        if not os.access(folder, os.W_OK | os.X_OK):
-            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
-    except OSError as error:
-        raise file_error(error, folder, "write to this folder") from None
+        self._manifest.add_failure(error)

@@ -16,8 +16,9 @@ _PIXEL_FORMAT = 32, _DDPF_RGB | _DDPF_ALPHAPIXELS, 32, 0xFF, 0xFF00, 0xFF0000, 0
 
 def encode(levels: Sequence[NDArray[np.uint8]]) -> bytes:
     height, width, _ = levels[0].shape
-    has_mips = len(levels) > 1
-    flags = _DDSD_REQUIRED | _DDSD_PITCH | _DDSD_MIPMAPCOUNT * has_mips
-    capabilities = _DDSCAPS_TEXTURE | (_DDSCAPS_COMPLEX | _DDSCAPS_MIPMAP) * has_mips
+    flags, capabilities = _DDSD_REQUIRED | _DDSD_PITCH, _DDSCAPS_TEXTURE
+    if len(levels) > 1:
+        flags |= _DDSD_MIPMAPCOUNT
+        capabilities |= _DDSCAPS_COMPLEX | _DDSCAPS_MIPMAP
     header = _HEADER.pack(b"DDS ", 124, flags, height, width, width * 4, len(levels), *_PIXEL_FORMAT, capabilities)
     return b"".join([header, *(np.ascontiguousarray(level).data for level in levels)])

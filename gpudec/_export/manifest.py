@@ -1,115 +1,187 @@
-"""manifest.jsonl. It is only appended to during an export, so one that is cut short loses nothing."""
+"""manifest.jsonl. An export only appends to it, and tidies it at the end, so one that is cut short loses nothing."""
 
+import codecs
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import Self
+from typing import NamedTuple, Self
 
-from gpudec._export import files, records
+from gpudec._core import files
+from gpudec._core.errors import CorruptError, Error, UnsupportedError, file_error
+from gpudec._export import records
 from gpudec._export.names import MANIFEST, fingerprint
 from gpudec._export.records import SCHEMA, UNWRITTEN, Record
-from gpudec._model.errors import CorruptError, Error, UnsupportedError, file_error
+
+_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
+_LINE_START = b'{"schema"'
 
 
-def read(path: str) -> Iterator[tuple[int, int, Record]]:
-    """Each record, with where its line starts and ends. A last line that a crash tore is left out."""
+class Line(NamedTuple):
+    start: int
+    end: int
+    record: Record
+
+
+def read_lines(path: str) -> Iterator[Line]:
+    """A last line that a crash tore is left out."""
     with _reporting(path, "read it"), open(path, "rb") as file:
         end = 0
         for number, text in enumerate(file, 1):
             start, end = end, end + len(text)
-            if not text.strip():
+            if not text.removeprefix(codecs.BOM_UTF8).strip():
                 continue
             try:
-                record = json.loads(text)
-                if record["schema"] > SCHEMA:
-                    raise UnsupportedError(f"schema {record['schema']} needs a newer gpudec", path)
-                records.check(record)
+                record = _parse(text, path)
             except (ValueError, TypeError, KeyError, RecursionError):
-                if not text.endswith(b"\n") and b'{"schema"'.startswith(text[:9]):
+                if _is_torn(text):
                     return
-                raise CorruptError(
-                    f"line {number:,} is no gpudec record; mend it, or move the file away", path
-                ) from None
-            yield start, end, record
+                raise CorruptError(_explain(text, number), path) from None
+            yield Line(start, end, record)
+
+
+def current_records(folder: str) -> Iterator[Record]:
+    """Without those that later ones replace."""
+    path = os.path.join(folder, MANIFEST)
+    latest = {fingerprint(records.key(line.record)): line.start for line in read_lines(path)}
+    starts = set(latest.values())
+    return (line.record for line in read_lines(path) if line.start in starts)
+
+
+def _parse(text: bytes, path: str) -> Record:
+    record: Record = json.loads(text.decode("utf-8-sig"))
+    if record["schema"] > SCHEMA:
+        raise UnsupportedError(f"schema {record['schema']} needs a newer gpudec", path)
+    records.check(record)
+    return record
+
+
+def _is_torn(text: bytes) -> bool:
+    """Whether it is the start of one line as gpudec writes them."""
+    starts_well = _LINE_START.startswith(text[: len(_LINE_START)])
+    return starts_well and b"\n" not in text and b"\r" not in text and text.count(_LINE_START) <= 1
+
+
+def _explain(text: bytes, number: int) -> str:
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in text[:2]:
+        return "it was saved as UTF-16; save it as UTF-8"
+    if b"\r" in text.strip():
+        return "its lines end in CR alone; save it with LF or CR LF line ends"
+    return f"line {number:,} is no gpudec record; mend it, or move the file away"
 
 
 class Manifest:
-    """Holds only where the earlier records are, so its memory stays small."""
+    """Of the textures' records it holds only where they are, so its memory stays small."""
 
     def __init__(self, folder: str) -> None:
         self._path = os.path.join(folder, MANIFEST)
-        self._starts: dict[int, int] = {}
-        self._replaced: set[int] = set()
-        self._old_failures: list[tuple[int, str]] = []
-        self._failures: list[Record] = []
-        self._end = 0
+        self._starts: dict[int, int] = {}  # by key, in the order in which the keys first came
+        self._old_failures: dict[str, Record] = {}
+        self._new_failures: dict[str, Record] = {}
+        self._replacements: set[int] = set()  # the starts of appended lines whose keys were there before
+        self._needs_tidying = False
+        self._size = 0
         if os.path.exists(self._path):
-            for start, self._end, record in read(self._path):  # noqa: B020
-                self.replace(key := records.key(record))
-                self._starts[fingerprint(key)] = start
-                if record["kind"] in UNWRITTEN:
-                    self._old_failures.append((start, record["source"]))
+            self._index_earlier_records()
         with _reporting(self._path, "write it"):
-            self._file = open(self._path, "a+b")  # noqa: SIM115
-            self._file.truncate(self._end)
-            self._file.seek(max(self._end - 1, 0))
-            if self._file.read(1) not in (b"", b"\n"):  # an editor dropped it
-                self.append([b"\n"])
+            self._appender = os.open(self._path, _APPEND, 0o666)
+            os.ftruncate(self._appender, self._size)
+            self._reader = open(self._path, "rb")  # noqa: SIM115 (closed by __exit__)
+        if self._size and not self._ends_with_newline():  # an editor dropped it
+            self._write(b"\n")
+        self._earlier_size = self._size
 
-    def earlier(self, key: str) -> Record | None:
+    def earlier_line(self, key: str) -> bytes | None:
         """What an earlier export recorded."""
-        if not self._starts or (start := self._starts.get(fingerprint(key))) is None:
-            return None
-        self._file.seek(start)
-        record: Record = json.loads(self._file.readline())
-        return record
+        start = self._starts.get(fingerprint(key)) if self._starts else None
+        return None if start is None else self._read_line(start)
 
-    def replace(self, key: str) -> None:
-        """A record with this key has been appended."""
-        if self._starts and (start := self._starts.get(fingerprint(key))) is not None:
-            self._replaced.add(start)
-
-    def append(self, lines: list[bytes]) -> None:
-        """Whole lines, or on a full disk none."""
-        left = memoryview(b"".join(lines))
-        end = self._end + len(left)
-        with _reporting(self._path, "write it"):
-            try:
-                while left:
-                    left = left[os.write(self._file.fileno(), left) :]
-                self._end = end
-            except BaseException:
-                os.ftruncate(self._file.fileno(), self._end)
-                raise
+    def append(self, new_lines: bytes, replacing_lines: Sequence[tuple[str, bytes]]) -> None:
+        start = self._size + len(new_lines)
+        self._write(new_lines + b"".join(line for _, line in replacing_lines))
+        for key, line in replacing_lines:
+            self._starts[fingerprint(key)] = start
+            self._replacements.add(start)
+            self._needs_tidying = True
+            start += len(line)
 
     def add_failure(self, error: Error, kind: str = "failure") -> None:
-        self._failures.append(records.of_failure(error, kind))
+        record = records.failure_record(error, kind)
+        self._new_failures[records.key(record) + record["error"]] = record
+        self._old_failures.pop(records.key(record), None)
 
-    def forget_failures(self, was_retried: Callable[[str], bool]) -> None:
-        self._replaced.update(start for start, source in self._old_failures if was_retried(source))
+    def forget_failures_under(self, paths: Iterable[str]) -> None:
+        """Those paths have been read again, whole."""
+        roots = tuple(os.path.join(os.path.abspath(path), "") for path in paths)
+        for key, record in list(self._old_failures.items()):
+            if os.path.join(record["source"], "").startswith(roots):
+                del self._old_failures[key]
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
-        with suppress(*[Error] * (kind is not None)):  # the first error is the one to tell
-            with self._file:
-                self.append(list(map(records.line, self._failures)))
-            for record in self._failures:
-                self.replace(records.key(record))
-            if self._replaced:
-                files.write(self._path, self._current_lines())
-            elif not self._end:
-                os.unlink(self._path)
+        if kind is None:
+            self._close()
+        else:
+            with suppress(Error):  # the first error is the one to tell
+                self._close()
 
-    def _current_lines(self) -> Iterator[bytes]:
+    def _close(self) -> None:
+        failure_lines = [records.line(record) for record in self._new_failures.values()]
+        try:
+            if not self._needs_tidying:
+                self._write(b"".join(failure_lines))
+        finally:
+            os.close(self._appender)
+            self._reader.close()
+        if self._needs_tidying:
+            files.write(self._path, self._tidy_lines(failure_lines))
+        elif not self._size:
+            os.unlink(self._path)
+
+    def _index_earlier_records(self) -> None:
+        for start, end, record in read_lines(self._path):
+            key = records.key(record)
+            if record["kind"] in UNWRITTEN:
+                self._old_failures[key] = record
+                self._needs_tidying = True  # failures stand last
+            else:
+                self._needs_tidying |= fingerprint(key) in self._starts
+                self._starts[fingerprint(key)] = start
+            self._size = end
+
+    def _tidy_lines(self, failure_lines: list[bytes]) -> Iterator[bytes]:
+        """Each key's last record, where its first one stood. Then the new keys, and then the failures."""
         with open(self._path, "rb") as file:
-            start = 0
+            for start in self._starts.values():
+                file.seek(start)
+                yield file.readline().removeprefix(codecs.BOM_UTF8)
+            start = file.seek(self._earlier_size)
             for text in file:
-                if start not in self._replaced:
+                if start not in self._replacements:
                     yield text
                 start += len(text)
+        yield from map(records.line, self._old_failures.values())
+        yield from failure_lines
+
+    def _read_line(self, start: int) -> bytes:
+        with _reporting(self._path, "read it"):
+            self._reader.seek(start)
+            return self._reader.readline()
+
+    def _ends_with_newline(self) -> bool:
+        return self._read_line(self._size - 1) == b"\n"
+
+    def _write(self, lines: bytes) -> None:
+        """Whole lines, or on a full disk none."""
+        with _reporting(self._path, "write it"):
+            try:
+                files.write_all(self._appender, lines)
+                self._size += len(lines)
+            except BaseException:
+                os.ftruncate(self._appender, self._size)
+                raise
 
 
 @contextmanager

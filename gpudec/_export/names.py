@@ -4,31 +4,37 @@ import os
 import re
 import unicodedata
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
+from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from gpudec._model.origin import Located
+from gpudec._core.origin import Origin
 
 MANIFEST = "manifest.jsonl"
 
 _SEPARATOR = re.compile(r"[/\\]")
+# What Windows forbids, control and direction codes, and a dot or space at the end.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|[. ]\Z')
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.IGNORECASE)
-_LIKE_A_FILE = re.compile(rf"(.*\.(png|dds|ktx2)|{re.escape(MANIFEST)})\Z", re.IGNORECASE)
+_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.IGNORECASE)
+_LIKE_AN_OUTPUT = re.compile(rf"(.*\.(png|dds|ktx2)|{re.escape(MANIFEST)})\Z", re.IGNORECASE)
 _LIKE_A_MIP = re.compile(r"\.mip\d+\Z", re.IGNORECASE)
+_MEMBER_NUMBER = re.compile(r"#\d+\Z")
 _LONGEST_STEP = 230  # bytes; file systems allow 255, and a suffix follows
 _MOST_FOLDERS = 40
 
 
 def safe_step(step: str) -> str:
+    """A name for one file or folder."""
     step = _FORBIDDEN.sub("_", step) or "_"
-    if _DEVICE.match(step):
+    if _WINDOWS_DEVICE.match(step):
         step = f"_{step}"
-    if len(encoded := os.fsencode(step)) > _LONGEST_STEP:
-        step = f"{encoded[: _LONGEST_STEP - 9].decode(errors='ignore')}~{zlib.crc32(encoded):08x}"
+    encoded = os.fsencode(step)
+    if len(encoded) > _LONGEST_STEP:
+        checksum = f"~{zlib.crc32(encoded):08x}"
+        step = encoded[: _LONGEST_STEP - len(checksum)].decode(errors="ignore") + checksum
     return step
 
 
@@ -36,18 +42,10 @@ def safe_step(step: str) -> str:
 def safe_folder(path: str) -> str:
     """Empty, or ending in `/`. No folder can have an output file's name."""
     steps = [step for step in _SEPARATOR.split(path) if step not in ("", ".")]
-    steps[_MOST_FOLDERS:] = ["_".join(steps[_MOST_FOLDERS:])] * (len(steps) > _MOST_FOLDERS)
-    return "".join(f"{safe_step(step + '_' * bool(_LIKE_A_FILE.match(step)))}/" for step in steps)
-
-
-def split_place(item: Located, path: str) -> tuple[str, str, str]:
-    """The folder of an item whose file is at `path`, and its own name without and with its extension."""
-    whole = f"{path}/{item.member}" if item.member else path
-    cut = max(whole.rfind("/"), whole.rfind("\\")) + 1
-    leaf = whole[cut:]
-    stored, number = re.fullmatch(r"(.*?)((?:#\d+)?)", leaf, re.DOTALL).groups()  # type: ignore[union-attr]
-    stem = item.name + number if item.member and stored.startswith(f"{item.name}.") else leaf
-    return whole[:cut], (stem if item.member else item.name) or leaf, leaf
+    if len(steps) > _MOST_FOLDERS:
+        steps[_MOST_FOLDERS:] = ["_".join(steps[_MOST_FOLDERS:])]
+    steps = [f"{step}_" if _LIKE_AN_OUTPUT.match(step) else step for step in steps]
+    return "".join(f"{safe_step(step)}/" for step in steps)
 
 
 def fingerprint(name: str) -> int:
@@ -56,27 +54,50 @@ def fingerprint(name: str) -> int:
     return xxh3_64_intdigest(folded.encode(errors="surrogatepass"))
 
 
+class WantedName(NamedTuple):
+    """What a texture would like to be called, without a suffix."""
+
+    folder: str  # already safe
+    stem: str  # such as `face`
+    leaf: str  # the second choice, such as `face.svr`
+    first_choice: str  # the folder and the safe stem
+
+
+def wanted_name(origin: Origin, path: str, variant: str = "") -> WantedName:
+    """For an item whose file is at `path` in the input tree. `variant` tells one texture's palettes apart."""
+    whole = f"{path}/{origin.member}" if origin.member else path
+    folder, _, leaf = whole.replace("\\", "/").rpartition("/")
+    if not origin.member:
+        stem = origin.name or leaf
+    elif leaf.startswith(f"{origin.name}."):
+        number = _MEMBER_NUMBER.search(leaf)
+        stem = (origin.name + number[0] if number else origin.name) or leaf
+    else:
+        stem = leaf
+    folder = safe_folder(folder)
+    return WantedName(folder, stem + variant, leaf + variant, folder + safe_step(stem + variant))
+
+
 class Namer:
-    """Hands out paths without a suffix. The first to ask for a name gets it."""
+    """Hands out paths without a suffix. The first to take a name has it."""
 
     def __init__(self) -> None:
         self._taken: set[int] = set()
-        self._next_number: dict[int, int] = {}
+        self._next_number: dict[int, int] = {}  # for each crowded stem, so that numbers are not tried twice
 
-    def claim(self, item: Located, path: str, variant: str = "", free: Callable[[str], bool] = bool) -> str:
-        folder, stem, leaf = split_place(item, path)
-        folder = safe_folder(folder)
-        for candidate in self._candidates(folder, stem + variant, leaf + variant):
-            name = folder + safe_step(candidate)
-            if (key := fingerprint(name)) not in self._taken and not _LIKE_A_MIP.search(name) and free(name):
-                break
-        self._taken.add(key)
-        return name
+    def offers(self, wanted: WantedName) -> Iterator[str]:
+        """The names that it could have, best first. There is no end to them."""
+        for name in self._candidates(wanted):
+            if fingerprint(name) not in self._taken and not _LIKE_A_MIP.search(name):
+                yield name
 
-    def _candidates(self, folder: str, stem: str, leaf: str) -> Iterator[str]:
-        yield stem
-        yield leaf
-        crowded = fingerprint(folder + safe_step(stem))
+    def take(self, name: str) -> None:
+        self._taken.add(fingerprint(name))
+
+    def _candidates(self, wanted: WantedName) -> Iterator[str]:
+        yield wanted.first_choice
+        yield wanted.folder + safe_step(wanted.leaf)
+        crowded = fingerprint(wanted.first_choice)
         for number in count(self._next_number.get(crowded, 2)):
             self._next_number[crowded] = number + 1
-            yield f"{stem}~{number}"
+            yield wanted.folder + safe_step(f"{wanted.stem}~{number}")

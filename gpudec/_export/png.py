@@ -2,13 +2,12 @@
 
 import struct
 import zlib
-from typing import Literal, TypeAlias
 
 import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-Compression: TypeAlias = Literal["fast", "small"]
+from gpudec._export.settings import Compression
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x01"
@@ -17,11 +16,11 @@ _INDEXED, _RGBA = 3, 6
 _NO_FILTER, _SUB, _UP = 0, 1, 2
 
 
-def rgba(image: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
+def encode_rgba(image: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
     return _encode(image, _RGBA, b"", compression)
 
 
-def indexed(indices: NDArray[np.uint8], palette: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
+def encode_indexed(indices: NDArray[np.uint8], palette: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
     colours = _chunk(b"PLTE", palette[:, :3].tobytes()) + _chunk(b"tRNS", palette[:, 3].tobytes())
     return _encode(indices[..., None], _INDEXED, colours, compression)
 
@@ -38,7 +37,7 @@ def _encode(image: NDArray[np.uint8], colour_type: int, colours: bytes, compress
 
 
 def _deflated(rows: memoryview) -> bytes:
-    """Without a history, ISA-L's output varies with memory addresses. So the first byte is stored, and is that."""
+    """Give ISA-L one byte of history, in a stored block, or its output varies with memory addresses."""
     first = bytes(rows[:1])
     rest = isal_zlib.compressobj(1, wbits=-15, zdict=first)
     checksum = struct.pack(">I", isal_zlib.adler32(rows))

@@ -1,114 +1,105 @@
-"""Worker processes, each with a pipe and a Decoder of its own. A death closes the pipe, so it is never waited for."""
+"""Worker processes that each hold one object, and run its methods in the order asked.
+
+concurrent.futures cannot send a call to a given worker, and hangs if one is killed while it sends a result.
+Here each worker has a pipe of its own, which its death closes.
+"""
 
 import os
 import pickle
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
-from multiprocessing.process import BaseProcess
 from queue import SimpleQueue
+from typing import Any, Generic, TypeVar
 
-from gpudec._backend import BackendName
-from gpudec._decoder import Decoder
-from gpudec._export.jobs import Done, Writer
-from gpudec._export.plan import Job, Settings
-from gpudec._model.errors import Error
-from gpudec._processes import SPAWN, become_helper, starting_helpers
+from gpudec._core.errors import Error
+from gpudec._core.processes import SPAWN, become_helper, starting_helpers
 
-_TASKS_THAT_REPAY_WORKERS = 8
-_QUEUE = 3  # tasks, enough to keep a worker busy while this process does one
+Result = TypeVar("Result")
 
 
-@dataclass
-class _Answer:
-    done: Done | None = None
+class Call(Generic[Result]):
+    result: Result
+
+    def __init__(self) -> None:
+        self.is_done = False
+
+    def finish(self, result: Result) -> None:
+        self.result, self.is_done = result, True
 
 
-@dataclass
-class _Worker:
-    process: BaseProcess
-    owed: deque[_Answer]
-    has_loaded: bool = False
+class LocalWorker:
+    """Does the work in this process, at once."""
+
+    def __init__(self, instance: object) -> None:
+        self._instance = instance
+
+    def call(self, method: Callable[..., Result], *arguments: object) -> Call[Result]:
+        call: Call[Result] = Call()
+        call.finish(method(self._instance, *arguments))
+        return call
+
+
+class ProcessWorker:
+    def __init__(self, make_instance: Callable[[], object]) -> None:
+        self.pipe, theirs = SPAWN.Pipe()
+        self._owed: deque[Call[Any]] = deque()
+        self._process = SPAWN.Process(target=_serve, args=(theirs, make_instance), daemon=True)
+        with theirs:
+            self._process.start()
+
+    def call(self, method: Callable[..., Result], *arguments: object) -> Call[Result]:
+        call: Call[Result] = Call()
+        self._owed.append(call)
+        with suppress(OSError):  # if it has died, receiving will tell
+            self.pipe.send_bytes(pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL))
+        return call
+
+    def receive(self) -> None:
+        try:
+            result = self.pipe.recv()
+        except (EOFError, OSError):
+            self._process.join(5)
+            status = self._process.exitcode
+            raise Error(f"a worker process died (status {status}); run the export again to resume") from None
+        if isinstance(result, Error):
+            raise result
+        self._owed.popleft().finish(result)
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
 
 
 class Pool:
-    """`size` counts this process, which takes a task itself whenever no worker has room for it."""
+    def __init__(self) -> None:
+        self.workers: list[ProcessWorker] = []
 
-    def __init__(self, size: int, settings: Settings, decoder: Decoder) -> None:
-        self._size = size
-        self._writer = Writer(settings, decoder)
-        self._arguments = settings, decoder._backend.name, decoder._backend.selector
-        self._workers: dict[Connection, _Worker] = {}
-        self._tasks = 0
+    def start_worker(self, make_instance: Callable[[], object]) -> ProcessWorker:
+        with starting_helpers():
+            self.workers.append(ProcessWorker(make_instance))
+        return self.workers[-1]
 
-    def run(self, tasks: Iterable[list[Job]]) -> Iterator[Done]:
-        """Lazily and in order."""
-        answers: deque[_Answer] = deque()
-        for task in tasks:
-            answers.append(self._submit(task))
-            while answers and (answers[0].done or len(answers) > 4 * self._size):
-                yield self._await(answers.popleft())
-        while answers:
-            yield self._await(answers.popleft())
+    def wait(self) -> None:
+        """Until some call is done."""
+        ready = wait([worker.pipe for worker in self.workers])
+        for worker in self.workers:
+            if worker.pipe in ready:
+                worker.receive()
 
-    def stop(self) -> list[int | None]:
-        """Kills the workers, and returns their process numbers."""
-        for worker in self._workers.values():
-            worker.process.kill()
-        for pipe, worker in self._workers.items():
-            worker.process.join()
-            pipe.close()
-        return [worker.process.pid for worker in self._workers.values()]
-
-    def _start_worker(self) -> None:
-        pipe, theirs = SPAWN.Pipe()
-        process = SPAWN.Process(target=_serve, args=(theirs, *self._arguments), daemon=True)
-        with starting_helpers(), theirs:
-            process.start()
-            self._workers[pipe] = _Worker(process, deque([_Answer()]))  # it answers once when it has loaded
-
-    def _submit(self, task: list[Job]) -> _Answer:
-        self._tasks += 1
-        while self._tasks > _TASKS_THAT_REPAY_WORKERS and len(self._workers) < self._size - 1:
-            self._start_worker()
-        self._collect(timeout=0)
-        free = [pipe for pipe, worker in self._workers.items() if worker.has_loaded and len(worker.owed) < _QUEUE]
-        if not free:
-            return _Answer(self._writer.run(task))
-        pipe = min(free, key=lambda pipe: len(self._workers[pipe].owed))
-        self._workers[pipe].owed.append(answer := _Answer())
-        with suppress(OSError):  # if it has died, collecting will tell
-            pipe.send_bytes(pickle.dumps(task, pickle.HIGHEST_PROTOCOL))
-        return answer
-
-    def _await(self, answer: _Answer) -> Done:
-        while answer.done is None:
-            self._collect(timeout=None)
-        return answer.done
-
-    def _collect(self, timeout: float | None) -> None:
-        ready = wait(list(self._workers), timeout) if self._workers else []
-        for pipe, worker in self._workers.items():
-            while pipe in ready and pipe.poll():
-                try:
-                    value = pipe.recv()
-                except (EOFError, OSError):
-                    worker.process.join(5)
-                    status = worker.process.exitcode
-                    raise Error(f"a worker process died (status {status}); run the export again to resume") from None
-                if isinstance(value, Error):
-                    raise value
-                worker.owed.popleft().done, worker.has_loaded = value, True
+    def stop(self) -> None:
+        while self.workers:
+            self.workers.pop().kill()
 
 
-def _serve(pipe: Connection, settings: Settings, backend: BackendName, device: int | str | None) -> None:
+def _serve(pipe: Connection, make_instance: Callable[[], object]) -> None:
     become_helper()
     messages: SimpleQueue[bytes] = SimpleQueue()
 
-    def receive() -> None:  # meanwhile, so that the parent never waits to hand a task over
+    def receive() -> None:  # meanwhile, so that the parent never waits to hand a call over
         try:
             while True:
                 messages.put(pipe.recv_bytes())
@@ -118,9 +109,9 @@ def _serve(pipe: Connection, settings: Settings, backend: BackendName, device: i
     threading.Thread(target=receive, daemon=True).start()
     with suppress(ConnectionError):
         try:
-            writer = Writer(settings, Decoder(backend, device=device))
-            pipe.send(None)
+            instance = make_instance()
             while True:
-                pipe.send(writer.run(pickle.loads(messages.get())))
+                method, arguments = pickle.loads(messages.get())
+                pipe.send(method(instance, *arguments))
         except Error as error:
             pipe.send(error)

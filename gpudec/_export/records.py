@@ -7,29 +7,34 @@ from typing import Any, TypeAlias
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from gpudec._model import describe
-from gpudec._model.errors import Error
-from gpudec._model.texture import ALPHA_MODES, Alpha, Texture
-from gpudec._scan.sources import read_at
+from gpudec._core.alpha import ALPHA_MODES
+from gpudec._core.describe import describe_texture
+from gpudec._core.disk import FileStore
+from gpudec._core.errors import Error, file_error
+from gpudec._core.texture import TextureRecord
+from gpudec._export.places import Places
 
 SCHEMA = 1
 UNWRITTEN = ("failure", "skipped")
 _HASHED_END = 16 << 20
+_ENCODER = json.JSONEncoder(check_circular=False)
 
 Record: TypeAlias = dict[str, Any]
 
 
-def of_texture(texture: Texture, path: str, output: str, alpha: Alpha) -> Record:
-    record: Record = {"schema": SCHEMA, "kind": "texture", "output": output, **describe.texture(texture)}
-    record["source"] = source = os.path.abspath(texture.source)
+def texture_record(texture: TextureRecord, output: str, places: Places) -> Record:
+    """The fields that say which texture it is, and where."""
+    record: Record = {"schema": SCHEMA, "kind": "texture", "output": output, **describe_texture(texture)}
+    record["source"] = places.absolute(record["source"])
+    record["relative_source"] = places.relative(record["source"])
     if palette := record["palette"]:
-        palette["source"] = source if palette["embedded"] else os.path.abspath(palette["source"])
-    record["path"], record["alpha"] = path, texture._applied_alpha(alpha)
-    record["hash"], record["salvaged"] = texture._content_hash(), texture._missing > 0
+        palette["source"] = places.absolute(palette["source"])
+        if not palette["embedded"]:
+            palette["relative_source"] = places.relative(palette["source"])
     return record
 
 
-def of_failure(error: Error, kind: str) -> Record:
+def failure_record(error: Error, kind: str) -> Record:
     return {
         "schema": SCHEMA,
         "kind": kind,
@@ -44,12 +49,15 @@ def check(record: Record) -> None:
     """Raises KeyError or TypeError if a field that gpudec reads back is missing or of another type."""
     texts = [record["source"], record["member"]]
     if record["kind"] not in UNWRITTEN:
-        palette, files = record["palette"], record["files"] if record["kind"] != "duplicate" else {}
-        texts += record["output"], record["path"], record["hash"]
-        texts += [palette["source"], palette["member"]] if palette and not palette["embedded"] else []
-        if record["alpha"] not in ALPHA_MODES or not isinstance(files, dict):
+        texts += record["output"], record["path"], record["hash"], record.get("relative_source") or ""
+        palette = record["palette"]
+        if palette and not palette["embedded"]:
+            texts += palette["source"], palette["member"], palette.get("relative_source") or ""
+        if record["kind"] != "duplicate":
+            texts += dict.keys(record["files"])
+        if record["alpha"] not in ALPHA_MODES:
             raise TypeError
-    if not all(isinstance(text, str) and "\0" not in text for text in texts):
+    if "\0" in "".join(texts):
         raise TypeError
 
 
@@ -61,27 +69,52 @@ def key(record: Record) -> str:
 
 
 def line(record: Record) -> bytes:
-    return json.dumps(record).encode() + b"\n"
+    return _ENCODER.encode(record).encode() + b"\n"
 
 
-def file_hash(data: bytes) -> str:
+def mip_name(output: str, level: int) -> str:
+    return f"{output.removesuffix('.png')}.mip{level}.png"
+
+
+def level_shown(output: str, name: str) -> int:
+    """Which level one of a record's files holds. Only those of level 0 are ever imported."""
+    if name == output:
+        return 0
+    number = name.removeprefix(f"{output.removesuffix('.png')}.mip").removesuffix(".png")
+    return int(number) if number.isdecimal() else 0
+
+
+def hash_of_bytes(data: bytes) -> str:
     return xxh3_128_hexdigest(data)
 
 
-def source_hash(texture: Texture) -> str | None:
-    """Of a large file, only the size and both ends, so that nothing waits for a whole disc to be read."""
+def hash_of_file(path: str) -> str | None:
+    """None if there is no such file."""
+    if not os.path.isfile(path):
+        return None
     try:
-        status = os.stat(texture.source)
+        with open(path, "rb") as file:
+            return hash_of_bytes(file.read())
+    except OSError as error:
+        raise file_error(error, path, "read it") from None
+
+
+def source_hash(texture: TextureRecord) -> str | None:
+    """Of a large file, only the size and both ends, so that nothing waits for a whole disc to be read."""
+    origin = texture.origin
+    try:
+        status = os.stat(origin.source)
         if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice
             return None
         size = status.st_size
         digest = xxh3_128(b"%d " % size)
-        if not texture.member and not texture._origin.layers:  # the texture is the file, but for stray bytes
-            digest.update(texture._data)
-        else:
-            for start, end in ((0, min(size, _HASHED_END)), (max(size - _HASHED_END, _HASHED_END), size)):
-                for position in range(start, end, 1 << 20):
-                    digest.update(read_at(texture.source, position, min(end - position, 1 << 20)))
+        if not origin.member and not origin.layers:  # the texture is the file, but for stray bytes
+            digest.update(texture.data)
+            return digest.hexdigest()
+        front_end = min(size, _HASHED_END)
+        for start, end in ((0, front_end), (max(size - _HASHED_END, front_end), size)):
+            for position in range(start, end, 1 << 20):
+                digest.update(FileStore(origin.source).read(position, min(end - position, 1 << 20)))
     except (OSError, Error):
         return None
     return digest.hexdigest()

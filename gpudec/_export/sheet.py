@@ -8,9 +8,10 @@ from itertools import chain, islice
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from gpudec import _fonts
-from gpudec._model.text import printable, shortened
-from gpudec._model.texture import Decoded
+from gpudec._core import fonts
+from gpudec._core.format import divide_up
+from gpudec._core.text import printable, shortened
+from gpudec._core.texture import DecodedRecord
 
 _PAPER, _INK, _FAINT = (22, 24, 28, 255), (230, 233, 239), (148, 156, 168)
 _CHECKERS = np.array([(59, 59, 59, 255), (79, 79, 79, 255)], np.uint8)
@@ -31,7 +32,7 @@ class Sheet:
         self._checkerboard = Image.fromarray(_CHECKERS[(squares[:, None] + squares) % 2])
         self._fitted = lru_cache(maxsize=256)(self._fit)
 
-    def pages(self, textures: Iterable[Decoded]) -> Iterator[Image.Image]:
+    def pages(self, textures: Iterable[DecodedRecord]) -> Iterator[Image.Image]:
         remaining = iter(textures)
         for first in remaining:
             page, used = Image.new("RGBA", self._corner(self._columns, self._rows), _PAPER), 0
@@ -39,12 +40,12 @@ class Sheet:
                 self._draw(page, decoded, *self._corner(used % self._columns, used // self._columns))
                 used += 1
             self.count += used
-            yield page.crop((0, 0, *self._corner(min(used, self._columns), -(-used // self._columns))))
+            yield page.crop((0, 0, *self._corner(min(used, self._columns), divide_up(used, self._columns))))
 
     def _corner(self, column: int, row: int) -> tuple[int, int]:
         return _MARGIN + column * self._cell[0], _MARGIN + row * self._cell[1]
 
-    def _draw(self, page: Image.Image, decoded: Decoded, x: int, y: int) -> None:
+    def _draw(self, page: Image.Image, decoded: DecodedRecord, x: int, y: int) -> None:
         texture, side = decoded.texture, self._side
         zoom = side / max(texture.width, texture.height)
         size = max(round(texture.width * zoom), 1), max(round(texture.height * zoom), 1)
@@ -53,11 +54,17 @@ class Sheet:
         backed = Image.alpha_composite(self._checkerboard.crop((0, 0, *size)), thumbnail)
         page.paste(backed, (x + (side - size[0]) // 2, y + (side - size[1]) // 2))
 
-        around, _, leaf = f"{texture.source}/{texture.member}".replace("\\", "/").rstrip("/").rpartition("/")
-        title = texture.name or leaf
-        if (palette := texture._given_palette) and palette.name.casefold() != title.casefold():
-            title = f"{title} ({palette.name or palette.member})"
-        lines = title, f"{texture.format} {texture.width}x{texture.height}", "/".join(around.split("/")[-2:])
+        origin = texture.origin
+        around, _, leaf = f"{origin.source}/{origin.member}".replace("\\", "/").rstrip("/").rpartition("/")
+        title = origin.name or leaf
+        palette = texture.given_palette
+        if palette and palette.origin.name.casefold() != title.casefold():
+            title = f"{title} ({palette.origin.name or palette.origin.member})"
+        lines = (
+            title,
+            f"{texture.layout.format.name} {texture.width}x{texture.height}",
+            "/".join(around.split("/")[-2:]),
+        )
         for number, line in enumerate(lines):
             mask = self._fitted(printable(line))
             page.paste(_FAINT if number else _INK, (x, y + side + 4 + number * _LINE), mask)
@@ -72,5 +79,5 @@ class Sheet:
 
 @lru_cache
 def _font(is_ascii: bool) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    path = (None if is_ascii else _fonts.japanese()) or _fonts.latin()
+    path = (None if is_ascii else fonts.japanese()) or fonts.latin()
     return ImageFont.truetype(path, 11) if path else ImageFont.load_default(11)

@@ -1,6 +1,5 @@
 """Storage buffers that are reused from batch to batch, and the device's limits on them."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import NDArray
@@ -16,12 +15,13 @@ class Limits(NamedTuple):
 
     storage_bytes: int = 16 << 20
     work_groups: int = 65535
+    cluts: int = _MOST_BYTES  # in one batch
 
-    @classmethod
-    def of(cls, context: "moderngl.Context") -> "Limits":
-        storage = context.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"]  # negative where it overflows an int
-        groups = context.info["GL_MAX_COMPUTE_WORK_GROUP_COUNT"][0]
-        return cls(min(storage, _MOST_BYTES) if storage > 0 else _MOST_BYTES, groups)
+
+def query_limits(context: "moderngl.Context", cluts: int | None = None) -> Limits:
+    storage = context.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"]  # negative where it overflows an int
+    groups = context.info["GL_MAX_COMPUTE_WORK_GROUP_COUNT"][0]
+    return Limits(min(storage, _MOST_BYTES) if storage > 0 else _MOST_BYTES, groups, cluts or _MOST_BYTES)
 
 
 class StorageBuffer:
@@ -32,16 +32,17 @@ class StorageBuffer:
         self._binding = binding
 
     def reserve(self, size: int) -> None:
-        if size > self.buffer.size:
-            self.buffer.orphan(size + size // 4)
+        grow(self.buffer, size)
         self.buffer.bind_to_storage_buffer(self._binding, size=max(size, 4))
 
     def fill(self, data: bytes | NDArray[Any]) -> None:
-        self.reserve(memoryview(data).nbytes)  # type: ignore[arg-type]
+        self.reserve(len(data) if isinstance(data, bytes) else data.nbytes)
         self.buffer.write(data)
-
-    def fill_joined(self, parts: Sequence[bytes | memoryview]) -> None:
-        self.fill(b"".join(parts))
 
     def release(self) -> None:
         self.buffer.release()
+
+
+def grow(buffer: "moderngl.Buffer", size: int) -> None:
+    if size > buffer.size:
+        buffer.orphan(size + size // 4)

@@ -1,140 +1,198 @@
-"""Runs decode.comp over batches, into arrays or into GL textures."""
+"""Runs the decoding kernels over batches, into arrays or into GL textures."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gpudec._gpu import glsl, plan, textures
-from gpudec._gpu.buffers import Limits, StorageBuffer
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.texture import DecodedRecord, TextureRecord
+from gpudec._families.registry import applied_alpha
+from gpudec._gpu import textures as gl_textures
+from gpudec._gpu.buffers import StorageBuffer, query_limits
 from gpudec._gpu.device import Device
-from gpudec._gpu.plan import Batch, Request
-from gpudec._model.errors import BackendError
-from gpudec._model.texture import Decoded
+from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel, compile_shader
+from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, strips, template_for
+from gpudec._gpu.raw_gl import RawGl
+from gpudec._gpu.readback import Transfer, open_readback
+from gpudec._gpu.tuning import CLUT_BLOCKS, CLUTS_IN_A_BLOCK, FIRST_CLUT_BLOCK, tuning_for
 
 if TYPE_CHECKING:
     import moderngl
 
-BATCH_BUDGET = 16 << 20
-
-
-def compile_kernel(device: Device, name: str) -> "moderngl.ComputeShader":
-    try:
-        return device.context.compute_shader(glsl.source(name))
-    except Exception as error:  # moderngl.Error, which cannot be named without importing moderngl
-        raise BackendError(f"{device.renderer} cannot compile {name}: {' '.join(str(error).split())}") from None
+BATCH_BUDGET = 30 << 20  # glibc's malloc reuses blocks under 32 MiB, and maps larger ones afresh each time
+_STORED, _JOBS, _OUTPUT, _CLUTS = range(4)  # storage-buffer bindings
 
 
 class GpuDecoder:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.budget = BATCH_BUDGET
+        self._shaders: dict[Kernel, moderngl.ComputeShader] = {}
         with device.current():
-            self.limits = Limits.of(device.context)
-            self._kernel = compile_kernel(device, "decode.comp")
-            self._buffers = [StorageBuffer(device.context, binding) for binding in range(4)]
-            self._stored, self._jobs, self._tiles, self._rgba = self._buffers
-            self._level = device.context.buffer(reserve=16, dynamic=True)
+            self._tuning = tuning_for(device)
+            self.limits = query_limits(device.context, self._tuning.most_cluts)
+            self.readback = open_readback(device, self._tuning, _OUTPUT)
+            self._gl = RawGl(device.context)
+            self._stored = StorageBuffer(device.context, _STORED)
+            self._jobs = StorageBuffer(device.context, _JOBS)
+            self._cluts = StorageBuffer(device.context, _CLUTS)
+            self._texture_output = StorageBuffer(device.context, _OUTPUT)
 
-    def decode(self, requests: Iterable[Request]) -> Iterator[Decoded]:
-        for batch in self._batches(requests):
-            if batch.requests[0].fits(self.limits):
-                yield from self._read_back(batch)
-            else:
-                yield self._decode_in_strips(batch.requests[0])
+    def decode(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[DecodedRecord]:
+        """A batch is read back only once the next has been started, so that the device and the host work at once."""
+        under_way: deque[tuple[Batch, Transfer]] = deque()
+        batches = self._batches(textures, alpha, mips)
+        try:
+            while True:
+                try:
+                    batch = next(batches, None)
+                except Exception:  # of the caller's iterator: what came before it is still theirs
+                    while under_way:
+                        yield from self._finish(*under_way.popleft())
+                    raise
+                fits = batch is not None and batch.templates[0].fits(self.limits)
+                if batch and fits:
+                    under_way.append((batch, self._start(batch)))
+                while len(under_way) > (1 if fits else 0):
+                    yield from self._finish(*under_way.popleft())
+                if batch is None:
+                    return
+                if not fits:
+                    yield self._decode_in_strips(batch, mips)
+        finally:
+            for _, transfer in under_way:
+                self.readback.abandon(transfer)
 
-    def upload(self, requests: Iterable[Request]) -> list["moderngl.Texture"]:
-        uploaded = []
-        for batch in self._batches(requests):
+    def upload(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> list["moderngl.Texture"]:
+        uploaded: list[moderngl.Texture] = []
+        try:
+            for batch in self._batches(textures, alpha, mips):
+                with self.device.current():
+                    if batch.templates[0].fits(self.limits):
+                        uploaded += self._upload_batch(batch)
+                    else:
+                        uploaded.append(self._upload_in_strips(batch, mips))
+                    self.device.check()
+        except BaseException:
             with self.device.current():
-                targets = [
-                    textures.allocate(self.device.context, texture.width, texture.height, len(template.outputs))
-                    for texture, _, template in batch.requests
-                ]
-                if batch.requests[0].fits(self.limits):
-                    self._fill_textures(batch, targets)
-                else:
-                    for number, top, strip in plan.strips(batch.requests[0]):
-                        self.run(self._alone(strip))
-                        self._copy_level(0, strip.template.outputs[0][1], targets[0], number, top)
-                self.device.check()
-            uploaded += targets
+                for texture in uploaded:
+                    texture.release()
+            raise
         return uploaded
 
-    def run(self, batch: Batch) -> None:
-        jobs, job_of_tile = batch.tables()
-        self._stored.fill_joined(batch.stored())
-        self._jobs.fill(jobs)
-        self._tiles.fill(job_of_tile)
-        self._rgba.reserve(batch.output_size)
-        self.dispatch(batch)
+    def load_batch(self, batch: Batch) -> Plan:
+        """Uploads the jobs, and the stored bytes straight from where they are."""
+        plan = batch.plan()
+        self._jobs.fill(plan.jobs)
+        self._stored.reserve(plan.stored_size)
+        for data, offset in batch.stored_parts():
+            self._stored.buffer.write(data, offset)
+        if self._tuning.cluts_as_uniforms:
+            block_size = CLUTS_IN_A_BLOCK * CLUT_BYTES
+            self._cluts.reserve(CLUT_BLOCKS * block_size)
+            for block in range(CLUT_BLOCKS):
+                self._cluts.buffer.bind_to_uniform_block(FIRST_CLUT_BLOCK + block, block * block_size, block_size)
+        else:
+            self._cluts.reserve(plan.clut_count * CLUT_BYTES)
+        return plan
 
-    def dispatch(self, batch: Batch) -> None:
-        self._kernel.run(batch.tiles)
-        self.device.context.memory_barrier()
+    def dispatch(self, plan: Plan) -> None:
+        """The texel kernels read what the CLUT kernels write, and the caller reads theirs: hence two barriers."""
+        for stage in (ClutKernel, TexelKernel):
+            for kernel, first_job, job_count in plan.dispatches:
+                if isinstance(kernel, stage):
+                    shader = self._shader(kernel)
+                    shader["first_job"] = first_job
+                    shader.run(job_count)
+            self.device.context.memory_barrier()
 
     def release(self) -> None:
         with self.device.current():
-            self._kernel.release()
-            self._level.release()
-            for buffer in self._buffers:
+            self.readback.release()
+            for shader in self._shaders.values():
+                shader.release()
+            for buffer in (self._stored, self._jobs, self._cluts, self._texture_output):
                 buffer.release()
 
-    def _batches(self, requests: Iterable[Request]) -> Iterator[Batch]:
-        """If `requests` raises, what came before is decoded first."""
+    def _shader(self, kernel: Kernel) -> "moderngl.ComputeShader":
+        if kernel not in self._shaders:
+            self._shaders[kernel] = compile_shader(self.device, kernel.source(self._tuning), kernel.format.name)
+        return self._shaders[kernel]
+
+    def _batches(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[Batch]:
+        """A texture past the device's limits is alone in its batch. An error comes after the textures before it."""
         batch = Batch(self.limits, self.budget)
         try:
-            for request in requests:
-                if not batch.add(request):
+            for texture in textures:
+                applied = applied_alpha(texture, alpha)
+                template = template_for(texture, applied, mips)
+                if not batch.add(texture, applied, template):
                     yield batch
-                    batch = self._alone(request)
+                    batch = Batch(self.limits, self.budget)
+                    batch.add(texture, applied, template)
         except Exception:
-            if batch.requests:
+            if batch.textures:
                 yield batch
             raise
-        if batch.requests:
+        if batch.textures:
             yield batch
 
-    def _alone(self, request: Request) -> Batch:
+    def _start(self, batch: Batch) -> Transfer:
+        with self.device.current():
+            plan = self.load_batch(batch)
+            self.readback.bind_output(plan.output_size)
+            self.dispatch(plan)
+            self.device.check()
+            return self.readback.start()
+
+    def _finish(self, batch: Batch, transfer: Transfer) -> list[DecodedRecord]:
+        with self.device.current():
+            output = self.readback.finish(transfer)
+            self.device.check()
+        return _cut_into_levels(batch, output)
+
+    def _decode_in_strips(self, batch: Batch, mips: bool) -> DecodedRecord:
+        texture, alpha, template = batch.textures[0], batch.alphas[0], batch.templates[0]
+        levels = tuple(np.empty(output.shape, np.uint8) for output in template.outputs)
+        for number, top, strip in strips(texture, mips):
+            alone = self._batch_of(strip, alpha)
+            rows: Rgba = self._finish(alone, self._start(alone))[0].levels[0]
+            levels[number][top : top + len(rows)] = rows
+        return DecodedRecord(texture, levels, alpha)
+
+    def _batch_of(self, strip: TextureRecord, alpha: Alpha) -> Batch:
         batch = Batch(self.limits, self.budget)
-        batch.add(request)
+        batch.add(strip, alpha, template_for(strip, alpha, False))
         return batch
 
-    def _read_back(self, batch: Batch) -> list[Decoded]:
-        rgba = np.empty(batch.output_size, np.uint8)  # new each time: the caller keeps views of it
-        with self.device.current():
-            self.run(batch)
-            self._rgba.buffer.read_into(rgba, size=batch.output_size)
-            self.device.check()
-        decoded, start = [], 0
-        for texture, alpha, template in batch.requests:
-            levels = [np.ndarray(shape, np.uint8, rgba, start + offset) for offset, shape in template.outputs]
-            decoded.append(Decoded(texture, tuple(levels), alpha))
+    def _run_for_textures(self, batch: Batch) -> "moderngl.Buffer":
+        plan = self.load_batch(batch)
+        self._texture_output.reserve(plan.output_size)
+        self.dispatch(plan)
+        return self._texture_output.buffer
+
+    def _upload_batch(self, batch: Batch) -> Iterator["moderngl.Texture"]:
+        output, start = self._run_for_textures(batch), 0
+        for template in batch.templates:
+            yield gl_textures.from_buffer(self.device.context, self._gl, output, start, template.outputs)
             start += template.output_size
-        return decoded
 
-    def _decode_in_strips(self, whole: Request) -> Decoded:
-        levels = tuple(np.empty(shape, np.uint8) for _, shape in whole.template.outputs)
-        for number, top, strip in plan.strips(whole):
-            rows = self._read_back(self._alone(strip))[0].levels[0]
-            levels[number][top : top + len(rows)] = rows
-        return Decoded(whole.texture, levels, whole.alpha)
+    def _upload_in_strips(self, batch: Batch, mips: bool) -> "moderngl.Texture":
+        texture, level_count = batch.textures[0], len(batch.templates[0].outputs)
+        target = gl_textures.allocate(self.device.context, texture.width, texture.height, level_count)
+        for number, top, strip in strips(texture, mips):
+            output = self._run_for_textures(self._batch_of(strip, batch.alphas[0]))
+            target.write(output, viewport=(0, top, strip.width, strip.height), level=number)
+        return target
 
-    def _fill_textures(self, batch: Batch, targets: list["moderngl.Texture"]) -> None:
-        self.run(batch)
-        start = 0
-        for request, target in zip(batch.requests, targets, strict=True):
-            for number, (offset, shape) in enumerate(request.template.outputs):
-                self._copy_level(start + offset, shape, target, number, 0)
-            start += request.template.output_size
 
-    def _copy_level(
-        self, start: int, shape: tuple[int, int, int], target: "moderngl.Texture", number: int, top: int
-    ) -> None:
-        """On the device, through a second buffer: moderngl fills a texture only from a buffer's start."""
-        height, width, _ = shape
-        size = width * height * 4
-        if size > self._level.size:
-            self._level.orphan(size)
-        self.device.context.copy_buffer(self._level, self._rgba.buffer, size, read_offset=start)
-        target.write(self._level, viewport=(0, top, width, height), level=number)
+def _cut_into_levels(batch: Batch, output: Bytes) -> list[DecodedRecord]:
+    decoded, start = [], 0
+    for texture, alpha, template in zip(batch.textures, batch.alphas, batch.templates, strict=True):
+        levels = [np.ndarray(shape, np.uint8, output, start + offset) for offset, shape in template.outputs]
+        decoded.append(DecodedRecord(texture, tuple(levels), alpha))
+        start += template.output_size
+    return decoded

@@ -8,9 +8,10 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gpudec._core.errors import BackendError
 from gpudec._gpu import egl
+from gpudec._gpu.internals import default_context_kept
 from gpudec._gpu.osmesa import OSMesaContext
-from gpudec._model.errors import BackendError
 
 if TYPE_CHECKING:
     import moderngl
@@ -34,6 +35,7 @@ class Device:
         self.kind = kind
         self._loader = loader
         self.renderer: str = context.info["GL_RENDERER"]
+        self.clear_errors()  # those queries can leave one behind
         self.is_software = bool(_SOFTWARE.search(self.renderer))
         self.has_compute = context.version_code >= COMPUTE_VERSION
 
@@ -132,14 +134,11 @@ def open_drawing_device(selector: int | str | None = None) -> Device:
 def create_context(version: int, **settings: Any) -> "moderngl.Context":
     import moderngl
 
-    store = vars(moderngl)["_store"]
-    callers_default = store.default_context  # moderngl.get_context() must not start to return ours
     try:
-        return moderngl.create_context(version, **settings)
+        with default_context_kept():
+            return moderngl.create_context(version, **settings)
     except Exception as error:  # moderngl has no type of its own for this
         raise BackendError(str(error)) from None
-    finally:
-        store.default_context = callers_default
 
 
 def _open_headless(kind: str, loader: egl.EglContext | OSMesaContext, version: int) -> Device:

@@ -5,7 +5,7 @@ from ctypes import byref, c_char_p, c_int, c_uint, c_void_p
 from functools import cache
 from typing import Any, NamedTuple
 
-from gpudec._model.errors import BackendError
+from gpudec._core.errors import BackendError
 
 _NONE = 0x3038
 _SURFACE_TYPE, _PBUFFER_BIT = 0x3033, 1

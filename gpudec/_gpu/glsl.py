@@ -1,24 +1,37 @@
-"""The shader files: their source, and the records and constants that the host shares with them."""
+"""The shader files: their source, and the records that the host shares with them."""
 
 import re
+from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
 
 import numpy as np
 
-
-def source(name: str) -> str:
-    """A shader with its includes in place. Few drivers have the extension that glslang uses for them."""
-    text = files("_gpudec_shaders").joinpath(name).read_text(encoding="utf-8")
-    text = re.sub(r"^#extension GL_GOOGLE_include_directive.*", "", text, flags=re.MULTILINE)
-    return re.sub(r'^#include "(.+)"', lambda match: source(match[1]), text, flags=re.MULTILINE)
+_INCLUDE = re.compile(r'^#include (?:"(?P<path>.+)"|FAMILY)$', re.MULTILINE)
 
 
-def record(name: str, struct: str) -> np.dtype[np.void]:
+def source(name: str, defines: Mapping[str, int | str] | None = None, family: str = "") -> str:
+    """A shader with its includes in place, as few drivers can do that. `#include FAMILY` is that family's file."""
+    version, _, body = _with_includes(name, family).partition("\n")
+    lines = [f"#define {macro} {value}" for macro, value in (defines or {}).items()]
+    return "\n".join([version, *lines, body])
+
+
+def record_type(name: str, struct: str) -> np.dtype[np.void]:
     """A struct of uints, as std430 lays it out."""
-    body = source(name).partition(f"struct {struct} {{")[2].partition("};")[0]
+    body = _read(name).partition(f"struct {struct} {{")[2].partition("};")[0]
     return np.dtype([(field, "<u4") for field in re.findall(r"^ +uint (\w+);", body, re.MULTILINE)])
 
 
-def constants(*names: str) -> dict[str, int]:
-    text = "".join(map(source, names))
-    return {name: int(value, 0) for name, value in re.findall(r"^const uint (\w+) = (\w+)u;", text, re.MULTILINE)}
+def _with_includes(name: str, family: str) -> str:
+    def included(match: re.Match[str]) -> str:
+        if match["path"]:
+            return _with_includes(match["path"], family)
+        return _with_includes(f"families/{family}.glsl", family) if family else ""
+
+    return _INCLUDE.sub(included, _read(name))
+
+
+@cache
+def _read(name: str) -> str:
+    return files("_gpudec_shaders").joinpath(name).read_text(encoding="utf-8")

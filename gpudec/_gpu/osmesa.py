@@ -4,7 +4,7 @@ import ctypes
 from ctypes import byref, c_int, c_void_p
 from functools import cache
 
-from gpudec._model.errors import BackendError
+from gpudec._core.errors import BackendError
 
 _FORMAT, _PROFILE, _CORE_PROFILE, _MAJOR_VERSION, _MINOR_VERSION = 0x22, 0x33, 0x34, 0x36, 0x37
 _GL_RGBA, _GL_UNSIGNED_BYTE = 0x1908, 0x1401

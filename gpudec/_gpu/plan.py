@@ -1,161 +1,209 @@
 """What goes into a batch, and where. No OpenGL here."""
 
+import threading
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from gpudec._core.alpha import Alpha
+from gpudec._core.format import Format, round_up
+from gpudec._core.layout import ROWS, Clut, Layout, Level
+from gpudec._core.texture import TextureRecord
 from gpudec._gpu import glsl
 from gpudec._gpu.buffers import Limits
-from gpudec._model.layout import Layout, Table
-from gpudec._model.pixel_format import PixelFormat
-from gpudec._model.texture import Alpha, Texture
+from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel
 
-JOB = glsl.record("job.glsl", "Job")
-_GLSL = glsl.constants("job.glsl", "unpack.glsl")
-TILE_TEXELS = _GLSL["TILE_TEXELS"]
+DECODE_JOB = glsl.record_type("common/job.glsl", "DecodeJob")
+CLUT_BYTES = 256 * 4  # once expanded
 QUAD_BYTES = 16
-_STRIP_ROWS = 128  # a whole number of pages in every GS mode, so a strip is contiguous in the file
+READ_AHEAD = 32  # a kernel may read this many bytes past the last level
+_MOST_TEXELS_AT_ONCE = 32  # and write the rest of this many texels past a level's end
+_STRIP_ROWS = 128  # a whole number of tiles in every order, so that a strip is contiguous in the file
+
+# Batches sort their jobs by kernel, for which they need a number. CLUT kernels have negative ones, so they run first.
+_KERNEL_NUMBERS: dict[Kernel, int] = {}
+_KERNELS_BY_NUMBER: dict[int, Kernel] = {}
+_NUMBERING = threading.Lock()  # each thread may have a Decoder
+
+
+class LevelOutput(NamedTuple):
+    offset: int  # in bytes, from the texture's first
+    shape: tuple[int, int, int]
 
 
 class Template(NamedTuple):
     """A texture's jobs as if it were alone in its batch. Textures with equal headers share one."""
 
     jobs: bytes
-    lead: bytes  # aligns the first level to a word, as .3df headers have any length
-    end: int  # of the texture's bytes that are needed
-    tail: bytes
-    palette_tail: bytes
+    kernel_numbers: bytes  # an int16 for each job
+    job_count: int
+    lead: int  # bytes to leave free in front, so that level 0 starts on a word
+    used: int  # how many of the texture's bytes go up
     stored_size: int
     output_size: int
-    tiles: int
-    outputs: tuple[tuple[int, tuple[int, int, int]], ...]  # each level's byte offset and shape
-
-
-class Request(NamedTuple):
-    texture: Texture
-    alpha: Alpha  # as applied
-    template: Template
+    clut_count: int
+    footprint: int  # the most that it takes of any one buffer
+    outputs: tuple[LevelOutput, ...]
 
     def fits(self, limits: Limits) -> bool:
-        template = self.template
-        size = max(template.stored_size, template.output_size)
-        return size <= limits.storage_bytes and template.tiles <= limits.work_groups
+        return self.footprint + READ_AHEAD <= limits.storage_bytes and self.job_count <= limits.work_groups
 
 
-def request(texture: Texture, alpha: Alpha, level_count: int) -> Request:
-    lookup = texture._lookup()
-    external = texture._given_palette is not None
-    return Request(texture, alpha, _template(texture._layout, level_count, lookup and lookup[0], external, alpha))
+class Dispatch(NamedTuple):
+    kernel: Kernel
+    first_job: int
+    job_count: int
 
 
-def strips(whole: Request) -> Iterator[tuple[int, int, Request]]:
-    """A texture too large for the device, as (level, top row, a texture of just those rows)."""
-    texture = whole.texture
-    layout = texture._layout
-    headers = texture._data[: layout.levels[0].offset]
-    for number, level in enumerate(layout.levels[: len(whole.template.outputs)]):
-        for top in range(0, level.height, _STRIP_ROWS):
-            strip = level._replace(offset=len(headers), height=min(_STRIP_ROWS, level.height - top))
-            start = level.offset + layout.texel.size_of(top * level.width)
-            data = headers + texture._data[start : start + layout.end_of(strip) - strip.offset]
-            piece = replace(texture, _layout=layout._replace(levels=(strip,)), _data=data)
-            yield number, top, request(piece, whole.alpha, 1)
+class Plan(NamedTuple):
+    jobs: NDArray[np.void]  # sorted by kernel
+    dispatches: list[Dispatch]  # those for CLUTs first
+    stored_size: int
+    output_size: int
+    clut_count: int
 
 
 class Batch:
-    """Textures for one upload and one dispatch."""
+    """Textures for one upload, and one dispatch of each kernel that they need."""
 
     def __init__(self, limits: Limits, budget: int) -> None:
-        self.requests: list[Request] = []
-        self.output_size = 0
-        self.tiles = 0
-        self._size = 0
-        self._most_bytes = min(budget, limits.storage_bytes)
-        self._most_tiles = limits.work_groups
+        self.textures: list[TextureRecord] = []
+        self.alphas: list[Alpha] = []
+        self.templates: list[Template] = []
+        self._bytes_left = min(budget, limits.storage_bytes - READ_AHEAD)
+        self._jobs_left = min(limits.work_groups, limits.storage_bytes // DECODE_JOB.itemsize)
+        self._cluts_left = limits.cluts
 
-    def add(self, request: Request) -> bool:
-        """False if there is no room. An empty batch takes anything."""
-        template = request.template
-        size = self._size + max(template.stored_size, template.output_size, len(template.jobs))
-        if self.requests and (size > self._most_bytes or self.tiles + template.tiles > self._most_tiles):
+    def add(self, texture: TextureRecord, alpha: Alpha, template: Template) -> bool:
+        """False if there is no room, and then the batch is closed. An empty one takes anything."""
+        self._bytes_left -= template.footprint
+        self._jobs_left -= template.job_count
+        self._cluts_left -= template.clut_count
+        if (self._bytes_left < 0 or self._jobs_left < 0 or self._cluts_left < 0) and self.textures:
             return False
-        self.requests.append(request)
-        self._size = size
-        self.output_size += template.output_size
-        self.tiles += template.tiles
+        self.textures.append(texture)
+        self.alphas.append(alpha)
+        self.templates.append(template)
         return True
 
-    def stored(self) -> list[bytes | memoryview]:
-        """The files' own bytes, with only padding between them."""
-        parts: list[bytes | memoryview] = []
-        for texture, _, template in self.requests:
-            parts += template.lead, memoryview(texture._data)[: template.end], template.tail
-            if texture._given_palette is not None:
-                parts += texture._given_palette._data, template.palette_tail
-        return parts
+    def stored_parts(self) -> Iterator[tuple[bytes | memoryview, int]]:
+        """The files' own bytes, each with its offset in the buffer."""
+        start = 0
+        for texture, template in zip(self.textures, self.templates, strict=True):
+            yield memoryview(texture.data)[: template.used], start + template.lead
+            if texture.given_palette:
+                yield texture.given_palette.data, start + template.lead + template.used
+            start += template.stored_size
 
-    def tables(self) -> tuple[NDArray[np.void], NDArray[np.uint32]]:
-        """The jobs, and each tile's job."""
-        templates = [request.template for request in self.requests]
-        jobs = np.frombuffer(bytearray().join([template.jobs for template in templates]), JOB)
-        levels = [len(template.outputs) for template in templates]
-        starts = np.repeat(_starts(np.array([template.stored_size for template in templates])), levels)
-        jobs["source"] += starts
-        jobs["table"] += starts
-        jobs["target"] = _starts((jobs["texel_count"] + 3) // 4)
-        tiles = (jobs["texel_count"] + TILE_TEXELS - 1) // TILE_TEXELS
-        jobs["first_tile"] = _starts(tiles)
-        return jobs, np.repeat(np.arange(len(jobs), dtype=np.uint32), tiles)
+    def plan(self) -> Plan:
+        templates = self.templates
+        jobs = np.frombuffer(bytearray().join([template.jobs for template in templates]), DECODE_JOB)
+        sizes = np.array([(each.stored_size, each.output_size // QUAD_BYTES, each.clut_count) for each in templates])
+        ends = sizes.cumsum(axis=0)
+        starts = (ends - sizes).astype(np.uint32)
+        source, target, clut = starts.repeat([template.job_count for template in templates], axis=0).T
+        jobs["source"] += source
+        jobs["target"] += target
+        jobs["clut"] += clut
+
+        numbers = np.frombuffer(b"".join([template.kernel_numbers for template in templates]), np.int16)
+        order = numbers.argsort(kind="stable")
+        dispatches, first_job = [], 0
+        for number, count in sorted(Counter(numbers.tolist()).items()):
+            dispatches.append(Dispatch(_KERNELS_BY_NUMBER[number], first_job, count))
+            first_job += count
+        stored_size, quad_count, clut_count = ends[-1].tolist()
+        return Plan(jobs.take(order), dispatches, stored_size + READ_AHEAD, quad_count * QUAD_BYTES, clut_count)
 
 
-def _starts(sizes: NDArray[np.integer]) -> NDArray[np.uint32]:
-    starts: NDArray[np.uint32] = (np.cumsum(sizes) - sizes).astype(np.uint32)
-    return starts
+def template_for(texture: TextureRecord, alpha: Alpha, mips: bool) -> Template:
+    """`alpha` is a mode as applied."""
+    given = texture.given_palette.clut_for(texture.palette_size) if texture.given_palette else None
+    return _make_template(texture.layout, given, alpha, mips)
 
 
-@lru_cache(maxsize=4096)
-def _template(layout: Layout, level_count: int, table: Table | None, external: bool, alpha: Alpha) -> Template:
-    levels = layout.levels[:level_count]
-    lead, end = -levels[0].offset % 4, layout.end_of(levels[-1])
-    tail = -(lead + end) % 4
-    stored_size, palette_tail = lead + end + tail, 0
+def strips(texture: TextureRecord, mips: bool) -> Iterator[tuple[int, int, TextureRecord]]:
+    """A texture too large for the device, as (level, top row, a texture of just those rows)."""
+    layout = texture.layout
+    clut, clut_data = layout.clut, b""
+    if clut:
+        clut_data = texture.data[clut.offset : clut.end]
+        clut = Clut(clut.entry, clut.entry_count, 0, clut.size, clut.order)
+    for number, level in enumerate(layout.levels if mips else layout.levels[:1]):
+        for top in range(0, level.height, _STRIP_ROWS):
+            height = min(_STRIP_ROWS, level.height - top)
+            start = level.offset + layout.format.size_of(level.width, top)
+            strip = Level(len(clut_data), layout.format.size_of(level.width, height), level.width, height, level.order)
+            data = clut_data + texture.data[start : start + strip.size]
+            strip_layout = Layout(layout.container, layout.format, (strip,), clut)
+            yield number, top, TextureRecord(texture.origin, strip_layout, data, given_palette=texture.given_palette)
 
-    jobs = np.zeros(len(levels), JOB)
-    jobs["source"] = [lead + level.offset for level in levels]
-    jobs["width"] = [level.width for level in levels]
-    jobs["texel_count"] = texel_counts = [level.width * level.height for level in levels]
-    jobs["texel_format"], jobs["texel_fields"] = _describe(layout.texel)
-    jobs["flags"] = [_GLSL["SWIZZLED"] * level.swizzled for level in levels]
-    if table is not None:
-        jobs["table"] = table.offset + (stored_size if external else lead)
-        jobs["entry_format"], jobs["entry_fields"] = _describe(table.entry)
-        jobs["entry_count"] = table.entries
-        jobs["flags"] |= _GLSL[f"LOOKUP_{table.lookup.name}"]
-        if external:
-            palette_tail = -table.end % 4
-            stored_size += table.end + palette_tail
-    if alpha == "opaque":
-        jobs["flags"] |= _GLSL["FORCE_OPAQUE"]
-    elif alpha == "scaled" and (layout.texel if table is None else table.entry).has_gs_alpha:
-        jobs["flags"] |= _GLSL["SCALE_ALPHA"]
 
+@lru_cache(maxsize=1024)
+def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: bool) -> Template:
+    levels = layout.levels if mips else layout.levels[:1]
+    clut = given_clut or layout.clut
+    assert clut or not layout.format.index.bits, "the caller must supply a missing palette"
+    _, used = layout.extent(len(levels))
+    if layout.clut and not given_clut:
+        used = max(used, layout.clut.end)
+    lead = -levels[0].offset % 4
+    stored_size = round_up(lead + used + (given_clut.end if given_clut else 0), 4)
+
+    jobs_by_kernel: list[tuple[Kernel, NDArray[np.void]]] = []
+    if clut:
+        job = _blank_jobs(1, clut.entry, alpha)
+        job["source"] = lead + clut.offset + (used if given_clut else 0)
+        job["width"] = clut.entry_count
+        jobs_by_kernel.append((ClutKernel(clut.entry, clut.order), job))
     outputs, output_size = [], 0
-    for level, count in zip(levels, texel_counts, strict=True):
-        outputs.append((output_size, (level.height, level.width, 4)))
-        output_size += -(-count // 4) * QUAD_BYTES
-    tiles = sum(-(-count // TILE_TEXELS) for count in texel_counts)
+    for level in levels:
+        corners = _tile_corners(level)
+        jobs = _blank_jobs(len(corners), layout.format, alpha)
+        jobs["source"], jobs["target"] = lead + level.offset, output_size // QUAD_BYTES
+        jobs["width"], jobs["height"], jobs["corner"] = level.width, level.height, corners
+        jobs_by_kernel.append((TexelKernel(layout.format, level.order), jobs))
+        outputs.append(LevelOutput(output_size, (level.height, level.width, 4)))
+        output_size += round_up(level.width * level.height, _MOST_TEXELS_AT_ONCE) * 4
+
+    numbers = [np.full(len(jobs), _kernel_number(kernel), np.int16) for kernel, jobs in jobs_by_kernel]
     return Template(
-        jobs.tobytes(), bytes(lead), end, bytes(tail), bytes(palette_tail), stored_size, output_size, tiles,
-        tuple(outputs),
-    )  # fmt: skip
+        jobs=b"".join(jobs.tobytes() for _, jobs in jobs_by_kernel),
+        kernel_numbers=np.concatenate(numbers).tobytes(),
+        job_count=sum(map(len, numbers)),
+        lead=lead,
+        used=used,
+        stored_size=stored_size,
+        output_size=output_size,
+        clut_count=1 if clut else 0,
+        footprint=max(stored_size, output_size, CLUT_BYTES if clut else 0),
+        outputs=tuple(outputs),
+    )
 
 
-def _describe(packed: PixelFormat) -> tuple[int, int]:
-    """The format word of unpack.glsl, and the field bytes of colour.glsl."""
-    fields = bytes(field.shift * 9 + field.bits for field in packed.channels)
-    big_endian = _GLSL["FORMAT_BIG_ENDIAN"] * (packed.byte_order == "big")
-    return packed.bits | big_endian, int.from_bytes(fields, "little")
+def _blank_jobs(count: int, format: Format, alpha: Alpha) -> NDArray[np.void]:
+    jobs = np.zeros(count, DECODE_JOB)
+    jobs["alpha_scale"] = 128 * 255 // format.opaque_alpha if alpha == "scaled" else 128
+    jobs["forced_bits"] = 0xFF000000 if alpha == "opaque" else 0
+    return jobs
+
+
+def _tile_corners(level: Level) -> NDArray[np.intp]:
+    if level.order == ROWS:
+        return np.arange(0, level.width * level.height, ROWS.tile_width)
+    x = np.arange(0, level.width, level.order.tile_width)
+    y = np.arange(0, level.height, level.order.tile_height)
+    return np.ravel(y[:, None] << 16 | x)
+
+
+def _kernel_number(kernel: Kernel) -> int:
+    with _NUMBERING:
+        if kernel not in _KERNEL_NUMBERS:
+            count = len(_KERNEL_NUMBERS) + 1
+            number = -count if isinstance(kernel, ClutKernel) else count
+            _KERNEL_NUMBERS[kernel], _KERNELS_BY_NUMBER[number] = number, kernel
+        return _KERNEL_NUMBERS[kernel]

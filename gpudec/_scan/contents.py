@@ -1,137 +1,221 @@
-"""What a span holds: it is a texture, a container, a PRS stream, or something to search."""
+"""One step of a scan: what a span holds. It never goes deeper by itself; what is nested comes back unread."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
 
-from gpudec import _formats
-from gpudec._cpu.prs import expand_all
-from gpudec._formats import ITEM_READERS, glide, packed_images, prs, raw_sectors, svm, svr
-from gpudec._formats.names import base_name
-from gpudec._formats.parsed import Item
-from gpudec._formats.span import Span
-from gpudec._model.errors import CorruptError, Error, PaletteError, UnsupportedError
-from gpudec._model.origin import Origin
-from gpudec._model.palette import Palette
-from gpudec._model.texture import Texture
-from gpudec._scan import members, streams
-from gpudec._scan.expansion import Piece, expanded
-from gpudec._scan.place import Place
-from gpudec._scan.search import BLOCK, Search
-from gpudec._scan.wanted import EVERYTHING, Wanted
+from gpudec._containers.container import HEAD, Archive, Wrapper
+from gpudec._containers.registry import compressions, container_of
+from gpudec._containers.streams import Ending, Expansion, Stream, expansion_problem
+from gpudec._core.errors import CorruptError, Error, PaletteError, UnsupportedError, located, located_in_item
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.span import Layer, Span
+from gpudec._core.texture import Item, TextureRecord
+from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+from gpudec._scan.context import BytesRead, Compressed, Found, ParentArchive, ScanContext, Unread
+from gpudec._scan.directory import Directory
+from gpudec._scan.member_filter import MemberFilter
+from gpudec._scan.recognise import is_known
+from gpudec._scan.search import BLOCK, Search, all_signatures
 
-_SMALLEST_ENTRY = 17
-_WRAPPED = (b"GBIX", b"PVMH")  # one pack repeats these 16 bytes before each real one
-_LONGEST_INDEX_CHUNK = 16
+SMALLEST_ENTRY = 17
+_READ_AT_ONCE = 256 << 10  # a member up to this size takes one read
+_LONGEST_LEAD_IN = 16
 
 
-class Contents:
-    def __init__(self, *, search: bool, salvage: bool, wanted: Wanted = EVERYTHING) -> None:
-        self.wanted = wanted
-        self._searching = search
+class _Entry(NamedTuple):
+    """A texture, a palette, an archive of textures or a compressed entry."""
+
+    found: Iterable[Found]
+    size: int | None  # None if it is damaged, and then `found` is the error
+
+
+class ContentReader:
+    def __init__(
+        self,
+        wanted: MemberFilter,
+        find_palette: Callable[[ScanContext, str], PaletteRecord | None],
+        *,
+        search: bool,
+        salvage: bool,
+    ) -> None:
+        self._wanted = wanted
+        self._find_palette = find_palette
+        self._signatures = all_signatures() if search else None
+        self._compressions = {each.signature.tag: each for each in compressions() if each.signature}
         self._salvage = salvage
 
-    def of(self, span: Span, place: Place) -> Iterator[Piece]:
-        return place.guard(self._recognised(span, place), span)
-
-    @staticmethod
-    def palette(span: Span, place: Place) -> Palette | None:
-        """The palette that a texture's neighbour is, if it is one."""
-        if _formats.first_bytes(span).read(0, 4) != b"PVPL":
-            return None
-        first = next(expanded(Contents(search=False, salvage=False).of(span, place), expand_all), None)
-        return first if isinstance(first, Palette) else None
-
-    def _recognised(self, span: Span, place: Place) -> Iterator[Piece]:
-        yield span.size if span.layers else min(span.size, BLOCK)
-        head = span.read(0, _formats.HEAD)
-        magic = head[:4]
-        if magic in _WRAPPED and head[16:20] == magic:
-            yield from self.search(span, place, 16, span.size)
-        elif magic in ITEM_READERS or magic == prs.MAGIC:
-            yield from self._leading_entry(span, place)
-        elif container := _formats.container_of(head, span):
-            yield from members.of(self, container, span, place)
-        elif skipped := raw_sectors.data_start(span):
-            yield from self.of(raw_sectors.data_of(span, skipped), place.deeper())
-        elif advice := packed_images.advice(head):
-            raise UnsupportedError(advice)
-        elif packed := streams.bare(self, span, place):
-            yield packed
-        else:
-            yield from self.search(span, place, 0, span.size)
-
-    def _leading_entry(self, span: Span, place: Place) -> Iterator[Piece]:
-        """A file of one entry, or a headerless pack that starts with one."""
-        pieces, size = self._entry(span, place)
-        rest = span.size - size
-        if not size:
-            yield from pieces
-            yield from self.search(span, place.reported(), 4, span.size)
-        elif self._searching and rest >= _SMALLEST_ENTRY and (rest > BLOCK or Search(span, size, span.size).next_hit()):
-            if self.wanted.may_be_in((first := place.hit(0)).member):
-                yield from self._entry(span, first)[0]
-            yield from self.search(span, place, size, span.size, in_pack=True)
-        else:
-            yield from pieces
-
-    def _entry(self, span: Span, place: Place) -> tuple[Iterator[Piece], int]:
-        """What the texture, SVM, palette or PRSH at the span's start gives, and its size: 0 if it is damaged."""
-        origin, reader = place.origin(span), ITEM_READERS.get(span.read(0, 4))
+    def look_into(self, unread: Unread) -> Iterator[Found]:
+        """An error ends this span alone: one bad member never loses the others."""
+        span, context = unread.span, unread.context
         try:
-            if reader is None:
-                header = prs.read_header(span)
-                return iter([streams.headed(self, header, span, place)]), min(header.end, span.size)
-            items, size = reader(span, origin, self._salvage)
-        except (CorruptError, UnsupportedError) as error:
-            error = error._at(origin) if reader in (None, svm.read) else error._of_item(origin)
-            return iter(() if place.is_reported else (error,)), 0
-        return (each for item in items for each in _paired(item, place)), size
+            span = unpack(unread)
+            yield BytesRead(span.size if span.layers else min(span.size, BLOCK))
+            yield from self._recognise(span, context)
+        except Error as error:
+            yield located(error, context.origin(span))
 
-    def search(self, span: Span, place: Place, start: int, end: int, *, in_pack: bool = False) -> Iterator[Piece]:
-        """Hits that start in `start:end`. One that was asked for by its offset is looked for only there."""
-        if not self._searching or start >= end:
+    def look_into_expanded(self, entry: Compressed, stream: Stream, expansion: Expansion) -> Iterator[Found]:
+        compression, span, context = entry.compression, entry.span, entry.context
+        try:
+            context.allowance.spend_on_expansion(
+                stream.limit if expansion.ending is Ending.TOO_LONG else expansion.produced
+            )
+            if not entry.is_certain and not compression.proved_to_be(span, context.file_name, expansion):
+                yield from self._search(span, context, 0, span.size)
+                return
+            inner = context.one_level_deeper()
+            if problem := expansion_problem(stream, expansion):
+                yield from _report(problem, span, context)
+                inner = inner.as_reported()
+            layer = Layer(compression, span.start, entry.size)
+            yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
+
+            # A wrong size in a header must not hide the entries after this one.
+            start, end = compression.unused_stretch(span, stream, expansion)
+            if start < end:
+                yield from self._search(span, context.as_reported() if stream.sized else context, start, end)
+        except Error as error:
+            yield located(error, context.origin(span))
+
+    def _recognise(self, span: Span, context: ScanContext) -> Iterator[Found]:
+        if entry := self._read_entry(span, context):
+            yield from self._entry_and_rest(entry, span, context)
             return
-        if place.allowance.repeated < 0:
-            span = span.part(0, end)
-        named = [(at, at + _LONGEST_INDEX_CHUNK + 1) for at in self.wanted.hits_in(place.member) if start <= at < end]
-        for first, stop in [(start, end)] if self.wanted.includes(place.member) else named:
-            yield min(stop - first, BLOCK)
-            yield from self._hits(Search(span, first, stop), place, end, in_pack)
+        container = container_of(span.read(0, HEAD), span)
+        if isinstance(container, Archive):
+            yield from self._list_archive(container, span, context.one_level_deeper())
+        elif isinstance(container, Wrapper):
+            yield Unread(container.inner_layer(span).open(span), context.one_level_deeper())
+        elif compressed := _as_unmarked_stream(span, context):
+            yield compressed
+        else:
+            yield from self._search(span, context, 0, span.size)
 
-    def _hits(self, search: Search, place: Place, end: int, in_pack: bool) -> Iterator[Piece]:
-        """A hit that runs past the end is a pack's truncated last entry, if true ones came before it and none after."""
-        cut_short: list[Piece] = []
-        while (offset := search.next_hit()) is not None:
-            hit = place.hit(offset)
-            pieces, size = self._entry(search.span.part(offset), hit)
-            if not size:
-                cut_short = cut_short or list(pieces)
-                continue
-            cut_short, in_pack = [], True
-            if self.wanted.may_be_in(hit.member):
-                yield from pieces
-            search.skip_to(offset + size)
-            place.allowance.repeated -= max(offset + size - end, 0)  # what lies past the end is read again
-        yield from cut_short * in_pack
+    def _entry_and_rest(self, entry: _Entry, span: Span, context: ScanContext) -> Iterator[Found]:
+        """A file of one entry, or a pack without a header that starts with one."""
+        if entry.size is None:
+            yield from entry.found
+            yield from self._search(span, context.as_reported(), 4, span.size)
+        elif self._has_more_entries(span, entry.size):
+            first = context.for_hit(0)
+            if self._wanted.may_be_in(first.member) and (as_hit := self._read_entry(span, first)):
+                yield from as_hit.found
+            yield from self._search(span, context, entry.size, span.size, follows_entry=True)
+        else:
+            yield from entry.found
 
+    def _has_more_entries(self, span: Span, start: int) -> bool:
+        rest = span.size - start
+        if self._signatures is None or rest < SMALLEST_ENTRY:
+            return False
+        return rest > BLOCK or Search(self._signatures, span, start, span.size).next_hit() is not None
 
-def lone_texture(span: Span, source: str, entry: str) -> Texture | None:
-    """A short cut for the commonest file: one sound texture that needs nothing else."""
-    reader = ITEM_READERS.get(span.read(0, 4))
-    if span.size > BLOCK or reader is None or reader not in (svr.read, glide.read):
-        return None
-    try:
-        (texture,), size = reader(span, Origin(source, "", entry and base_name(entry)), False)
-    except Error:
-        return None
-    is_whole = span.size - size < _SMALLEST_ENTRY
-    return texture if is_whole and isinstance(texture, Texture) and not texture.needs_palette else None
-
-
-def _paired(item: Item, place: Place) -> Iterator[Item]:
-    if isinstance(item, Texture) and item.needs_palette and place.neighbours:
-        palette = place.neighbours.palette_for(place.entry, place.number, item.name)
+    def _list_archive(self, archive: Archive, span: Span, context: ScanContext) -> Iterator[Found]:
+        parent = ParentArchive(archive, span, context)
         try:
-            item = item.with_palette(palette) if palette else item
-        except PaletteError as error:
-            yield error
-    yield item
+            directory = Directory(parent)
+        except CorruptError as error:
+            yield from _report(error, span, context)
+            yield from self._search(span, context.as_reported(), 4, span.size)
+            return
+        for problem in directory.listing.errors:
+            yield located(problem, context.origin(span))
+        yield from directory.list_members(parent, self._wanted)
+        for start, end in directory.listing.unlisted:
+            yield from self._search(span, context, start, end)
+
+    def _search(
+        self, span: Span, context: ScanContext, start: int, end: int, *, follows_entry: bool = False
+    ) -> Iterator[Found]:
+        """Hits that start in `start:end`. One that was asked for by its offset is looked for only there."""
+        if self._signatures is None or start >= end:
+            return
+        if not context.allowance.may_repeat:
+            span = span.part(0, end)
+        stretches = [(start, end)]
+        if not self._wanted.includes(context.member):
+            offsets = [offset for offset in self._wanted.hits_in(context.member) if start <= offset < end]
+            stretches = [(offset, offset + _LONGEST_LEAD_IN + 1) for offset in offsets]
+        for first, stop in stretches:
+            yield BytesRead(min(stop - first, BLOCK))
+            yield from self._read_hits(Search(self._signatures, span, first, stop), context, end, follows_entry)
+
+    def _read_hits(self, search: Search, context: ScanContext, end: int, in_pack: bool) -> Iterator[Found]:
+        """A hit that cannot be read is false, unless it ends a run of true ones: then the pack is truncated."""
+        truncated_entry: Iterable[Found] = ()
+        while (offset := search.next_hit()) is not None:
+            hit = context.for_hit(offset)
+            entry = self._read_entry(search.span.part(offset), hit)
+            if entry is None:
+                continue
+            if entry.size is None:
+                truncated_entry = truncated_entry or entry.found
+                continue
+            truncated_entry, in_pack = (), True
+            if self._wanted.may_be_in(hit.member):
+                yield from entry.found
+            search.skip_to(offset + entry.size)
+            if offset + entry.size > end:  # what lies past the end is read again
+                context.allowance.repeated -= offset + entry.size - end
+        if in_pack:
+            yield from truncated_entry
+
+    def _read_entry(self, span: Span, context: ScanContext) -> _Entry | None:
+        """The entry at the span's start, if there is one."""
+        magic = span.read(0, 4)
+        for file_type in FILE_TYPES_BY_MAGIC.get(magic, ()):
+            origin = context.origin(span)
+            try:
+                parsed = file_type.read(span, origin, self._salvage)
+            except (CorruptError, UnsupportedError) as error:
+                if file_type.holds != "textures":
+                    located_in_item(error, origin)
+                return _Entry(_report(error, span, context), None)
+            if parsed:
+                return _Entry(self._with_palettes(parsed.items, context), parsed.size)
+        compression = self._compressions.get(magic)
+        if compression is None:
+            return None
+        try:
+            size = min(compression.stated_size(span), span.size)
+        except (CorruptError, UnsupportedError) as error:
+            return _Entry(_report(error, span, context), None)
+        # A member of an archive has the padding after its stream to itself.
+        return _Entry([Compressed(compression, span, size if context.is_hit else span.size, context)], size)
+
+    def _with_palettes(self, items: Iterable[Item], context: ScanContext) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, TextureRecord) and item.needs_palette:
+                palette = self._find_palette(context, item.origin.name)
+                try:
+                    item = item.with_palette(palette) if palette else item
+                except PaletteError as error:
+                    yield error
+            yield item
+
+
+def unpack(unread: Unread) -> Span:
+    """The bytes themselves. A small member is read into memory."""
+    span, allowance = unread.span, unread.context.allowance
+    if unread.layer is None:
+        return span.holding_first(span.size) if span.size <= _READ_AT_ONCE else span
+    if not allowance.may_expand:  # there has been an error about that
+        return span.part(0, 0)
+    unpacked = unread.layer.open(span)
+    allowance.spend_on_expansion(unpacked.size)
+    return unpacked
+
+
+def _as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
+    """Bytes that nothing recognises may be in a compression that has no magic."""
+    for compression in compressions():
+        if compression.signature:
+            continue
+        is_certain = is_known(Span.from_bytes(compression.peek(span)))
+        if is_certain or compression.may_be(span, context.file_name):
+            return Compressed(compression, span, span.size, context, is_certain)
+    return None
+
+
+def _report(error: Error, span: Span, context: ScanContext) -> list[Found]:
+    return [] if context.is_reported else [located(error, context.origin(span))]

@@ -1,66 +1,108 @@
-"""Nothing in the files says which SVP belongs to which texture, so those with one base name are paired."""
+"""Nothing in the files says which palette belongs to which texture, so those with one base name are paired."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+import os
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from functools import cached_property
 
-from gpudec._formats.names import base_name
-from gpudec._model.errors import Error
-from gpudec._model.palette import Palette
+from gpudec._core.errors import Error
+from gpudec._core.names import base_name
+from gpudec._core.palette import PaletteRecord
+from gpudec._families.registry import palette_types
+from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
+from gpudec._scan.directory import Directory
+from gpudec._scan.sources import list_folder, open_unread_file
 
 _MOST_CANDIDATES = 16
+_MOST_REMEMBERED = 20  # folders and archives: more than can be nested
 
 
-class Neighbours:
-    """The entries of one folder or container. Nothing is listed or read until a palette is needed."""
+class PaletteFinder:
+    """Nothing is listed or read until a texture needs a palette."""
 
-    def __init__(self, names: Callable[[], Sequence[str]], read: Callable[[int], Palette | None]) -> None:
-        self._list_names = names
-        self._read = read
-        self._palettes: dict[int, Palette | None] = {}
+    def __init__(self, read_palette: Callable[[Unread], PaletteRecord | None]) -> None:
+        self._read_palette = read_palette
+        self._siblings: OrderedDict[Hashable, _Siblings] = OrderedDict()  # least recently used first
 
-    def palette_for(self, entry: str, number: int | None, texture_name: str) -> Palette | None:
-        """For a texture in the entry with this name and number: by the texture's name, then the entry's."""
-        folder = _key(entry)[0]
-        # Where names repeat, the second texture takes the second palette, if there is one.
-        turns = dict.fromkeys((0 if number is None else self._turns[number], 0))
-        for base in filter(None, dict.fromkeys((base_name(texture_name), texture_name, base_name(entry)))):
-            for turn in turns:
-                for candidate in self._by_base_name.get((folder, base.casefold(), turn), [])[:_MOST_CANDIDATES]:
-                    if self._names[candidate] != entry and (palette := self._palette(candidate)):
-                        return palette
+    def find(self, context: ScanContext, texture_name: str) -> PaletteRecord | None:
+        parent = context.parent
+        if parent is None:
+            return None
+        siblings = self._siblings_in(parent)
+        for number in siblings.candidates(context, texture_name):
+            if number not in siblings.palettes:
+                siblings.palettes[number] = None
+                with suppress(Error):  # it is reported when the scan gets to it
+                    siblings.palettes[number] = self._read_palette(siblings.open(parent, number))
+            if palette := siblings.palettes[number]:
+                return palette
         return None
 
-    @cached_property
-    def _names(self) -> Sequence[str]:
-        return self._list_names()
-
-    @cached_property
-    def _turns(self) -> list[int]:
-        """For each entry, how many of the same name came before it."""
-        seen: Counter[str] = Counter()
-        turns = []
-        for name in self._names:
-            turns.append(seen[name])
-            seen[name] += 1
-        return turns
-
-    @cached_property
-    def _by_base_name(self) -> dict[tuple[str, str, int], list[int]]:
-        """Those called .svp first: any other is opened only if that fails."""
-        found = defaultdict(list)
-        for number, name in sorted(enumerate(self._names), key=lambda entry: ".svp" not in entry[1].lower()):
-            found[*_key(name), self._turns[number]].append(number)
-        return found
-
-    def _palette(self, number: int) -> Palette | None:
-        if number not in self._palettes:
-            self._palettes[number] = None
-            with suppress(Error):  # it is reported when the scan gets to it
-                self._palettes[number] = self._read(number)
-        return self._palettes[number]
+    def _siblings_in(self, parent: ParentFolder | ParentArchive) -> "_Siblings":
+        key: Hashable = parent
+        if isinstance(parent, ParentArchive):
+            key = parent.context.source, parent.context.member, parent.context.depth
+        if key not in self._siblings:
+            self._siblings[key] = _Siblings(parent)
+            if len(self._siblings) > _MOST_REMEMBERED:
+                self._siblings.popitem(last=False)
+        self._siblings.move_to_end(key)
+        return self._siblings[key]
 
 
-def _key(name: str) -> tuple[str, str]:
-    return name.replace("\\", "/").rpartition("/")[0].casefold(), base_name(name).casefold()
+class _Siblings:
+    """The files of one folder or archive."""
+
+    def __init__(self, parent: ParentFolder | ParentArchive) -> None:
+        self.palettes: dict[int, PaletteRecord | None] = {}  # by number, of those that were tried
+        self._directory = Directory(parent) if isinstance(parent, ParentArchive) else None
+        self._names: Sequence[str] = self._directory.names if self._directory else []
+        if isinstance(parent, ParentFolder):
+            with suppress(OSError):  # a file can be readable in a folder that is not
+                self._names, _ = list_folder(parent.path)
+        self._turns = _count_turns(self._names)
+
+        # Those with a palette's suffix come first: any other is opened only if they fail.
+        suffixes = [file_type.suffix for file_type in palette_types()]
+        is_named_so = [any(suffix in name.lower() for suffix in suffixes) for name in self._names]
+        self._numbers: defaultdict[tuple[str, str, int], list[int]] = defaultdict(list)
+        for number in sorted(range(len(self._names)), key=lambda number: not is_named_so[number]):
+            name = self._names[number]
+            self._numbers[_folder_of(name), base_name(name).casefold(), self._turns[number]].append(number)
+
+    def candidates(self, context: ScanContext, texture_name: str) -> Iterator[int]:
+        """Those named like the texture, then those named like its file.
+
+        If an archive has several textures and palettes with one name, the first texture gets the first palette,
+        and so on. A texture for which there is none gets the first.
+        """
+        folder = _folder_of(context.file_name)
+        turn = 0 if context.number is None else self._turns[context.number]
+        for base in (base_name(texture_name), texture_name, base_name(context.file_name)):
+            if not base:
+                continue
+            for wanted_turn in (turn, 0):
+                numbers = self._numbers.get((folder, base.casefold(), wanted_turn), [])
+                for number in numbers[:_MOST_CANDIDATES]:
+                    if self._names[number] != context.file_name:
+                        yield number
+
+    def open(self, parent: ParentFolder | ParentArchive, number: int) -> Unread:
+        if isinstance(parent, ParentFolder):
+            return open_unread_file(os.path.join(parent.path, self._names[number]))
+        assert self._directory is not None
+        return self._directory.member(parent, number)
+
+
+def _count_turns(names: Sequence[str]) -> list[int]:
+    """For each name, how many of the same came before it."""
+    seen: Counter[str] = Counter()
+    turns = []
+    for name in names:
+        turns.append(seen[name])
+        seen[name] += 1
+    return turns
+
+
+def _folder_of(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[0].casefold()

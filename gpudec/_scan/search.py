@@ -1,93 +1,117 @@
-"""Finds textures, palettes and PRSH entries by their signatures, at any alignment."""
+"""Finds entries by their signatures, at any alignment."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections import defaultdict
+from functools import lru_cache
+from typing import NamedTuple
 
-from gpudec._formats import glide, prs, svm, svp, svr
-from gpudec._formats.span import Span
-from gpudec._model.errors import CorruptError, UnsupportedError
+from gpudec._containers.registry import compressions
+from gpudec._core.errors import CorruptError, UnsupportedError
+from gpudec._core.signature import Signature
+from gpudec._core.span import Span
+from gpudec._families.registry import file_types
 
 BLOCK = 1 << 20
-_LOOK_AHEAD = 16
-# Each starts with one literal, which re scans for quickly. What follows a magic turns most false ones away in C.
-_SIGNATURES = (
-    re.compile(
-        rb"""P(?= VRT .... . [\x60-\x6d] .. .[\0-\x20] .[\0-\x20]
-                | VMH ..[\0-\x3f]\0
-                | VPL ..\0\0 [\x08\x09]\0
-                | RSH ..\0\0 )""",
-        re.VERBOSE | re.DOTALL,
-    ),
-    re.compile(rb"3(?=(?:df|DF) [vV]\d)"),
-)
-_IS_LIKELY: dict[bytes, Callable[[Span], bool]] = {
-    b"PVRT": svr.is_likely,
-    b"PVMH": svm.is_likely,
-    b"PVPL": svp.is_likely,
-    prs.MAGIC: prs.is_likely,
-    b"3df ": glide.is_likely,
-    b"3DF ": glide.is_likely,
-}
-_INDEX_CHUNKS = [(16, b"\x08\0\0\0"), (12, b"\x04\0\0\0")]  # the whole size, and the length that it states
+_FIRST_WINDOW = 256  # after a hit the next is likely to be near, so what is searched grows from this
+_LOOK_AHEAD = 32  # the longest signature
+_LONGEST_LEAD_IN = 16
 
 
-class _LastBlock:
-    """Serves reads from the block being searched, so that a hit seldom touches the file again."""
+class Signatures(NamedTuple):
+    by_tag: dict[bytes, list[Signature]]
+    anywhere: list[re.Pattern[bytes]]  # each starts with one literal byte, which `re` scans for quickly
+    after_zeros: re.Pattern[bytes]
 
-    def __init__(self, whole: Span) -> None:
-        self._whole = whole
-        self._data, self._start = b"", 0
 
-    def load(self, offset: int, count: int) -> bytes:
-        self._data, self._start = self._whole.read(offset, count), self._whole.start + offset
-        return self._data
+def all_signatures() -> Signatures:
+    signatures = [signature for file_type in file_types() for signature in file_type.signatures]
+    signatures += [compression.signature for compression in compressions() if compression.signature]
+    return _compile(tuple(signatures))
 
-    def fetch(self, start: int, count: int) -> bytes:
-        at = start - self._start
-        return self._data[at : at + count] if 0 <= at <= len(self._data) - count else self._whole.fetch(start, count)
+
+@lru_cache(maxsize=1)
+def _compile(signatures: tuple[Signature, ...]) -> Signatures:
+    by_tag, rests = defaultdict(list), defaultdict(list)
+    for signature in signatures:
+        by_tag[signature.tag].append(signature)
+        rests[re.escape(signature.tag[:1])].append(re.escape(signature.tag[1:]) + signature.followed_by)
+    patterns = [first + b"(?=" + b"|".join(rest) + b")" for first, rest in rests.items()]
+    after_zeros = rb"\0*+ (?=" + b"|".join(patterns) + b")"
+    flags = re.VERBOSE | re.DOTALL
+    return Signatures(dict(by_tag), [re.compile(each, flags) for each in patterns], re.compile(after_zeros, flags))
 
 
 class Search:
     """Hits start in `start:stop` of the span, and may run on past `stop`."""
 
-    def __init__(self, span: Span, start: int, stop: int) -> None:
-        self._block = _LastBlock(span)
-        self.span = span._replace(fetch=self._block.fetch)
-        self._floor = self._scanned = start
+    def __init__(self, signatures: Signatures, span: Span, start: int, stop: int) -> None:
+        self.span = span  # it holds the block being searched, so that a hit seldom touches the file again
+        self._signatures = signatures
         self._stop = min(stop, span.size)
+        self._floor = start  # nothing before it is free to be part of a hit
+        self._searched = start  # every candidate before it is known
         self._candidates: list[int] = []  # the nearest last
+        self._window = _FIRST_WINDOW
+        self._block, self._block_start, self._block_end = b"", start, start
 
     def next_hit(self) -> int | None:
-        while self._candidates or self._scan_block():
+        while self._candidates or self._find_candidates():
             position = self._candidates.pop()
-            if position >= self._floor and self._is_likely(self.span.part(position)):
-                start = self._with_index_chunk(position)
+            if position < self._floor:
+                continue
+            signature = self._confirm(self.span.part(position))
+            if signature:
+                start = position - self._lead_in(signature, position)
                 self._floor = position + 1
                 return start
         return None
 
     def skip_to(self, end: int) -> None:
-        """Past a true hit's whole extent, or an SVM's textures would be found twice."""
+        """Past a true hit's whole extent, or an archive's textures would be found twice."""
         self._floor = max(self._floor, end)
+        self._window = _FIRST_WINDOW
 
-    def _scan_block(self) -> bool:
-        while not self._candidates and (start := max(self._scanned, self._floor)) < self._stop:
-            self._scanned = end = min(start + BLOCK, self._stop)
-            block = self._block.load(start, end - start + _LOOK_AHEAD)
-            found = (start + match.start() for signature in _SIGNATURES for match in signature.finditer(block))
-            self._candidates = sorted((position for position in found if position < end), reverse=True)
-        return bool(self._candidates)
+    def _find_candidates(self) -> bool:
+        while not self._candidates:
+            start = max(self._searched, self._floor)
+            if start >= self._stop:
+                return False
+            if start >= self._block_end:
+                self._load_block(start)
+            self._search_block(start)
+        return True
 
-    def _is_likely(self, rest: Span) -> bool:
-        with suppress(CorruptError, UnsupportedError):
-            return _IS_LIKELY[rest.read(0, 4)](rest)
-        return False
+    def _load_block(self, start: int) -> None:
+        self._block_start, self._block_end = start, min(start + BLOCK, self._stop)
+        self._block = self.span.read(start, self._block_end - start + _LOOK_AHEAD)
+        self.span = self.span.holding(start, self._block)
 
-    def _with_index_chunk(self, position: int) -> int:
-        if self.span.read(position, 4) == b"PVRT":
-            for size, length in _INDEX_CHUNKS:
-                head = self.span.read(position - size, 8) if position - size >= self._floor else b""
-                if head[:4] in svr.INDEX_TAGS and head[4:] == length:
-                    return position - size
-        return position
+    def _search_block(self, start: int) -> None:
+        base, block = self._block_start, self._block
+        # In a pack, only padding lies between two entries.
+        adjacent = self._window == _FIRST_WINDOW and self._signatures.after_zeros.match(block, start - base)
+        if adjacent and base + adjacent.end() < self._block_end:
+            self._candidates = [base + adjacent.end()]
+            self._searched = self._candidates[0] + 1
+            return
+        end = min(start + self._window, self._block_end)
+        for pattern in self._signatures.anywhere:
+            matches = pattern.finditer(block, start - base, end - base + _LOOK_AHEAD)
+            self._candidates += [base + match.start() for match in matches if base + match.start() < end]
+        self._candidates.sort(reverse=True)
+        self._searched, self._window = end, min(self._window * 4, BLOCK)
+
+    def _confirm(self, rest: Span) -> Signature | None:
+        for signature in self._signatures.by_tag[rest.read(0, 4)]:
+            try:
+                if signature.is_likely(rest):
+                    return signature
+            except (CorruptError, UnsupportedError):
+                continue
+        return None
+
+    def _lead_in(self, signature: Signature, position: int) -> int:
+        if signature.lead_in is None:
+            return 0
+        count = min(_LONGEST_LEAD_IN, position - self._floor)
+        return signature.lead_in(self.span.read(position - count, count))

@@ -5,98 +5,138 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
-from gpudec import _pcsx2
-from gpudec._cpu.prs import expand_all
-from gpudec._formats.parsed import Item
-from gpudec._model.errors import Error, PaletteError, UnknownFormatError
-from gpudec._model.palette import Palette
-from gpudec._model.prs import Expander
-from gpudec._model.text import label
-from gpudec._model.texture import Texture
-from gpudec._scan.walker import Walker
+from gpudec._containers.prs.expand import expand_all
+from gpudec._containers.streams import Expander
+from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_name
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import label
+from gpudec._core.texture import Item, TextureRecord, source_and_member
+from gpudec._families.registry import emulator_search_terms, emulator_search_text
+from gpudec._scan.scanner import Scanner
 
 
-class Found(NamedTuple):
+class Root(NamedTuple):
+    """One of a command's paths."""
+
+    path: str
+    is_folder: bool
+    tree_path: str  # of the file, or what goes in front of those of the folder's files
+
+    def tree_path_of(self, source: str) -> str:
+        """Where one of its files is, `/`-joined, in the tree that the output mirrors."""
+        if not self.is_folder:
+            return self.tree_path
+        return self.tree_path + source[len(self.path) :].lstrip(os.sep).replace(os.sep, "/")
+
+
+class Selected(NamedTuple):
     item: Item
-    path: str  # of its file, `/`-joined, as the output tree mirrors it
-    wanted: bool  # output names are given to the unwanted too, so that --only changes none
+    path: str  # of its file, in the tree
+    is_wanted: bool  # output names are given to the unwanted too, so that --only changes none
 
 
-class Selection(NamedTuple):
+@dataclass(frozen=True)
+class Selection:
     paths: Sequence[str]
     only: Sequence[str] = ()
-    palettes: Sequence[Palette] = ()
+    palettes: Sequence[PaletteRecord] = ()
     each_palette: bool = False  # they came from a folder or pack, so one may be meant for another texture
     search: bool = True
     salvage: bool = False
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
 
-    def everything(self, expand: Expander = expand_all) -> Iterator[Found]:
-        walker = Walker(search=self.search, salvage=self.salvage, expand=expand)
-        patterns = _Patterns(self.only)
-        clues = [clue for pattern in self.only for clue in _pcsx2.clues(pattern)]
-        roots = {os.path.abspath(path): path for path in self.paths}
-        for absolute, root in roots.items():
-            name, is_folder = self.shown_as or os.path.basename(absolute), os.path.isdir(root)
-            prefix = f"{name}/" if len(roots) > 1 else ""
-            skipped = len(os.path.join(root, ""))
-            for item in walker.walk(root):
-                path = prefix + (item.source or "")[skipped:].replace(os.sep, "/") if is_folder else name
-                yield Found(item, path, not self.only or patterns.match(item, path) or self._is_traced(item, clues))
+    def roots(self) -> list[Root]:
+        paths = {os.path.abspath(path): path for path in self.paths}
+        roots = []
+        for absolute, path in paths.items():
+            name = self.shown_as or os.path.basename(absolute)
+            if os.path.isdir(path):
+                roots.append(Root(path, True, f"{name}/" if len(paths) > 1 else ""))
+            else:
+                roots.append(Root(path, False, name))
+        return roots
 
-    def wanted(self, expand: Expander) -> Iterator[Item]:
-        return (found.item for found in self.everything(expand) if found.wanted)
+    def make_scanner(self, expand: Expander = expand_all) -> Scanner:
+        return Scanner(search=self.search, salvage=self.salvage, expand=expand)
 
-    def coloured(self, texture: Texture) -> list[Texture]:
+    def everything(self, expand: Expander = expand_all) -> Iterator[Selected]:
+        scanner = self.make_scanner(expand)
+        for root in self.roots():
+            for item in scanner.scan(root.path):
+                yield self.judge(item, root)
+
+    def judge(self, item: Item, root: Root) -> Selected:
+        source, _ = source_and_member(item)
+        path = root.tree_path_of(source)
+        is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item)
+        return Selected(item, path, is_wanted)
+
+    def with_given_palettes(self, texture: TextureRecord) -> list[TextureRecord]:
         """The texture with each palette given for it. Embedded palettes are never overridden."""
-        if not self.palettes or not texture._has_external_palette:
+        if not self.palettes or not texture.has_external_palette:
             return [texture]
         if not self.each_palette:
             return [texture.with_palette(self.palettes[0])]
-        fitting = [palette for palette in self.palettes if palette._suits(texture.palette_size)]
+        fitting = [palette for palette in self.palettes if palette.is_worth_offering_for(texture.palette_size)]
         return [texture.with_palette(palette) for palette in fitting] or [texture]
 
-    def _is_traced(self, item: Item, clues: list[str]) -> bool:
-        """Whether --only gave one of the texture's PCSX2 names."""
-        if not clues or not isinstance(item, Texture):
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        """Each of --only matches as a glob or as plain text, in any letter case, and takes in all below it."""
+        globs = [fnmatch.translate(pattern + below) for pattern in self.only for below in ("", "/*")]
+        plain = [rf"{re.escape(pattern)}(/|\Z)" for pattern in self.only]
+        return re.compile("|".join(globs + plain), re.IGNORECASE)
+
+    @cached_property
+    def _dump_terms(self) -> list[str]:
+        return [term for pattern in self.only for term in emulator_search_terms(pattern)]
+
+    def _matches_pattern(self, item: Item, path: str) -> bool:
+        name = lost_name(item) if isinstance(item, Error) else item.origin.name
+        if name is None:
+            return True  # a damaged container may have held what is wanted
+        source, member = source_and_member(item)
+        whole = f"{path}/{member}" if member else path
+        leaves = whole.rpartition("/")[2], path.rpartition("/")[2]
+        texts = name, member, whole, *leaves, label(source, member), label(path, member)
+        return any(self._pattern.match(text) for text in texts if text)
+
+    def _matches_dump(self, item: Item) -> bool:
+        """Whether --only gave a name under which an emulator dumps the texture."""
+        if not self._dump_terms or not isinstance(item, TextureRecord):
             return False
-        traces = ""
+        text = ""
         with suppress(PaletteError):
-            traces = "".join(map(_pcsx2.traces, self.coloured(item)))
-        return any(clue in traces for clue in clues)
+            text = "".join(map(emulator_search_text, self.with_given_palettes(item)))
+        return any(term in text for term in self._dump_terms)
 
 
-def read_palettes(argument: str, expand: Expander) -> tuple[list[Palette | Error], bool]:
-    """What FILE, FILE::MEMBER or a folder holds, and whether it is a collection."""
+class GivenPalettes(NamedTuple):
+    palettes: list[PaletteRecord]
+    errors: list[Error]
+    is_collection: bool
+
+
+def read_palettes(argument: str, expand: Expander) -> GivenPalettes:
+    """What FILE, FILE::MEMBER or a folder holds."""
     path, member = split_label(argument)
-    found = [item for item in Walker(members=[member], expand=expand).walk(path) if not isinstance(item, Texture)]
-    palettes = [item for item in found if isinstance(item, Palette)]
+    palettes, errors = [], []
+    for item in Scanner(members=[member], expand=expand).scan(path):
+        if isinstance(item, PaletteRecord):
+            palettes.append(item)
+        elif isinstance(item, Error):
+            errors.append(item)
     if not palettes:
-        errors = [item for item in found if isinstance(item, Error) and not isinstance(item, UnknownFormatError)]
-        raise errors[0] if errors else PaletteError("holds no palette", path, member)
-    return found, len(palettes) > 1 or (palettes[0].source, palettes[0].member) != (path, member)
+        causes = [error for error in errors if not isinstance(error, UnknownFormatError)]
+        raise causes[0] if causes else PaletteError("holds no palette", path, member)
+    is_collection = len(palettes) > 1 or source_and_member(palettes[0]) != (path, member)
+    return GivenPalettes(palettes, errors, is_collection)
 
 
 def split_label(argument: str) -> tuple[str, str]:
     path, _, member = argument.partition("::")
     return (argument, "") if os.path.exists(argument) else (path, member)
-
-
-class _Patterns:
-    """Each matches as a glob or as plain text, in any letter case, and takes in all that lies below it."""
-
-    def __init__(self, patterns: Sequence[str]) -> None:
-        globs = [fnmatch.translate(pattern + below) for pattern in patterns for below in ("", "/*")]
-        plain = [rf"{re.escape(pattern)}(/|\Z)" for pattern in patterns]
-        self._match = re.compile("|".join(globs + plain), re.IGNORECASE).match
-
-    def match(self, item: Item, path: str) -> bool:
-        name = item._item_name if isinstance(item, Error) else item.name
-        if name is None:
-            return True  # a damaged container may have held what is wanted
-        inner = f"{path}/{item.member}" if item.member else path
-        labels = label(item.source or "", item.member), label(path, item.member)
-        texts = name, item.member, inner, inner.rpartition("/")[2], path.rpartition("/")[2], *labels
-        return any(self._match(text) for text in texts if text)

@@ -9,8 +9,8 @@ from pathlib import Path
 import moderngl
 from slimgui import imgui
 
-from gpudec import _fonts
-from gpudec._model.text import shortened
+from gpudec._core import fonts
+from gpudec._core.text import shortened
 from gpudec._viewer.geometry import Rect, Screen
 from gpudec._viewer.imgui_renderer import ImguiRenderer
 
@@ -40,11 +40,11 @@ class Canvas:
         io = imgui.get_io()
         io.ini_filename = None
         self._renderer = ImguiRenderer(context)
-        latin = _fonts.latin()
+        latin = fonts.latin()
         self._font = (
             io.fonts.add_font_from_memory_ttf(Path(latin).read_bytes()) if latin else io.fonts.add_font_default()
         )
-        if japanese := _fonts.japanese():
+        if japanese := fonts.japanese():
             merged = imgui.FontConfig()
             merged.merge_mode = True
             io.fonts.add_font_from_memory_ttf(Path(japanese).read_bytes(), font_cfg=merged)

@@ -1,6 +1,6 @@
 """Draws what both views have: the status bar and the list of keys."""
 
-from gpudec._model.text import label, printable
+from gpudec._core.text import label, printable
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.geometry import Rect
 from gpudec._viewer.keys import BACKGROUNDS, BINDINGS
@@ -12,17 +12,26 @@ _CHANNELS = ("RGBA", "red only", "green only", "blue only", "alpha only")
 def status_bar(state: State, canvas: Canvas) -> None:
     bar, px, look = state.screen.bottom_bar, state.screen.px, state.look
     canvas.fill(bar, Ink.BAR)
-    canvas.fill(bar._replace(height=px(1)), Ink.WELL)
-    canvas.fill(bar._replace(y=state.screen.body.y - px(1), height=px(1)), Ink.WELL)
+    canvas.fill(bar.adjusted(height=px(1)), Ink.WELL)
+    canvas.fill(bar.adjusted(y=state.screen.body.y - px(1), height=px(1)), Ink.WELL)
     parts = [_CHANNELS[look.channel], f"alpha {look.alpha}", list(BACKGROUNDS)[look.background]]
     if state.opened:
         parts.append("trilinear" if look.mode == "plane" else "linear" if look.linear else "nearest")
-    parts = [*parts * (bar.width >= px(700)), "F1: keys"]
-    inside = bar._replace(x=px(14), width=bar.width - px(28))
+    parts = [*parts, "F1: keys"] if bar.width >= px(700) else ["F1: keys"]
+    inside = bar.adjusted(x=px(14), width=bar.width - px(28))
     used = canvas.text(inside, "  ·  ".join(parts), Ink.FAINT, SMALL, align=1)
-    where = label(state.entry.path, state.entry.item.member) if state.entry else ""
-    rest = inside._replace(width=inside.width - used - px(16))
+    where = label(state.entry.path, state.entry.member) if state.entry else ""
+    rest = inside.adjusted(width=inside.width - used - px(16))
     canvas.text(rest, printable(state.notice) or where, Ink.WARNING if state.notice else Ink.FAINT, SMALL)
+
+
+def _key_lines(groups: list[str]) -> list[tuple[str, str]]:
+    """A heading for each group, and then its keys, each with what it does."""
+    lines = []
+    for group in groups:
+        lines.append((group.upper(), ""))
+        lines += [(binding.label, binding.help) for binding in BINDINGS if binding.where == group]
+    return lines
 
 
 def key_list(state: State, canvas: Canvas) -> None:
@@ -31,14 +40,7 @@ def key_list(state: State, canvas: Canvas) -> None:
     columns = [["Grid", "Anywhere"], ["Texture"]]
     if screen.width < px(720):
         columns = [["Texture" if state.opened else "Grid", "Anywhere"]]
-    lines = [
-        [
-            line
-            for where in column
-            for line in [(where.upper(), ""), *((b.label, b.help) for b in BINDINGS if b.where == where)]
-        ]
-        for column in columns
-    ]
+    lines = [_key_lines(column) for column in columns]
     longest = max(map(len, lines))
     row = max(min(px(24), (screen.height - px(32)) // longest), px(SMALL))
     width, height = min(px(345) * len(lines) + px(24), screen.width), row * longest + px(28)
@@ -50,4 +52,4 @@ def key_list(state: State, canvas: Canvas) -> None:
             x = card.x + px(20 + 345 * number)
             line = Rect(x, card.y + px(14) + row * place, min(px(325), card.right - x - px(8)), row)
             canvas.text(line, keys, Ink.TEXT if action else Ink.ACCENT, SMALL)
-            canvas.text(line._replace(x=x + px(84), width=line.width - px(84)), action, Ink.FAINT, SMALL)
+            canvas.text(line.adjusted(x=x + px(84), width=line.width - px(84)), action, Ink.FAINT, SMALL)

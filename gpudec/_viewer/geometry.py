@@ -25,6 +25,10 @@ class Rect(NamedTuple):
     def centre(self) -> Point:
         return self.x + self.width / 2, self.y + self.height / 2
 
+    def adjusted(self, **sides: float) -> "Rect":
+        """The same, but for these of x, y, width and height."""
+        return self._replace(**sides)
+
     def holds(self, point: Point) -> bool:
         return self.x <= point[0] < self.right and self.y <= point[1] < self.bottom
 
@@ -66,7 +70,7 @@ class Screen(NamedTuple):
     def panel(self) -> Rect:
         """Without width in a window too narrow for it."""
         width = self.px(280) if self.width >= self.px(560) else 0
-        return self.body._replace(x=self.width - width, width=width)
+        return self.body.adjusted(x=self.width - width, width=width)
 
 
 class Grid:
@@ -76,7 +80,7 @@ class Grid:
         self.area = screen.body
         self.count = count
         self.padding = screen.px(8)
-        self.track = self.area._replace(x=self.area.right - screen.px(14), width=screen.px(14))
+        self.track = self.area.adjusted(x=self.area.right - screen.px(14), width=screen.px(14))
         usable = self.area.width - self.track.width - self.padding
         self._label = screen.px(38)
         room = min(usable, self.area.height - self._label) - 2 * self.padding
@@ -118,7 +122,7 @@ class Grid:
 
     def handle(self, scroll: float) -> Rect:
         height = max(self.track.height**2 / (self.track.height + self.most_scroll), self.track.width * 2)
-        return self.track._replace(
+        return self.track.adjusted(
             y=self.track.y + (self.track.height - height) * scroll / max(self.most_scroll, 1), height=height
         )
 

@@ -1,7 +1,7 @@
 """Draws the grid of thumbnails and its filter box."""
 
-from gpudec._model.errors import Error
-from gpudec._model.text import counted, printable
+from gpudec._core.errors import Error
+from gpudec._core.text import counted, printable
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.geometry import Grid, Rect
 from gpudec._viewer.pictures import Pictures
@@ -36,7 +36,7 @@ def _tile(state: State, canvas: Canvas, pictures: Pictures, residency: Residency
     if index == state.selected:
         canvas.outline(grid.tile(index, state.scroll).inset(px(2)), Ink.ACCENT, 5, 2)
     canvas.text(line, entry.title, Ink.ACCENT if index == state.selected else Ink.TEXT, align=0.5)
-    canvas.text(line._replace(y=line.y + px(17)), entry.caption, Ink.BROKEN if broken else Ink.FAINT, SMALL, align=0.5)
+    canvas.text(line.adjusted(y=line.y + px(17)), entry.caption, Ink.BROKEN if broken else Ink.FAINT, SMALL, align=0.5)
 
 
 def _nothing(state: State, canvas: Canvas) -> None:
@@ -47,8 +47,8 @@ def _nothing(state: State, canvas: Canvas) -> None:
     else:
         lines = "No textures here", "Drop a file or a folder on this window"
     body, px = state.screen.body, state.screen.px
-    canvas.text(body._replace(y=body.y - px(13)), lines[0], size=20, align=0.5)
-    canvas.text(body._replace(y=body.y + px(15)), lines[1], Ink.FAINT, align=0.5)
+    canvas.text(body.adjusted(y=body.y - px(13)), lines[0], size=20, align=0.5)
+    canvas.text(body.adjusted(y=body.y + px(15)), lines[1], Ink.FAINT, align=0.5)
 
 
 def _top_bar(state: State, canvas: Canvas) -> None:
@@ -57,7 +57,7 @@ def _top_bar(state: State, canvas: Canvas) -> None:
     box = screen.filter_box
     canvas.fill(box, Ink.WELL, 4)
     canvas.outline(box, Ink.ACCENT if state.typing else Ink.LINE, 4)
-    inside = box._replace(x=box.x + screen.px(8), width=box.width - screen.px(16))
+    inside = box.adjusted(x=box.x + screen.px(8), width=box.width - screen.px(16))
     if state.filter or state.typing:
         width = canvas.text(inside, printable(state.filter))
         if state.typing:  # it does not blink, so that an idle window draws nothing
@@ -67,7 +67,7 @@ def _top_bar(state: State, canvas: Canvas) -> None:
 
     total = counted(len(catalogue.entries), "texture")
     count = f"{len(catalogue.shown):,} of {total}" if state.filter else total
-    rest = screen.top_bar._replace(x=box.right + screen.px(12), width=screen.width - box.right - screen.px(24))
+    rest = screen.top_bar.adjusted(x=box.right + screen.px(12), width=screen.width - box.right - screen.px(24))
     count = f"Scanning… {count}" if state.scanning else count
     canvas.text(
         rest, count if canvas.width_of(count) <= rest.width else f"{len(catalogue.shown):,}", Ink.FAINT, align=1

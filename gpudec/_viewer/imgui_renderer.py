@@ -18,7 +18,7 @@ class ImguiRenderer:
             imgui.BackendFlags.RENDERER_HAS_TEXTURES | imgui.BackendFlags.RENDERER_HAS_VTX_OFFSET
         )
         self._context = context
-        self._program = context.program(glsl.source("overlay.vert"), glsl.source("overlay.frag"))
+        self._program = context.program(glsl.source("viewer/overlay.vert"), glsl.source("viewer/overlay.frag"))
         self._vertices = context.buffer(reserve=4, dynamic=True)
         self._indices = context.buffer(reserve=4, dynamic=True)
         self._atlases: dict[int, moderngl.Texture] = {}

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple
 
-from gpudec._model.texture import ALPHA_MODES
+from gpudec._core.alpha import ALPHA_MODES
+from gpudec._core.texture import source_and_member
 from gpudec._viewer.geometry import Camera
 from gpudec._viewer.state import State
 
@@ -99,7 +100,7 @@ def _fit(state: State, _: int) -> None:
 
 def _actual_size(state: State, _: int) -> None:
     if texture := state.texture:
-        level = texture._layout.levels[state.level if state.look.mode == "level" else 0]
+        level = texture.layout.levels[state.level if state.look.mode == "level" else 0]
         zoom = max(level.width, level.height) / max(texture.width, texture.height)
         state.camera.zoom_at(state.stage.centre, state.stage, zoom)
 
@@ -132,11 +133,12 @@ def _cycle_palette(state: State, which: int) -> None:
     if texture := state.texture:
         choices, place = state.palette_choices(texture)
         if len(choices) > 1:
-            state.chosen_palettes[texture.source, texture.member] = choices[
-                (place + (1 if which else -1)) % len(choices)
-            ]
+            step = 1 if which else -1
+            state.chosen_palettes[source_and_member(texture)] = choices[(place + step) % len(choices)]
         else:
-            state.notice = "No other palette fits" if texture.palette_size else f"{texture.format} has no palette"
+            state.notice = (
+                "No other palette fits" if texture.palette_size else f"{texture.layout.format.name} has no palette"
+            )
 
 
 _MOVES = ("left", "right", "home", "end", "up", "down", "page_up", "page_down")

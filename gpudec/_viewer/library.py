@@ -3,14 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
-from gpudec._backend import BackendName
-from gpudec._model.texture import Texture
-from gpudec._scan.selection import Found, Selection
-from gpudec._scan.sources import stamp_of
-from gpudec._viewer.entry import Entry
+from gpudec._backend.names import BackendName
+from gpudec._core.disk import stamp_of
+from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._scan.selection import Selected, Selection
+from gpudec._viewer.entry import Entry, make_entry
 from gpudec._viewer.scanner import Scan
 from gpudec._viewer.state import State
 
@@ -27,7 +27,7 @@ class _Reload:
 class Library:
     def __init__(self, state: State, selection: Selection, backend: BackendName, wake: Callable[[], object]) -> None:
         self._state = state
-        self._selection = selection._replace(paths=[os.path.abspath(path) for path in selection.paths], palettes=())
+        self._selection = replace(selection, paths=[os.path.abspath(path) for path in selection.paths], palettes=())
         # A scan has no window, so it may find no context where the viewer did.
         self._scan = partial(Scan, backend="cpu" if backend == "cpu" else "auto", wake=wake)
         self._scans = [self._scan(self._selection)]
@@ -35,18 +35,19 @@ class Library:
         self._next_watch = 0.0
         self._open_if_alone = not any(map(os.path.isdir, selection.paths))
         self._show_first_of: Scan | None = None
-        state.catalogue.add(Entry.of(Found(palette, palette.name, True)) for palette in selection.palettes)
-        state.given_palettes = [(palette.source, palette.member) for palette in selection.palettes]
+        state.catalogue.add(make_entry(Selected(palette, palette.origin.name, True)) for palette in selection.palettes)
+        state.given_palettes = [source_and_member(palette) for palette in selection.palettes]
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
-        self._scans.append(self._scan(self._selection._replace(paths=paths, only=())))
+        self._scans.append(self._scan(replace(self._selection, paths=paths, only=())))
         self._show_first_of, self._open_if_alone = self._scans[-1], False
         self._state.scanning = True
 
     def update(self) -> bool:
         """Whether anything changed."""
-        changed = [self._take(scan) for scan in list(self._scans)] + list(map(self._finish_reload, list(self._reloads)))
+        changed = [self._take(scan) for scan in list(self._scans)]
+        changed += [self._finish_reload(source) for source in list(self._reloads)]
         if time.monotonic() >= self._next_watch and not self._scans:
             self._next_watch = time.monotonic() + WATCH_EVERY
             self._watch()
@@ -76,13 +77,14 @@ class Library:
         """Only what is on screen is checked. The rest is checked when it comes into view."""
         state = self._state
         watched = state.on_screen
-        for texture in [entry.item for entry in watched if isinstance(entry.item, Texture)]:
-            if (palette := state.palette_of(texture)) and (palette.source, palette.member) in state.catalogue.palettes:
-                watched.append(state.catalogue.palettes[palette.source, palette.member])
+        for texture in [entry.item for entry in watched if isinstance(entry.item, TextureRecord)]:
+            palette = state.palette_of(texture)
+            if palette and source_and_member(palette) in state.catalogue.palettes:
+                watched.append(state.catalogue.palettes[source_and_member(palette)])
         for source, entry in {entry.source: entry for entry in watched}.items():
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
             if is_due and stamp_of(source) != entry.stamp and not os.path.isdir(source):
-                selection = self._selection._replace(paths=[source], shown_as=entry.path)
+                selection = replace(self._selection, paths=[source], shown_as=entry.path)
                 self._reloads[source] = _Reload(self._scan(selection, nearby_palettes=False))
 
     def _finish_reload(self, source: str) -> bool:

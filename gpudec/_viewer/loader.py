@@ -2,10 +2,9 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import replace
 
-from gpudec._model.errors import Error
-from gpudec._model.texture import Texture
+from gpudec._core.errors import Error, located
+from gpudec._core.texture import TextureRecord
 from gpudec._scan.reread import Rereader
 from gpudec._viewer.entry import Entry
 
@@ -17,13 +16,13 @@ class Loader:
         self._wake = wake
         self._changed = threading.Condition()
         self._wanted: list[Entry] = []
-        self._ready: dict[Entry, Texture | Error] = {}
+        self._ready: dict[Entry, TextureRecord | Error] = {}
         self._texels = 0
         self._stopped = False
         self._thread = threading.Thread(target=self._serve, daemon=True)
         self._thread.start()
 
-    def exchange(self, wanted: list[Entry]) -> dict[Entry, Texture | Error]:
+    def exchange(self, wanted: list[Entry]) -> dict[Entry, TextureRecord | Error]:
         """Those of `wanted` that are ready. The rest replace what was asked for before."""
         with self._changed:
             ready = {entry: self._ready[entry] for entry in wanted if entry in self._ready}
@@ -53,18 +52,18 @@ class Loader:
             loaded = _load(entry, rereader)
             with self._changed:
                 self._ready[entry] = loaded
-                self._texels += loaded.width * loaded.height if isinstance(loaded, Texture) else 0
+                self._texels += loaded.width * loaded.height if isinstance(loaded, TextureRecord) else 0
                 if not self._stopped:
                     self._wake()
 
 
-def _load(entry: Entry, rereader: Rereader) -> Texture | Error:
+def _load(entry: Entry, rereader: Rereader) -> TextureRecord | Error:
     texture = entry.item
-    assert isinstance(texture, Texture)
+    assert isinstance(texture, TextureRecord)
     if not entry.size:
         return texture
     try:
         # Salvaged textures are short, and so is a file caught halfway through being saved.
-        return replace(texture, _data=rereader.read(texture._origin, entry.size).ljust(entry.size, b"\0"))
+        return texture.with_data(rereader.read(texture.origin, entry.size).ljust(entry.size, b"\0"))
     except Error as error:
-        return error._at(texture._origin)
+        return located(error, texture.origin)

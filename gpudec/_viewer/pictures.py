@@ -18,7 +18,7 @@ _WHOLE = (0.0, 0.0, 1.0, 1.0)
 
 class _Quad:
     def __init__(self, context: moderngl.Context, fragment: str) -> None:
-        self._program = context.program(glsl.source("quad.vert"), glsl.source(fragment))
+        self._program = context.program(glsl.source("viewer/quad.vert"), glsl.source(f"viewer/{fragment}"))
         self._vertices = context.vertex_array(self._program, [])
 
     def set(self, **uniforms: Any) -> None:
@@ -77,7 +77,7 @@ class Pictures:
             repeats=(texels / texture.width, texels / texture.height),
             travel=(camera.centre[0] / texture.width, camera.centre[1] / texture.height),
             last_level=level_count - 1,
-            tint_strength=0.45 * state.look.tint,
+            tint_strength=0.45 if state.look.tint else 0.0,
         )
 
     def shrunk(self, texture: moderngl.Texture, side: int) -> moderngl.Texture:

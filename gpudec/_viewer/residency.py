@@ -3,10 +3,11 @@
 from collections import OrderedDict
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
-from gpudec._decoder import Decoder
-from gpudec._model.errors import Error
-from gpudec._model.palette import Palette
-from gpudec._model.texture import Alpha, Texture
+from gpudec._backend.backend import Backend
+from gpudec._core.alpha import Alpha
+from gpudec._core.errors import Error
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import TextureRecord
 from gpudec._viewer.entry import Entry
 from gpudec._viewer.loader import Loader
 from gpudec._viewer.pictures import Pictures
@@ -19,7 +20,7 @@ THUMBNAIL_BYTES = 128 << 20
 _MOST_THUMBNAILS = 4096
 _THUMBNAIL_SIDE = 256
 
-_Colouring: TypeAlias = tuple[Alpha, Palette | None]
+_Colouring: TypeAlias = tuple[Alpha, PaletteRecord | None]
 
 
 class Resident(NamedTuple):
@@ -29,21 +30,21 @@ class Resident(NamedTuple):
 
 
 class Residency:
-    def __init__(self, state: State, decoder: Decoder, loader: Loader, pictures: Pictures) -> None:
+    def __init__(self, state: State, backend: Backend, loader: Loader, pictures: Pictures) -> None:
         self.thumbnails: OrderedDict[Entry, Resident] = OrderedDict()  # least recently seen first
         self.thumbnail_bytes = 0
         self.opened: Resident | None = None
-        self.loaded: tuple[Entry, Texture] | None = None  # the selected texture, with its bytes
+        self.loaded: tuple[Entry, TextureRecord] | None = None  # the selected texture, with its bytes
         self.waiting = False
         self._state = state
-        self._decoder = decoder
+        self._backend = backend
         self._loader = loader
         self._pictures = pictures
 
     def update(self) -> bool:
         """Decode what is on screen and has been read. Whether anything changed."""
         state = self._state
-        visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, Texture)]
+        visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, TextureRecord)]
         stale = [entry for entry in visible if not self._is_fresh(self.thumbnails.get(entry), entry)]
         selected = state.entry if state.texture and (state.opened or state.wants_export) else None
         unread = [selected] if selected and not self.selected_texture else []
@@ -65,14 +66,16 @@ class Residency:
         return self._update_opened() or bool(arrived)
 
     @property
-    def selected_texture(self) -> Texture | None:
+    def selected_texture(self) -> TextureRecord | None:
         """With its bytes and the palette on show, once it has been read."""
         if self.loaded is None or self.loaded[0] is not self._state.entry:
             return None
         return self._state.coloured(self.loaded[1])
 
     def _colouring(self, entry: Entry) -> _Colouring:
-        return self._state.look.alpha, self._state.palette_of(entry.item) if isinstance(entry.item, Texture) else None
+        return self._state.look.alpha, self._state.palette_of(entry.item) if isinstance(
+            entry.item, TextureRecord
+        ) else None
 
     def _is_fresh(self, resident: Resident | None, entry: Entry) -> bool:
         return resident is not None and resident.entry is entry and resident.colouring == self._colouring(entry)
@@ -83,18 +86,16 @@ class Residency:
             return False
         if self.opened:
             self.opened.gl.release()
-        self.opened = Resident(
-            entry, self._colouring(entry), self._decoder.upload(texture, alpha=self._state.look.alpha)
-        )
+        (gl,) = self._backend.upload([texture], self._state.look.alpha, mips=True)
+        self.opened = Resident(entry, self._colouring(entry), gl)
         return True
 
-    def _add_thumbnails(self, textures: dict[Entry, Texture], visible: int) -> None:
+    def _add_thumbnails(self, textures: dict[Entry, TextureRecord], visible: int) -> None:
         if not textures:
             return
         coloured = list(map(self._state.coloured, textures.values()))
-        for entry, gl in zip(
-            textures, self._decoder._upload_many(coloured, self._state.look.alpha, mips=False), strict=True
-        ):
+        uploaded = self._backend.upload(coloured, self._state.look.alpha, mips=False)
+        for entry, gl in zip(textures, uploaded, strict=True):
             self._evict(entry)
             thumbnail = self._pictures.shrunk(gl, _THUMBNAIL_SIDE)
             self.thumbnails[entry] = Resident(entry, self._colouring(entry), thumbnail)

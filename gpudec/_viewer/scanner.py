@@ -8,14 +8,16 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection
 
-from gpudec._backend import Backend, BackendName
-from gpudec._model.errors import Error
-from gpudec._model.palette import Palette
-from gpudec._processes import SPAWN, become_helper, starting_helpers
-from gpudec._scan.selection import Found, Selection
+from gpudec._backend.backend import Backend
+from gpudec._backend.names import BackendName
+from gpudec._core.errors import Error
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.processes import SPAWN, become_helper, starting_helpers
+from gpudec._families.registry import palette_types
+from gpudec._scan.scanner import Scanner
+from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._scan.walker import Walker
-from gpudec._viewer.entry import Entry
+from gpudec._viewer.entry import Entry, make_entry
 
 _SEND_EVERY = 0.03  # seconds
 _MOST_AT_ONCE = 500  # so that taking them in fits a frame
@@ -57,7 +59,7 @@ class Scan:
                     wake()
             except (EOFError, OSError):
                 failure = Error("the scan ended early: its process died", path)
-                self._batches.append([Entry.of(Found(failure, os.path.basename(path), True))])
+                self._batches.append([make_entry(Selected(failure, os.path.basename(path), True))])
         self._batches.append(None)
         wake()
         self._process.join()
@@ -71,7 +73,8 @@ def _serve(selection: Selection, backend: BackendName, nearby_palettes: bool, se
         # In a thread of its own, so that what is found goes out while a long search finds nothing more.
         with suppress(OSError):
             while True:
-                time.sleep(_SEND_EVERY * (len(found) < _MOST_AT_ONCE))
+                if len(found) < _MOST_AT_ONCE:
+                    time.sleep(_SEND_EVERY)
                 batch = [found.popleft() for _ in range(min(len(found), _MOST_AT_ONCE))]
                 if batch:
                     sender.send(list(filter(None, batch)))
@@ -82,22 +85,31 @@ def _serve(selection: Selection, backend: BackendName, nearby_palettes: bool, se
     thread.start()
     with Backend(backend) as expanding:
         for each in selection.everything(expanding.expand):
-            if each.wanted or isinstance(each.item, Palette):
-                found.append(Entry.of(each))
+            if each.is_wanted or isinstance(each.item, PaletteRecord):
+                found.append(make_entry(each))
     if nearby_palettes:
         for each in _palettes_beside(selection):
-            found.append(Entry.of(each))
+            found.append(make_entry(each))
     found.append(None)
     thread.join()
 
 
-def _palettes_beside(selection: Selection) -> Iterator[Found]:
+def _palettes_beside(selection: Selection) -> Iterator[Selected]:
     """Someone who opens one texture wants to try the palettes in its folder too."""
     for folder in dict.fromkeys(os.path.dirname(path) for path in selection.paths if os.path.isfile(path)):
         with suppress(OSError):
             for name in list_folder(folder)[0]:
                 path = os.path.join(folder, name)
-                with suppress(OSError), open(path, "rb") as file:
-                    if file.read(4) == b"PVPL" or ".svp" in name.lower():
-                        items = Walker(search=False).walk(path)
-                        yield from (Found(item, name, True) for item in items if isinstance(item, Palette))
+                if _may_be_palette(path):
+                    items = Scanner(search=False).scan(path)
+                    yield from (Selected(item, name, True) for item in items if isinstance(item, PaletteRecord))
+
+
+def _may_be_palette(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            magic = file.read(4)
+    except OSError:
+        return False
+    name = os.path.basename(path).lower()
+    return any(magic in file_type.magics or file_type.suffix in name for file_type in palette_types())

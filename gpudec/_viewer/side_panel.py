@@ -1,8 +1,9 @@
 """Draws the facts about an opened texture, the texel inspector and the palette."""
 
-from gpudec._model.palette import Palette
-from gpudec._model.text import printable
-from gpudec._model.texture import Texture
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import printable
+from gpudec._core.texture import TextureRecord
+from gpudec._families.decode import palette_rgba
 from gpudec._viewer import facts
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.geometry import Rect
@@ -11,7 +12,7 @@ from gpudec._viewer.state import State
 _ROW = 19  # points
 
 
-def draw(state: State, canvas: Canvas, texture: Texture, path: str) -> None:
+def draw(state: State, canvas: Canvas, texture: TextureRecord, path: str) -> None:
     canvas.fill(state.screen.panel, Ink.BAR)
     hovered = state.texel_under_cursor()
     texel = facts.inspect(texture, *hovered) if hovered else None
@@ -30,7 +31,7 @@ def draw(state: State, canvas: Canvas, texture: Texture, path: str) -> None:
         if (palette := texture.palette) and state.texture:
             choices, place = state.palette_choices(state.texture)
             canvas.text(column.heading("PALETTE"), f"{place + 1} of {len(choices)}", Ink.FAINT, SMALL, align=1)
-            name = "embedded" if texture._given_palette is None else palette.name or palette.member
+            name = "embedded" if texture.given_palette is None else palette.origin.name or palette.origin.member
             column.facts([("Name", printable(name))])
             column.swatches(palette, texture.palette_size, texel.palette_index if texel else None)
 
@@ -44,7 +45,7 @@ class _Column:
 
     def row(self, points: float = _ROW) -> Rect:
         self._y += self._px(points)
-        return self._inside._replace(y=self._y - self._px(points), height=self._px(points))
+        return self._inside.adjusted(y=self._y - self._px(points), height=self._px(points))
 
     def heading(self, text: str) -> Rect:
         self.row(12)
@@ -57,10 +58,10 @@ class _Column:
         for name, value in rows:
             row = self.row()
             self._canvas.text(row, name, Ink.FAINT, SMALL)
-            self._canvas.text(row._replace(x=row.x + indent, width=row.width - indent), value, size=SMALL)
+            self._canvas.text(row.adjusted(x=row.x + indent, width=row.width - indent), value, size=SMALL)
 
-    def swatches(self, palette: Palette, palette_size: int, marked: int | None) -> None:
-        colours = palette.colors[:palette_size].tolist()
+    def swatches(self, palette: PaletteRecord, palette_size: int, marked: int | None) -> None:
+        colours = palette_rgba(palette)[:palette_size].tolist()
         columns, top = (16 if len(colours) > 16 else 8), self.row(6).bottom
         width = self._inside.width // columns
         height = max(min(width, (self._inside.bottom - top) * columns // len(colours)), 3)
@@ -72,7 +73,7 @@ class _Column:
             self._canvas.fill(cell, _ink([*colour[:3], 255]))
             if colour[3] < 255:  # a strip of grey for alpha, so that the colour under it still shows
                 self._canvas.fill(
-                    cell._replace(y=cell.bottom - height // 4, height=height // 4), _ink([colour[3]] * 3 + [255])
+                    cell.adjusted(y=cell.bottom - height // 4, height=height // 4), _ink([colour[3]] * 3 + [255])
                 )
         if marked is not None and marked < len(cells):
             self._canvas.outline(cells[marked].inset(-1), Ink.TEXT, thickness=2)

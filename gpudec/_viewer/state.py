@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from gpudec._model.palette import Palette
-from gpudec._model.texture import Alpha, Texture
+from gpudec._core.alpha import Alpha
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._viewer.catalogue import Catalogue
 from gpudec._viewer.entry import Entry, Key
 from gpudec._viewer.geometry import Camera, Grid, Point, Rect, Screen
@@ -53,9 +54,9 @@ class State:
         return shown[self.selected] if self.selected < len(shown) else None
 
     @property
-    def texture(self) -> Texture | None:
+    def texture(self) -> TextureRecord | None:
         """The selected one, perhaps without its bytes."""
-        return self.entry.item if self.entry and isinstance(self.entry.item, Texture) else None
+        return self.entry.item if self.entry and isinstance(self.entry.item, TextureRecord) else None
 
     @property
     def grid(self) -> Grid:
@@ -70,7 +71,7 @@ class State:
     def stage(self) -> Rect:
         """Where an opened texture is drawn."""
         body = self.screen.body
-        return body._replace(width=body.width - self.screen.panel.width * self.look.panel)
+        return body.adjusted(width=body.width - self.screen.panel.width) if self.look.panel else body
 
     def settle(self) -> None:
         """Bring what depends on the window, the catalogue or the texture back into range."""
@@ -82,7 +83,9 @@ class State:
         if texture and self.camera.fitting:
             content = Rect(0, 0, self._placements()[-1][1].right, texture.height)
             margin = min(self.screen.px(32), self.stage.width / 8, self.stage.height / 8)
-            self.camera.fit(content, self.stage.inset(margin + self.stage.height / 5 * self.is_tiling))
+            if self.is_tiling:
+                margin += self.stage.height / 5
+            self.camera.fit(content, self.stage.inset(margin))
 
     @property
     def is_tiling(self) -> bool:
@@ -99,7 +102,7 @@ class State:
         if self.look.mode != "chain":
             return [(self.level, Rect(0, 0, texture.width, texture.height))]
         placed, x = [], 0
-        for number, level in enumerate(texture._layout.levels):
+        for number, level in enumerate(texture.layout.levels):
             placed.append((number, Rect(x, 0, level.width, level.height)))
             x += level.width + max(texture.width // 32, 1)
         return placed
@@ -112,7 +115,7 @@ class State:
         for number, rect in self.placed_levels():
             middle = int(cursor[0]) + 0.5, int(cursor[1]) + 0.5  # where the pixel was sampled
             if rect.holds(middle) or self.is_tiling:
-                level = texture._layout.levels[number]
+                level = texture.layout.levels[number]
                 x = int((middle[0] - rect.x) * level.width // rect.width)
                 y = int((middle[1] - rect.y) * level.height // rect.height)
                 return number, x % level.width, y % level.height
@@ -141,29 +144,31 @@ class State:
         self.catalogue.replace(source, found)
         self.select_key(entry.key if entry else None, self.selected)
 
-    def palette_of(self, texture: Texture) -> Palette | None:
+    def palette_of(self, texture: TextureRecord) -> PaletteRecord | None:
         """The external palette to show a texture with, as fresh as the catalogue has it."""
-        key = texture.source, texture.member
+        key = source_and_member(texture)
         if key in self.chosen_palettes:
             choice = self.chosen_palettes[key]
             keys = [choice] if choice else []
-        elif texture._has_external_palette:
-            paired = texture._given_palette
-            keys = [*self.given_palettes, *([(paired.source, paired.member)] if paired else [])]
+        elif texture.has_external_palette:
+            paired = texture.given_palette
+            keys = [*self.given_palettes, source_and_member(paired)] if paired else list(self.given_palettes)
         else:
             return None
-        fitting = (found for found in map(self.catalogue.palette, keys) if found and found._fits(texture.palette_size))
-        return next(fitting, texture._given_palette)
+        for palette in map(self.catalogue.palette, keys):
+            if palette and palette.is_long_enough_for(texture.palette_size):
+                return palette
+        return texture.given_palette
 
-    def coloured(self, texture: Texture) -> Texture:
+    def coloured(self, texture: TextureRecord) -> TextureRecord:
         palette = self.palette_of(texture)
-        return texture.with_palette(palette) if palette else texture._or_grey()
+        return texture.with_palette(palette) if palette else texture.or_grey()
 
-    def palette_choices(self, texture: Texture) -> tuple[list[Key | None], int]:
+    def palette_choices(self, texture: TextureRecord) -> tuple[list[Key | None], int]:
         """The cycle of palettes, and the place in it of the one on show."""
-        choices: list[Key | None] = [(each.source, each.member) for each in self.catalogue.palettes_for(texture)]
-        if texture._given_palette is None:
+        choices: list[Key | None] = [source_and_member(each) for each in self.catalogue.palettes_for(texture)]
+        if texture.given_palette is None:
             choices.insert(0, None)  # embedded, or grey
         palette = self.palette_of(texture)
-        shown = (palette.source, palette.member) if palette else None
+        shown = source_and_member(palette) if palette else None
         return (choices, choices.index(shown)) if shown in choices else ([shown, *choices], 0)

@@ -1,8 +1,9 @@
 """Draws an opened texture."""
 
-from gpudec._model.errors import Error
-from gpudec._model.text import printable
-from gpudec._model.texture import Texture
+from gpudec._core.errors import Error
+from gpudec._core.text import printable
+from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import applied_alpha
 from gpudec._viewer import side_panel
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.entry import Entry
@@ -20,7 +21,8 @@ def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residen
         elif texture and resident and resident.entry is entry:
             if state.look.mode == "plane":
                 pictures.plane(resident.gl, texture.level_count)
-                _tint_legend(state, canvas, texture)
+                if state.look.tint:
+                    _tint_legend(state, canvas, texture)
             else:
                 for level, rect in state.placed_levels():
                     pictures.level(resident.gl, level, rect)
@@ -31,11 +33,11 @@ def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residen
     _top_bar(state, canvas, entry)
 
 
-def _marks(state: State, canvas: Canvas, texture: Texture) -> None:
+def _marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
     """Outlines of the levels, their numbers, and the texel under the cursor."""
     px, hovered = state.screen.px, state.texel_under_cursor()
     for number, rect in state.placed_levels():
-        level, in_chain = texture._layout.levels[number], state.look.mode == "chain"
+        level, in_chain = texture.layout.levels[number], state.look.mode == "chain"
         if not state.is_tiling:
             canvas.outline(rect.inset(-px(1)), Ink.ACCENT if in_chain and number == state.level else Ink.LINE)
         if in_chain:
@@ -50,9 +52,9 @@ def _marks(state: State, canvas: Canvas, texture: Texture) -> None:
             canvas.outline(texel.inset(-px(1)), Ink.TEXT)
 
 
-def _tint_legend(state: State, canvas: Canvas, texture: Texture) -> None:
+def _tint_legend(state: State, canvas: Canvas, texture: TextureRecord) -> None:
     px = state.screen.px
-    for number in range(texture.level_count * state.look.tint):
+    for number in range(texture.level_count):
         chip = Rect(
             state.stage.right - px(12 + 28 * (texture.level_count - number)), state.stage.y + px(12), px(24), px(22)
         )
@@ -61,13 +63,13 @@ def _tint_legend(state: State, canvas: Canvas, texture: Texture) -> None:
         canvas.text(chip, str(number), Ink.WELL, SMALL, align=0.5)
 
 
-def _notes(state: State, canvas: Canvas, texture: Texture) -> None:
+def _notes(state: State, canvas: Canvas, texture: TextureRecord) -> None:
     notes = []
-    if state.look.alpha == "auto" and texture._applied_alpha("auto") == "opaque":
+    if state.look.alpha == "auto" and applied_alpha(texture, "auto") == "opaque":
         notes.append("Shown opaque: its alpha is 0 everywhere. A changes the mode")
     if state.texture and state.texture.needs_palette and not state.palette_of(state.texture):
         notes.append("Shown in grey: its palette is external. [ and ] try those found")
-    if texture._missing:
+    if texture.missing:
         notes.append("Salvaged: the file is short, so the picture may be wrong")
     px = state.screen.px
     for number, note in enumerate(notes):
@@ -82,9 +84,9 @@ def _top_bar(state: State, canvas: Canvas, entry: Entry) -> None:
     canvas.fill(bar, Ink.BAR)
     parts = [f"{state.selected + 1:,} of {len(state.catalogue.shown):,}"]
     if texture and state.look.mode != "plane" and bar.width >= px(560):
-        level = texture._layout.levels[state.level]
+        level = texture.layout.levels[state.level]
         zoom = state.camera.zoom * (texture.width / level.width if state.look.mode == "level" else 1)
         parts[:0] = f"Level {state.level}: {level.width}x{level.height}", f"{zoom:.0%}"
-    inside = bar._replace(x=px(14), width=bar.width - px(28))
+    inside = bar.adjusted(x=px(14), width=bar.width - px(28))
     used = canvas.text(inside, "   ·   ".join(parts), Ink.FAINT, align=1)
-    canvas.text(inside._replace(width=inside.width - used - px(16)), entry.title, size=18)
+    canvas.text(inside.adjusted(width=inside.width - used - px(16)), entry.title, size=18)

@@ -7,12 +7,14 @@ from typing import NamedTuple
 
 import moderngl
 
-from gpudec._backend import BackendName
-from gpudec._decoder import Decoder
-from gpudec._export.names import safe_step, split_place
-from gpudec._export.save import save
-from gpudec._model.errors import Error
-from gpudec._model.texture import Alpha
+from gpudec._backend.backend import Backend
+from gpudec._backend.names import BackendName
+from gpudec._core import files
+from gpudec._core.alpha import Alpha
+from gpudec._core.errors import Error
+from gpudec._export import png
+from gpudec._export.names import safe_step, wanted_name
+from gpudec._families.decode import decode_level
 from gpudec._scan.selection import Selection
 from gpudec._viewer import chrome, grid_view, texture_view
 from gpudec._viewer.canvas import Canvas, Ink
@@ -38,12 +40,12 @@ class Viewer:
     def __init__(self, context: moderngl.Context, options: Options, wake: Callable[[], object]) -> None:
         self.state = State(Screen(*options.size), Look(options.alpha))
         self._folder = options.folder
-        self._decoder = Decoder(options.backend, context=context)
+        self._backend = Backend(options.backend, context=context)
         self.library = Library(self.state, options.selection, options.backend, wake)
         self._loader = Loader(wake)
         self._canvas = Canvas(context)
         self._pictures = Pictures(context, self.state)
-        self.residency = Residency(self.state, self._decoder, self._loader, self._pictures)
+        self.residency = Residency(self.state, self._backend, self._loader, self._pictures)
 
     @property
     def is_loaded(self) -> bool:
@@ -79,17 +81,17 @@ class Viewer:
         self._loader.stop()
         self.library.stop()
         self._canvas.release()
-        self._decoder.close()
+        self._backend.release()
 
     def _export(self) -> str:
         texture, entry = self.residency.selected_texture, self.state.entry
         if texture is None or entry is None:
             return "No texture to export"
-        stem = os.path.join(os.path.abspath(self._folder), safe_step(split_place(texture, entry.path)[1]))
+        stem = os.path.join(os.path.abspath(self._folder), safe_step(wanted_name(texture.origin, entry.path).stem))
         names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
         path = next(name for name in names if not os.path.lexists(name))
         try:
-            save(self._decoder.decode(texture, alpha=self.state.look.alpha, mips=False), path)
+            files.write(path, [png.encode_rgba(decode_level(texture, 0, self.state.look.alpha))])
         except Error as error:
             return str(error)
         return f"Exported {path}"

@@ -7,8 +7,8 @@ from typing import Any
 
 import moderngl
 
+from gpudec._core.errors import BackendError
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, create_context
-from gpudec._model.errors import BackendError
 from gpudec._viewer import keys
 from gpudec._viewer.geometry import Screen
 from gpudec._viewer.library import WATCH_EVERY
@@ -64,12 +64,15 @@ class Window:
             width, height = glfw.get_framebuffer_size(self._handle)  # moderngl's own idea of it goes stale
             if width and height:
                 self._state.screen = Screen(width, height, max(glfw.get_window_content_scale(self._handle)[0], 1))
-            if self._viewer.update() | self._stale:
+            has_changed = self._viewer.update()
+            if has_changed or self._stale:
                 self._stale = False
                 self._viewer.draw(self._context.screen)
                 glfw.swap_buffers(self._handle)
                 entry = self._state.entry
-                if title != (title := f"{entry.title} - gpudec" if entry else "gpudec"):
+                new_title = f"{entry.title} - gpudec" if entry else "gpudec"
+                if new_title != title:
+                    title = new_title
                     glfw.set_window_title(self._handle, title)
             glfw.wait_events_timeout(WATCH_EVERY)
 

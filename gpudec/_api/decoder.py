@@ -1,0 +1,134 @@
+"""Decoding: one level through numpy, or many textures through a chosen backend."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self
+
+from gpudec._api.arguments import check_alpha
+from gpudec._api.texture import Decoded, Texture
+from gpudec._backend.backend import Backend
+from gpudec._backend.names import BackendName
+from gpudec._containers.streams import Expansion, Stream
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Rgba
+from gpudec._core.errors import Error
+from gpudec._core.texture import TextureRecord
+
+if TYPE_CHECKING:
+    import moderngl
+
+
+def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
+    """One level as a `(height, width, 4)` RGBA array, through numpy. Makes no GL context."""
+    from gpudec._families.decode import decode_level
+
+    check_alpha(alpha)
+    return decode_level(texture._record, level, alpha)
+
+
+class Decoder:
+    """Decodes many textures, in batches on a GPU. A context manager, for use by one thread.
+
+    `backend` is "gpu" (compute shaders, never falling back), "cpu" (numpy) or "auto" (the faster here).
+    `device` is a number or part of a name from `gpudec doctor`; `context` is a moderngl context of yours.
+    """
+
+    def __init__(
+        self,
+        backend: BackendName = "auto",
+        *,
+        device: int | str | None = None,
+        context: moderngl.Context | None = None,
+    ) -> None:
+        self._backend = Backend(backend, device, context)
+        self._is_closed = False
+
+    @property
+    def backend(self) -> str:
+        """What was chosen: "gpu" or "cpu"."""
+        return "cpu" if self.device == "numpy" else "gpu"
+
+    @property
+    def device(self) -> str:
+        """The OpenGL renderer's name, or "numpy"."""
+        self._backend.choose()
+        return self._backend.decoder_in_use
+
+    def decode(self, texture: Texture, *, alpha: Alpha = "auto", mips: bool = True) -> Decoded:
+        return next(self.decode_many((texture,), alpha=alpha, mips=mips))
+
+    def decode_many(
+        self,
+        textures: Iterable[Texture],
+        *,
+        alpha: Alpha = "auto",
+        mips: bool = True,
+        on_error: Callable[[Error], object] | None = None,
+    ) -> Iterator[Decoded]:
+        """Decode lazily and in order. Without `on_error`, an error is raised after the results before it."""
+        check_alpha(alpha)
+        self._check_open()
+        return self._decode_many(textures, alpha, mips, on_error)
+
+    def upload(self, texture: Texture, *, alpha: Alpha = "auto") -> moderngl.Texture:
+        """A GL texture with the stored mip levels, made without readback. Its context is left current."""
+        return self.upload_many((texture,), alpha=alpha)[0]
+
+    def upload_many(self, textures: Iterable[Texture], *, alpha: Alpha = "auto") -> list[moderngl.Texture]:
+        """The same for many textures, in batches, which takes far less time for each."""
+        check_alpha(alpha)
+        self._check_open()
+        records = [texture._record for texture in textures]
+        for record in records:
+            if record.needs_palette:
+                raise record.missing_palette_error()
+        return self._backend.upload(records, alpha, mips=True)
+
+    def close(self) -> None:
+        """Release the buffers, and the context unless it is the caller's."""
+        self._is_closed = True
+        self._backend.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _check_open(self) -> None:
+        if self._is_closed:
+            raise ValueError("the Decoder is closed")
+
+    def _expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
+        self._check_open()
+        for expansion in self._backend.expand(streams):
+            yield expansion
+            self._check_open()
+
+    def _decode_many(
+        self, textures: Iterable[Texture], alpha: Alpha, mips: bool, on_error: Callable[[Error], object] | None
+    ) -> Iterator[Decoded]:
+        under_way: deque[Texture] = deque()
+
+        def decodable() -> Iterator[TextureRecord]:
+            for texture in textures:
+                record = texture._record
+                if not record.needs_palette:
+                    under_way.append(texture)
+                    yield record
+                elif on_error is None:
+                    raise record.missing_palette_error()
+                else:
+                    on_error(record.missing_palette_error())
+
+        self._check_open_for_shaders()
+        for _, levels, applied in self._backend.decode(decodable(), alpha, mips=mips):
+            yield Decoded(under_way.popleft(), levels, applied)
+            self._check_open_for_shaders()
+
+    def _check_open_for_shaders(self) -> None:
+        """Closing releases nothing that numpy needs, so results that were asked for before it still come."""
+        if self._is_closed and self._backend.decoder_in_use != "numpy":
+            raise ValueError("the Decoder is closed")

@@ -1,0 +1,60 @@
+"""The public face of a palette."""
+
+from __future__ import annotations
+
+from gpudec._core.arrays import Rgba
+from gpudec._core.palette import PaletteRecord, grey_palette
+from gpudec._core.text import label
+
+
+class Palette:
+    """The colours that a texture's indices stand for. Get one from `load_palette` or `Texture.palette`."""
+
+    __slots__ = ("_record",)
+
+    def __init__(self, record: PaletteRecord) -> None:
+        self._record = record
+
+    @classmethod
+    def grey(cls, entries: int) -> Palette:
+        """An opaque ramp from black to white, to look at a texture whose palette is unknown."""
+        if not 2 <= entries <= 256:
+            raise ValueError(f"a palette has 2 to 256 entries, not {entries}")
+        return cls(grey_palette(entries))
+
+    @property
+    def name(self) -> str:
+        """The stored name, or the file's without its extension. Empty where there is none."""
+        return self._record.origin.name
+
+    @property
+    def source(self) -> str:
+        """The outermost file."""
+        return self._record.origin.source
+
+    @property
+    def member(self) -> str:
+        """The `/`-joined path inside `source`. Empty for a loose file."""
+        return self._record.origin.member
+
+    @property
+    def colors(self) -> Rgba:
+        """`(len(self), 4)` RGBA in index order, with scaled alpha."""
+        from gpudec._families.decode import palette_rgba
+
+        return palette_rgba(self._record)
+
+    def __len__(self) -> int:
+        return self._record.clut.entry_count
+
+    def __eq__(self, other: object) -> bool:
+        return self._record == other._record if isinstance(other, Palette) else NotImplemented
+
+    def __hash__(self) -> int:
+        return hash(self._record)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Palette, (self._record,)
+
+    def __repr__(self) -> str:
+        return f"<Palette {label(self.source, self.member) or self.name}: {len(self)} entries>"

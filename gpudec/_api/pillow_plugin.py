@@ -1,0 +1,82 @@
+"""Textures as Pillow image files: RGBA, level 0, `auto` alpha. An archive's entries are frames."""
+
+import os
+import warnings
+from typing import Any
+
+from PIL import Image, ImageFile
+
+from gpudec._core.errors import Error, FileError, UnsupportedError
+from gpudec._core.text import label
+from gpudec._core.texture import TextureRecord
+from gpudec._families.decode import decode_level
+from gpudec._families.family import FileType
+from gpudec._families.registry import file_types
+from gpudec._scan.scanner import Scanner
+
+
+class TextureFile(ImageFile.ImageFile):
+    format: str
+    file_type: FileType
+    _unloaded: TextureRecord | None
+
+    @classmethod
+    def accepts(cls, prefix: bytes) -> bool:
+        return prefix.startswith(cls.file_type.magics)
+
+    def _open(self) -> None:
+        path = os.fsdecode(self.filename)
+        source: Any = path if os.path.isfile(path) else self.fp  # a path lets its palette be found
+        items = Scanner(search=False).scan(source)
+        self._frames = [item for item in items if isinstance(item, TextureRecord | Error)]
+        if not any(map(self._is_ours, self._frames)):
+            raise SyntaxError(*map(str, self._frames[:1]))  # Pillow's word for "another plugin's, perhaps"
+        self.n_frames, self.is_animated = len(self._frames), len(self._frames) > 1
+        self._mode = "RGBA"
+        self._choose(0)
+
+    def seek(self, frame: int) -> None:
+        if self._seek_check(frame):
+            self._choose(frame)
+
+    def tell(self) -> int:
+        return self._frame
+
+    def load(self) -> Any:
+        if texture := self._unloaded:
+            if texture.needs_palette:
+                where = label(texture.origin.source, texture.origin.member)
+                warnings.warn(f"{where} has no palette, so it is grey", stacklevel=2)
+            self.im = Image.frombytes("RGBA", self.size, decode_level(texture.or_grey(), 0, "auto").tobytes()).im
+            self._unloaded = None
+        if self._exclusive_fp and self.fp:
+            self.fp.close()
+        self.fp = None
+        return Image.Image.load(self)
+
+    def _is_ours(self, frame: TextureRecord | Error) -> bool:
+        """Several file types may share a magic."""
+        if isinstance(frame, Error):
+            return not isinstance(frame, UnsupportedError)
+        return frame.layout.container.upper() == self.format
+
+    def _choose(self, frame: int) -> None:
+        texture = self._frames[frame]
+        if isinstance(texture, Error):  # Pillow's users catch OSError
+            raise FileError(texture.args[0], texture.source, texture.member, texture.offset) from texture
+        self._frame, self._size = frame, (texture.width, texture.height)
+        self._unloaded = texture
+        self.info = {"name": texture.origin.name, "format": texture.layout.format.name}
+
+
+def register_plugins() -> None:
+    for file_type in file_types():
+        if file_type.holds == "palette":
+            continue
+        name = file_type.name.lstrip(".").upper()
+        attributes = {"format": name, "format_description": file_type.description, "file_type": file_type}
+        plugin: Any = type(f"{name}File", (TextureFile,), attributes)
+        globals()[plugin.__name__] = plugin  # so that an opened image can be pickled
+        plugin.__module__ = __name__
+        Image.register_open(name, plugin, plugin.accepts)
+        Image.register_extension(name, file_type.suffix)

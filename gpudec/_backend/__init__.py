@@ -1,0 +1,1 @@
+"""Chooses between numpy and the shaders, and sends the work there."""

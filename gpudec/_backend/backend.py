@@ -1,0 +1,164 @@
+"""Sends work to numpy or to the shaders, and makes the choice for `auto`."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Self
+
+from gpudec._backend.names import BACKENDS, BackendName
+from gpudec._backend.resources import GpuResources
+from gpudec._containers.prs.expand import expand, expand_all
+from gpudec._containers.streams import Expansion, Stream
+from gpudec._core.alpha import Alpha
+from gpudec._core.errors import BackendError
+from gpudec._core.texture import DecodedRecord, TextureRecord
+
+if TYPE_CHECKING:
+    import moderngl
+
+    from gpudec._backend.speed import Speeds
+
+# A context and its kernels take some tenths of a second to start. `auto` lets the CPU work for about that
+# long first, so a small job never pays for them and a large one loses little.
+TEXELS_THAT_REPAY_A_CONTEXT = 80_000_000
+STREAM_BYTES_THAT_REPAY_A_CONTEXT = 600_000
+_LEAST_TEXELS = 4096  # what numpy's overhead for one texture is worth
+_SAMPLE_TEXELS = 4_000_000  # `auto` measures on the last so many
+
+# The fewest streams in a batch that `auto` gives the shader. A GPU expands one far more slowly than a core does.
+_FEWEST_STREAMS_ON_SOFTWARE = 4
+_FEWEST_STREAMS_ON_HARDWARE = 64
+
+
+class Backend:
+    """`shares_cores` says that other processes keep every core busy, so a software renderer has none to spare."""
+
+    def __init__(
+        self,
+        name: BackendName,
+        selector: int | str | None = None,
+        context: moderngl.Context | None = None,
+        *,
+        shares_cores: bool = False,
+    ) -> None:
+        if name not in BACKENDS:
+            raise ValueError(f"backend must be one of {', '.join(BACKENDS)}, not {name!r}")
+        if selector is not None and context is not None:
+            raise ValueError("give a device or a context, not both")
+        self.name = "gpu" if name == "auto" and selector is not None else name
+        self.gpu = GpuResources(selector, context)
+        self.speeds: Speeds | None = None  # as `auto` measured them
+        self.has_chosen = self.name != "auto"
+        self._uses_shaders = self.name == "gpu"
+        self._shares_cores = shares_cores
+        self._texels_on_cpu = 0
+        self._sample: deque[TextureRecord] = deque()
+        self._sample_texels = 0
+        self._stream_bytes = 0
+        self._lacks_expander = False
+        self.expander_in_use: str | None = None
+        self.decoder_in_use = "numpy"
+        if self.name == "gpu":
+            try:
+                self.decoder_in_use = self.gpu.open_decoder().device.renderer
+            except BackendError:
+                self.release()
+                raise
+
+    def choose(self, *, mips: bool = False) -> None:
+        """Makes `auto` settle on whichever is faster here, at the work that it was given last."""
+        if self.has_chosen:
+            return
+        self.has_chosen = True
+        sample, self._sample = list(self._sample), deque()
+        try:
+            device = self.gpu.open_compute_device(hardware_only=self._shares_cores)
+            if device.is_software and self._shares_cores:
+                return
+            from gpudec._backend.speed import measure_speeds, typical_textures
+
+            if self._sample_texels < _SAMPLE_TEXELS:
+                sample = typical_textures()
+            self.speeds = measure_speeds(self.gpu.open_decoder(), sample, mips)
+        except BackendError:
+            return
+        if self.speeds.shaders and self.speeds.shaders > self.speeds.numpy:
+            self._uses_shaders, self.decoder_in_use = True, device.renderer
+
+    def decode(self, textures: Iterable[TextureRecord], alpha: Alpha, *, mips: bool) -> Iterator[DecodedRecord]:
+        """Lazily and in order."""
+        from gpudec._families.decode import decode_texture
+
+        remaining = iter(textures)
+        while not self._uses_shaders:
+            texture = next(remaining, None)
+            if texture is None:
+                return
+            decoded = decode_texture(texture, alpha, mips=mips)
+            if not self.has_chosen:
+                self._count_cpu_work(texture, mips)
+            yield decoded
+        yield from self.gpu.open_decoder().decode(remaining, alpha, mips)
+
+    def upload(self, textures: Sequence[TextureRecord], alpha: Alpha, *, mips: bool) -> list[moderngl.Texture]:
+        """The context is left current. `auto` takes any compute shaders, as nothing has to come back."""
+        from gpudec._families.decode import decode_texture
+        from gpudec._gpu.textures import from_arrays
+
+        device = self.gpu.open_drawing_device()
+        device.make_current()
+        if self.name != "cpu" and device.has_compute:
+            return self.gpu.open_decoder().upload(textures, alpha, mips)
+        return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
+
+    def expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
+        """Lazily and in order."""
+        if not self._should_expand_in_shader(streams):
+            yield from expand_all(streams)
+            return
+        expander = self.gpu.open_expander()
+        self.expander_in_use = expander.device.renderer
+        for stream, expansion in zip(streams, expander.expand(streams), strict=True):
+            yield expansion or expand(stream.data, stream.limit)
+
+    def release(self) -> None:
+        self.has_chosen = True
+        self.gpu.release()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.release()
+
+    def _count_cpu_work(self, texture: TextureRecord, mips: bool) -> None:
+        self._texels_on_cpu += _cost(texture)
+        if _cost(texture) <= _SAMPLE_TEXELS:  # a huge one would make measuring slow
+            self._sample.append(texture)
+            self._sample_texels += _cost(texture)
+            while self._sample_texels - _cost(self._sample[0]) >= _SAMPLE_TEXELS:
+                self._sample_texels -= _cost(self._sample.popleft())
+        if self._texels_on_cpu > TEXELS_THAT_REPAY_A_CONTEXT:
+            self.choose(mips=mips)
+
+    def _should_expand_in_shader(self, streams: Sequence[Stream]) -> bool:
+        """Even a software renderer expands PRS several times faster than numpy does."""
+        if self.name != "auto":
+            return self.name == "gpu"
+        self._stream_bytes += sum(len(stream.data) for stream in streams)
+        if self._lacks_expander or self._stream_bytes <= STREAM_BYTES_THAT_REPAY_A_CONTEXT:
+            return False
+        if len(streams) < _FEWEST_STREAMS_ON_SOFTWARE:
+            return False
+        try:
+            device = self.gpu.open_expander().device
+        except BackendError:
+            self._lacks_expander = True
+            return False
+        return device.is_software or len(streams) >= _FEWEST_STREAMS_ON_HARDWARE
+
+
+def _cost(texture: TextureRecord) -> int:
+    level = texture.layout.levels[0]
+    return max(level.width * level.height, _LEAST_TEXELS)

@@ -1,0 +1,1 @@
+"""Disc images, packs and compressions: one file each, listed in `registry`."""

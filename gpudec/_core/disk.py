@@ -1,0 +1,93 @@
+"""Files and streams, as spans."""
+
+import os
+import stat
+from typing import BinaryIO, NamedTuple, TypeAlias
+
+from gpudec._core.errors import Error, file_error
+from gpudec._core.span import Span
+
+Stamp: TypeAlias = tuple[int, int, int] | None
+
+READ_WHOLE = 1 << 20  # a file up to this size is read at once
+_READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+
+
+def stamp_of(path: str) -> Stamp:
+    """What changes when the file does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
+def open_file(path: str) -> Span:
+    try:
+        descriptor = os.open(path, _READ)
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                with open(descriptor, "rb", closefd=False) as pipe:
+                    return Span.from_bytes(pipe.read())
+            if status.st_size > READ_WHOLE:
+                return Span(FileStore(path), 0, status.st_size)
+            return Span.from_bytes(_read_up_to(descriptor, status.st_size))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise file_error(error, path, "read it") from None
+
+
+def _read_up_to(descriptor: int, count: int) -> bytes:
+    """Python's own file objects take longer to make than a texture does to read."""
+    data = os.read(descriptor, count)
+    while len(data) < count and (more := os.read(descriptor, count - len(data))):
+        data += more
+    return data
+
+
+def open_stream(stream: BinaryIO) -> Span:
+    """From the stream's present position to its end."""
+    if not stream.seekable():
+        return Span.from_bytes(stream.read())
+    first = stream.tell()
+    size = stream.seek(0, os.SEEK_END) - first
+    return Span(_StreamStore(stream, first), 0, size)
+
+
+class FileStore(NamedTuple):
+    """Opens the file for each read, so that no span needs closing and no file stays locked."""
+
+    path: str
+
+    @property
+    def is_on_disk(self) -> bool:
+        return True
+
+    def read(self, start: int, count: int) -> bytes:
+        try:
+            descriptor = os.open(self.path, _READ)
+            try:
+                os.lseek(descriptor, start, os.SEEK_SET)
+                data = _read_up_to(descriptor, count)
+            finally:
+                os.close(descriptor)
+        except OSError as error:
+            raise file_error(error, self.path, "read it") from None
+        if len(data) < count:
+            raise Error("the file shrank while it was being read", self.path)
+        return data
+
+
+class _StreamStore(NamedTuple):
+    stream: BinaryIO
+    first: int
+
+    @property
+    def is_on_disk(self) -> bool:
+        return False
+
+    def read(self, start: int, count: int) -> bytes:
+        self.stream.seek(self.first + start)
+        return self.stream.read(count)

@@ -1,0 +1,86 @@
+"""A file appears whole or not at all: it is written under a temporary name beside its own, and then renamed."""
+
+import os
+import re
+import threading
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+from gpudec._core.errors import Error, ExistingFileError, file_error
+
+_PARTIAL = re.compile(r"\.gpudec-\d+-\d+\.part")
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
+
+
+def partial_path(path: str, number: int) -> str:
+    """`number` tells apart the files that one process is writing."""
+    folder_end = max(path.rfind("/"), path.rfind(os.sep)) + 1
+    return f"{path[:folder_end]}.gpudec-{os.getpid()}-{number}.part"
+
+
+def is_partial(name: str) -> bool:
+    return name.endswith(".part") and _PARTIAL.fullmatch(name) is not None
+
+
+@contextmanager
+def appearing(path: str) -> Iterator[str]:
+    """Gives a temporary path to write to, which becomes `path` if the block succeeds."""
+    partial = partial_path(path, threading.get_ident())
+    try:
+        yield partial
+        os.replace(partial, path)
+    except BaseException as error:
+        remove_quietly(partial)
+        if isinstance(error, OSError) and not isinstance(error, Error):
+            raise file_error(error, path, "write it") from None
+        raise
+
+
+def write(path: str, chunks: Iterable[bytes]) -> None:
+    with appearing(path) as partial, open(_create(partial), "wb") as file:
+        file.writelines(chunks)
+
+
+def write_in_place(path: str, data: bytes) -> None:
+    """With as few system calls as possible. The caller sees to the temporary name, and to any OSError."""
+    descriptor = _create(path)
+    try:
+        write_all(descriptor, data)
+    finally:
+        os.close(descriptor)
+
+
+def write_all(descriptor: int, data: bytes) -> None:
+    left = memoryview(data)
+    while left:
+        left = left[os.write(descriptor, left) :]
+
+
+def _create(path: str) -> int:
+    try:
+        return os.open(path, _CREATE, 0o666)
+    except FileNotFoundError:
+        make_folder_of(path)
+        return os.open(path, _CREATE, 0o666)
+
+
+def make_folder_of(path: str) -> None:
+    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+
+
+def remove_quietly(path: str) -> None:
+    with suppress(OSError):
+        os.unlink(path)
+
+
+def refuse_existing(path: str, remedy: str) -> None:
+    if os.path.lexists(path) or os.path.lexists(os.path.realpath(path)):
+        raise ExistingFileError(f"exists already; {remedy} replaces it", path)
+
+
+def is_same_file(first: str, second: str) -> bool:
+    """Under any spelling or link, even one that leads through a folder which has yet to be made."""
+    try:
+        return os.path.samefile(os.path.realpath(first), os.path.realpath(second))
+    except (OSError, ValueError):
+        return False

@@ -1,0 +1,37 @@
+"""A palette, as stored."""
+
+from typing import NamedTuple
+
+from gpudec._core.format import packed_format
+from gpudec._core.layout import Clut
+from gpudec._core.origin import Origin
+
+_GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")  # of no family
+_FEWEST_FOR_8_BIT = 32  # games pair 8-bit textures with palettes this short
+
+
+class PaletteRecord(NamedTuple):
+    origin: Origin
+    clut: Clut
+    data: bytes
+    clut_for_8_bit: Clut | None = None  # where the hardware reads it in another order for 8-bit indices
+
+    def clut_for(self, palette_size: int) -> Clut:
+        if palette_size == 256 and self.clut_for_8_bit:
+            return self.clut_for_8_bit
+        return self.clut
+
+    def is_long_enough_for(self, palette_size: int) -> bool:
+        return palette_size > 0 and self.clut.entry_count >= min(palette_size, _FEWEST_FOR_8_BIT)
+
+    def is_worth_offering_for(self, palette_size: int) -> bool:
+        """A full 8-bit palette is long enough for a 4-bit texture, but is not meant for one."""
+        if self.clut.entry_count == 256 and palette_size == 16:
+            return False
+        return self.is_long_enough_for(palette_size)
+
+
+def grey_palette(count: int) -> PaletteRecord:
+    greys = (index * 255 // (count - 1) for index in range(count))
+    data = b"".join(bytes([grey]) * 4 for grey in greys)
+    return PaletteRecord(Origin("", name="grey"), Clut(_GREY_ENTRY, count, 0, len(data)), data)

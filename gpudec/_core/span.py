@@ -1,0 +1,118 @@
+"""A window onto bytes that may be far larger than memory, and the layers that were unpacked to reach them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple, Protocol
+
+
+class Store(Protocol):
+    """Where a span gets the bytes that it does not hold."""
+
+    @property
+    def is_on_disk(self) -> bool:
+        """Whether another process can read it, given a pickle of it."""
+
+    def read(self, start: int, count: int) -> bytes: ...
+
+
+class Span:
+    """`start` counts from the start of the innermost layer. `held` is a stretch of that layer that is in memory."""
+
+    __slots__ = ("_held", "_held_start", "_store", "layers", "size", "start")
+
+    def __init__(
+        self,
+        store: Store | None,
+        start: int,
+        size: int,
+        layers: tuple[Layer, ...] = (),
+        held: bytes = b"",
+        held_start: int = 0,
+    ) -> None:
+        self.start = start
+        self.size = size
+        self.layers = layers
+        self._store = store
+        self._held = held
+        self._held_start = held_start
+
+    @classmethod
+    def from_bytes(cls, data: bytes, layers: tuple[Layer, ...] = ()) -> Span:
+        return cls(None, 0, len(data), layers, data)
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._store is not None and self._store.is_on_disk
+
+    def read(self, offset: int, count: int) -> bytes:
+        """Up to `count` bytes: never any from outside the span."""
+        if offset + count > self.size:
+            count = self.size - offset
+        if count <= 0:
+            return b""
+        first = self.start + offset - self._held_start
+        if self._store is None or 0 <= first <= len(self._held) - count:
+            return self._held[first : first + count]
+        return self._store.read(self.start + offset, count)
+
+    def part(self, offset: int, size: int | None = None) -> Span:
+        """A smaller window, cut short where this one ends."""
+        left = self.size - offset if offset < self.size else 0
+        if size is None or size > left:
+            size = left
+        return Span(self._store, self.start + offset, size, self.layers, self._held, self._held_start)
+
+    def holding(self, offset: int, data: bytes) -> Span:
+        """The same window, with bytes that were read from `offset` kept for the reads that follow."""
+        if self._store is None:
+            return self
+        return Span(self._store, self.start, self.size, self.layers, data, self.start + offset)
+
+    def holding_first(self, count: int) -> Span:
+        """The same window, with its first bytes in memory."""
+        first = self.start - self._held_start
+        if self._store is None or 0 <= first <= len(self._held) - count:
+            return self
+        return self.holding(0, self.read(0, count))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        if self.is_on_disk:
+            return Span, (self._store, self.start, self.size, self.layers)
+        return Span, (None, self.start, self.size, self.layers, self.read(0, self.size), self.start)
+
+
+class Change(NamedTuple):
+    """Bytes to write over those at an offset."""
+
+    offset: int
+    data: bytes
+
+
+class Packing(Protocol):
+    """What a container does for a layer that it made. `packed` is the layer's stretch of the one outside it."""
+
+    @property
+    def patch_refusal(self) -> str | None:
+        """Why nothing can be put back, and what to do instead."""
+
+    def unpack(self, packed: Span, layer: Layer) -> Span: ...
+
+    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
+        """Turns changes to the unpacked bytes into changes to `packed`."""
+
+    def packed_position(self, layer: Layer, position: int) -> int | None:
+        """Where in `packed` a byte is stored, if it is stored as it is."""
+
+
+class Layer(NamedTuple):
+    """Bytes that must be unpacked on the way in. `start` and `size` count in the layer outside."""
+
+    packing: Packing
+    start: int
+    size: int
+    detail: Hashable = None  # whatever else the container needs to unpack them
+
+    def open(self, outer: Span) -> Span:
+        """`outer` is any span that covers the layer's packed bytes."""
+        return self.packing.unpack(outer.part(self.start - outer.start, self.size), self)

@@ -1,0 +1,138 @@
+"""A texture as stored, and as decoded."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from xxhash import xxh3_128
+
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Rgba
+from gpudec._core.errors import Error, PaletteError, located
+from gpudec._core.layout import Clut, Layout, Level
+from gpudec._core.origin import Origin
+from gpudec._core.palette import PaletteRecord, grey_palette
+from gpudec._core.text import label
+
+
+class TextureRecord(NamedTuple):
+    origin: Origin
+    layout: Layout
+    data: bytes
+    global_index: int | None = None
+    given_palette: PaletteRecord | None = None  # paired or chosen; it takes the place of an embedded one
+    missing: int = 0  # bytes at the end that salvaging made up
+
+    @property
+    def width(self) -> int:
+        return self.layout.levels[0].width
+
+    @property
+    def height(self) -> int:
+        return self.layout.levels[0].height
+
+    @property
+    def level_count(self) -> int:
+        return len(self.layout.levels)
+
+    @property
+    def palette_size(self) -> int:
+        return self.layout.format.palette_size
+
+    @property
+    def metadata(self) -> dict[str, int | str]:
+        if self.global_index is None:
+            return dict(self.layout.stated)
+        return {"global_index": self.global_index, **dict(self.layout.stated)}
+
+    @property
+    def has_external_palette(self) -> bool:
+        return self.layout.clut is None and self.layout.format.palette_size > 0
+
+    @property
+    def needs_palette(self) -> bool:
+        return self.layout.clut is None and self.given_palette is None and self.layout.format.palette_size > 0
+
+    @property
+    def palette(self) -> PaletteRecord | None:
+        """The palette that decoding will use."""
+        clut = self.layout.clut
+        if self.given_palette or clut is None or not self.palette_size:
+            return self.given_palette
+        moved = Clut(clut.entry, clut.entry_count, 0, clut.size, clut.order)
+        return PaletteRecord(self.origin, moved, self.data[clut.offset : clut.end])
+
+    @property
+    def has_scalable_alpha(self) -> bool:
+        """Whether the `scaled` and `raw` alpha modes can differ."""
+        in_use = None if self.needs_palette else self.clut_in_use()
+        colours = in_use[0].entry if in_use else self.layout.format
+        return colours.opaque_alpha != 0xFF
+
+    def level(self, number: int) -> Level:
+        if not 0 <= number < self.level_count:
+            raise IndexError(f"no level {number}: the texture has levels 0 to {self.level_count - 1}")
+        return self.layout.levels[number]
+
+    def clut_in_use(self) -> tuple[Clut, bytes] | None:
+        """The CLUT that colours the indices, and the bytes that it lies in."""
+        if self.given_palette:
+            return self.given_palette.clut_for(self.palette_size), self.given_palette.data
+        if self.layout.clut:
+            return self.layout.clut, self.data
+        if self.palette_size:
+            raise self.missing_palette_error()
+        return None
+
+    def missing_palette_error(self) -> PaletteError:
+        reason = (
+            f"needs an external palette of {self.palette_size} entries: "
+            "put its palette file beside it under the same name, or use with_palette"
+        )
+        return located(PaletteError(reason), self.origin)
+
+    def with_palette(self, palette: PaletteRecord) -> TextureRecord:
+        name = self.layout.format.name
+        if not self.palette_size:
+            raise located(PaletteError(f"{name} textures take no palette"), self.origin)
+        if not palette.is_long_enough_for(self.palette_size):
+            which = label(palette.origin.source, palette.origin.member) or palette.origin.name
+            counts = f"it has {palette.clut.entry_count} entries, and {name} takes {self.palette_size}"
+            raise located(PaletteError(f"the palette {which} is too short: {counts}"), self.origin)
+        return self._replace(given_palette=palette)
+
+    def without_given_palette(self) -> TextureRecord:
+        return self._replace(given_palette=None)
+
+    def with_data(self, data: bytes) -> TextureRecord:
+        return self._replace(data=data)
+
+    def or_grey(self) -> TextureRecord:
+        """Itself, with a grey palette if it needs one."""
+        return self.with_palette(grey_palette(self.palette_size)) if self.needs_palette else self
+
+    def content_hash(self) -> str:
+        """Of all that decides the picture: not of names, global index or trailing padding. Manifests store it."""
+        digest = xxh3_128(f"{self.layout.format.name} {self.width}x{self.height} {self.level_count}".encode())
+        start, end = self.layout.extent()
+        digest.update(memoryview(self.data)[start:end])
+        in_use = None if self.needs_palette else self.clut_in_use()
+        if in_use:
+            clut, data = in_use
+            digest.update(clut.entry.name.upper().encode() + data[clut.offset : clut.end])
+        return digest.hexdigest()
+
+
+class DecodedRecord(NamedTuple):
+    texture: TextureRecord
+    levels: tuple[Rgba, ...]
+    alpha: Alpha  # as applied: never `auto`
+
+
+Item: TypeAlias = TextureRecord | PaletteRecord | Error  # what a scan finds
+
+
+def source_and_member(item: Item) -> tuple[str, str]:
+    if isinstance(item, Error):
+        return item.source or "", item.member
+    return item.origin.source, item.origin.member

@@ -1,0 +1,75 @@
+"""Pictures, as editors save them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.errors import CorruptError, Error, PictureError, UnknownFormatError, file_error
+from gpudec._core.texture import TextureRecord
+
+
+class Picture(NamedTuple):
+    rgba: Rgba
+    indices: Bytes | None = None  # with the palette, where the file is indexed
+    palette: Rgba | None = None
+    has_alpha: bool = True
+
+
+def picture_from_array(array: ArrayLike, texture: TextureRecord) -> Picture:
+    rgba = np.asarray(array)
+    if rgba.dtype != np.uint8 or rgba.ndim != 3 or rgba.shape[2] != 4:
+        raise PictureError(f"expected a (height, width, 4) array of uint8, not {rgba.shape} of {rgba.dtype}")
+    _check_size((rgba.shape[1], rgba.shape[0]), texture, None)
+    return Picture(np.ascontiguousarray(rgba))
+
+
+def read_picture(path: str, texture: TextureRecord) -> Picture:
+    from PIL import Image, UnidentifiedImageError
+
+    try:
+        with Image.open(path) as image:
+            _check_size(image.size, texture, path)
+            has_alpha = image.has_transparency_data
+            if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
+                values = np.asarray(image)
+                grey = (values >> 8).astype(np.uint8)
+                alpha = np.where(values == image.info.get("transparency", -1), 0, 255).astype(np.uint8)
+                return Picture(np.dstack([grey, grey, grey, alpha]), has_alpha=has_alpha)
+            rgba = np.asarray(image.convert("RGBA"))
+            if image.mode != "P":
+                return Picture(rgba, has_alpha=has_alpha)
+            image.apply_transparency()
+            palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+            return Picture(rgba, np.asarray(image), palette, has_alpha)
+    except Error:
+        raise
+    except UnidentifiedImageError:
+        raise UnknownFormatError("not a picture that Pillow reads; save it as PNG", path) from None
+    except Exception as error:  # Pillow's plugins raise many kinds
+        if isinstance(error, OSError) and error.errno:
+            raise file_error(error, path, "read it") from None
+        raise CorruptError(f"cannot read the picture: {error}", path) from None
+
+
+def restore_hidden_colours(picture: Picture, original: Rgba) -> Picture:
+    """Many editors zero the colour under alpha 0. Any other change there, such as edge bleeding, is deliberate."""
+    is_hidden = (picture.rgba[..., 3] == 0) & (original[..., 3] == 0)
+    is_changed = is_hidden & (picture.rgba != original).any(axis=-1)
+    if not is_changed.any() or picture.rgba[is_changed].any():
+        return picture
+    rgba = np.where(is_changed[..., None], original, picture.rgba)
+    if picture.indices is not None and picture.palette is not None:
+        palette = picture.palette.copy()
+        palette[picture.indices[is_changed]] = original[is_changed]
+        if np.array_equal(palette[picture.indices], rgba):  # unless the editor merged the transparent entries
+            return Picture(rgba, picture.indices, palette)
+    return Picture(rgba)
+
+
+def _check_size(size: tuple[int, int], texture: TextureRecord, path: str | None) -> None:
+    if size != (texture.width, texture.height):
+        raise PictureError(
+            f"the picture is {size[0]}x{size[1]}, and the texture {texture.width}x{texture.height}", path
+        )

@@ -1,1 +1,0 @@
-"""From pictures back to stored bytes, with the original as the template."""

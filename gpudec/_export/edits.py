@@ -1,0 +1,99 @@
+"""Finds, through an export's manifest, the pictures that were edited and the textures that they stand for."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
+from typing import NamedTuple
+
+from gpudec._core.alpha import Alpha
+from gpudec._export import records
+from gpudec._export.folder import list_tree
+from gpudec._export.manifest import current_records
+from gpudec._export.names import fingerprint, safe_folder, safe_step
+from gpudec._export.records import Record
+
+# What an edit may have been saved as by mistake. A paint program's own files are no pictures to import.
+_PICTURE_SUFFIXES = (".png", ".dds", ".ktx2", ".bmp", ".gif", ".jpeg", ".jpg", ".tga", ".tif", ".tiff", ".webp")
+
+
+class ChangedPicture(NamedTuple):
+    """Its bytes differ from the export's. Whether its pixels do is found out later."""
+
+    record: Record  # of the texture that it goes into
+    path: str
+    alpha: Alpha  # that it was written with
+
+
+class ExportedFolder:
+    def __init__(self, folder: str) -> None:
+        self.changed: defaultdict[str, list[ChangedPicture]] = defaultdict(list)  # by the recorded source
+        self.changed_mips: list[str] = []
+        self.missing: list[str] = []
+        self.unreached: list[Record] = []  # duplicates of a changed picture that now shows another texture
+        self.folder = folder
+        # Each source and palette file with its relative path, by its file name.
+        self._inputs: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
+        self._recorded: set[int] = set()
+        self._outputs: set[int] = set()
+
+        by_name: dict[str, list[ChangedPicture]] = {}
+        for record in current_records(folder):
+            self._note_inputs(record)
+            if record["kind"] == "texture" and (changed := self._check_pictures(record)):
+                self.changed[record["source"]] += changed
+                by_name.update(dict.fromkeys(record["files"], changed))
+        if by_name:
+            self._add_duplicates(by_name)
+        pictures = (name for name in list_tree(folder) if name.lower().endswith(_PICTURE_SUFFIXES))
+        self.unrecorded = sorted(name for name in pictures if fingerprint(name) not in self._recorded)
+
+    def output_for(self, source: str) -> str:
+        """Its place in the tree that was exported. Two sources that had the same place get different names."""
+        folder, _, name = self.changed[source][0].record["path"].rpartition("/")
+        stem, suffix = os.path.splitext(name)
+        for number in count(1):
+            output = safe_folder(folder) + safe_step(name if number == 1 else f"{stem}~{number}{suffix}")
+            if fingerprint(output) not in self._outputs:
+                break
+        self._outputs.add(fingerprint(output))
+        return output
+
+    def inputs_named(self, file_name: str) -> Iterable[tuple[str, str | None]]:
+        """The absolute and relative paths of the sources and palettes with this name, in any letter case."""
+        return self._inputs.get(file_name.casefold(), {}).items()
+
+    def _note_inputs(self, record: Record) -> None:
+        for place in (record, record.get("palette")):
+            if place and not place.get("embedded"):
+                named_alike = self._inputs[os.path.basename(place["source"]).casefold()]
+                named_alike[place["source"]] = place.get("relative_source") or named_alike.get(place["source"])
+
+    def _check_pictures(self, record: Record) -> list[ChangedPicture]:
+        changed = []
+        for name, recorded_hash in record["files"].items():
+            self._recorded.add(fingerprint(name))
+            path = os.path.join(self.folder, name)
+            present_hash = records.hash_of_file(path)
+            if present_hash == recorded_hash:
+                continue
+            if records.level_shown(record["output"], name):
+                if present_hash:
+                    self.changed_mips.append(path)
+            elif present_hash:
+                changed.append(ChangedPicture(record, path, record["alpha"]))
+            else:
+                self.missing.append(name)
+        return changed
+
+    def _add_duplicates(self, by_name: dict[str, list[ChangedPicture]]) -> None:
+        for record in current_records(self.folder):
+            if record["kind"] != "duplicate":
+                continue
+            for picture in by_name.get(record["output"], ()):
+                # An emulator's name stands for the same pixels, even where the stored bytes differ.
+                is_for_emulator = not record["key"].endswith(os.path.splitext(record["output"])[1])
+                if is_for_emulator or record["hash"] == picture.record["hash"]:
+                    self.changed[record["source"]].append(ChangedPicture(record, picture.path, picture.alpha))
+                else:
+                    self.unreached.append(record)

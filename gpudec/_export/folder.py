@@ -1,0 +1,81 @@
+"""An export folder as a whole: who may use it, and what lies in it."""
+
+import errno
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from gpudec._core import files
+from gpudec._core.errors import Error, file_error
+
+_BUSY = "another gpudec is using this folder; try again when it has finished"
+
+
+@contextmanager
+def locked_for_export(folder: str) -> Iterator[None]:
+    try:
+        os.makedirs(folder, exist_ok=True)
+        if not os.access(folder, os.W_OK | os.X_OK):
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
+    except OSError as error:
+        raise file_error(error, folder, "write to this folder") from None
+    with locked(folder):
+        yield
+
+
+@contextmanager
+def locked(folder: str) -> Iterator[None]:
+    """The system drops the lock with the process, however that ends. Where locks do not work, it goes without."""
+    descriptor = None
+    try:
+        try:
+            descriptor = _open_lock(folder)
+            _take_lock(descriptor)
+        except (BlockingIOError, FileExistsError):
+            raise Error(_BUSY, folder) from None
+        except OSError:
+            pass
+        yield
+    finally:
+        if descriptor is not None:
+            os.close(descriptor)
+
+
+if sys.platform == "win32":
+
+    def _open_lock(folder: str) -> int:
+        """Windows deletes a temporary file when it is closed."""
+        return os.open(os.path.join(folder, ".gpudec.lock"), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+
+    def _take_lock(descriptor: int) -> None:
+        """Having made the file is the lock."""
+
+else:
+    import fcntl
+
+    def _open_lock(folder: str) -> int:
+        return os.open(folder, os.O_RDONLY)
+
+    def _take_lock(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def list_tree(folder: str) -> Iterator[str]:
+    """Every file in it, `/`-joined and relative to it."""
+    pending = [""]
+    while pending:
+        inner = pending.pop()
+        with suppress(OSError), os.scandir(os.path.join(folder, inner)) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(f"{inner}{entry.name}/")
+                else:
+                    yield inner + entry.name
+
+
+def remove_partials(folder: str) -> None:
+    """What an export that was stopped has left. The folder must be locked."""
+    for name in list_tree(folder):
+        if files.is_partial(name.rpartition("/")[2]):
+            files.remove_quietly(os.path.join(folder, name))

@@ -1,0 +1,106 @@
+"""What passes between an export's first process and its workers, for each part of the input.
+
+Part -> Scanned -> ExportTask for each texture -> Staged -> (the records are appended) -> Committed
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from gpudec._core.errors import Error
+from gpudec._core.texture import TextureRecord
+from gpudec._export.names import WantedName
+from gpudec._scan.context import Found
+from gpudec._scan.selection import Root
+
+
+class Part(NamedTuple):
+    """A run of the input in scan order: either whole small files, or entries of one large file."""
+
+    found: list[tuple[Root, list[Found]]]
+    large_source: str | None = None
+
+
+class Claim(NamedTuple):
+    """All that is needed to name a texture."""
+
+    name: WantedName
+    source: str  # absolute
+    member: str
+    offset: int | None
+    is_wanted: bool
+    level_count: int
+    content_hash: str
+    source_hash: str | None
+    emulator_folder: str = ""
+    emulator_names: tuple[str, ...] = ()
+    emulator_problem: str | None = None
+
+
+class Subject(NamedTuple):
+    """What a worker keeps of a texture while it waits for the name."""
+
+    texture: TextureRecord
+    path: str  # of its file, in the input tree
+    claim: Claim
+
+
+class Scanned(NamedTuple):
+    claims: list[Claim]
+    errors: list[Error]
+    sources: set[str]  # that held anything at all
+    has_more: bool  # the part holds more than a worker keeps in memory at once
+    expanded: int  # bytes, of a large source's allowance
+    expander: str | None  # the device that has expanded PRS, if one has
+
+
+class ExportTask(NamedTuple):
+    claim_number: int
+    key: str  # of its record
+    output: str  # relative to the output folder. For a duplicate, another texture's.
+    files: list[str]  # none for a duplicate
+    earlier: bytes | None  # the line that an earlier export recorded
+
+
+class Staged(NamedTuple):
+    """The pictures are on disk under temporary names."""
+
+    new_lines: bytes
+    replacing_lines: list[tuple[str, bytes]]  # each with the key of the record that it replaces
+
+
+@dataclass
+class Totals:
+    textures: int = 0
+    written: int = 0
+    kept: int = 0
+    duplicates: int = 0
+    out_of_date: int = 0
+    edited_and_out_of_date: list[str] = field(default_factory=list)
+    unrecorded: list[str] = field(default_factory=list)
+    still_duplicates: int = 0  # that got no picture of their own, as the one that they share is edited
+    skipped: Counter[str] = field(default_factory=Counter)  # by reason
+    decoders: set[str] = field(default_factory=set)
+    expanders: set[str] = field(default_factory=set)
+
+    def add(self, other: "Totals") -> None:
+        self.textures += other.textures
+        self.written += other.written
+        self.kept += other.kept
+        self.duplicates += other.duplicates
+        self.out_of_date += other.out_of_date
+        self.edited_and_out_of_date += other.edited_and_out_of_date
+        self.unrecorded += other.unrecorded
+        self.decoders |= other.decoders
+
+
+class WriteFailure(NamedTuple):
+    error: Error  # about the picture
+    for_manifest: Error  # the same, located at the texture
+
+
+class Committed(NamedTuple):
+    totals: Totals
+    warnings: list[str]
+    failures: list[WriteFailure]
+    reached: tuple[str, int] | None  # the last texture's source, and about where in it

@@ -1,0 +1,118 @@
+"""Finds the textures that an export's records describe, wherever their files are now."""
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from gpudec._containers.streams import Expander
+from gpudec._core.disk import Stamp, stamp_of
+from gpudec._core.errors import Error, MissingFileError
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._export import records
+from gpudec._export.places import Places
+from gpudec._export.records import Record
+from gpudec._scan.scanner import Scanner
+from gpudec._scan.single import load_palette
+
+_CHANGED = (
+    "the source or its palette has changed since the export; restore it, or name the original with --source. "
+    "If this texture is the same as before, exporting again brings its record up to date"
+)
+
+
+class Originals(NamedTuple):
+    path: str
+    stamp: Stamp  # from before the textures were read
+    textures: list[TextureRecord]  # one for each record, with the palette that it was exported with
+    passed_over: str | None  # a file that would have been preferred, but is not the one that was exported
+
+
+class OriginalFinder:
+    def __init__(self, export_folder: str, given_paths: Sequence[str], expand: Expander) -> None:
+        """`given_paths` are files or folders that the user named with --source."""
+        self.unused_paths = dict.fromkeys(given_paths)
+        self._given_paths = given_paths
+        self._places = Places(export_folder)
+        self._expand = expand
+        self._load_palette = cache(load_palette)
+
+    def find(self, wanted: Sequence[Record]) -> Originals:
+        """The records are of one source. The first file that has its hash is taken."""
+        passed_over, failure = None, None
+        for path, given_path in self._candidates(wanted[0]):
+            stamp = stamp_of(path)
+            try:
+                textures = self._read(path, wanted)
+            except Error as error:
+                failure = failure or error
+                passed_over = passed_over or (None if given_path else path)
+                continue
+            self.unused_paths.pop(given_path or "", None)
+            return Originals(path, stamp, textures, None if given_path else passed_over)
+        reason = "it is no longer there; if it was renamed or moved, name it with --source"
+        raise failure or MissingFileError(reason, wanted[0]["source"])
+
+    def _candidates(self, record: Record) -> Iterator[tuple[str, str | None]]:
+        """The files that it may be, best first, each with the --source that led to it."""
+        for given in self._given_paths:
+            steps = record["path"].split("/")
+            inside = [os.path.join(given, *steps[first:]) for first in range(len(steps))]
+            for path in filter(os.path.isfile, [given, *inside]):
+                yield path, given
+        for path in self._usual_places(record):
+            yield path, None
+
+    def _usual_places(self, place: Record) -> list[str]:
+        """For a source or a palette: at the same place relative to the export, or else where it was."""
+        paths = [place["source"]]
+        if place.get("relative_source"):
+            paths.insert(0, self._places.resolve(place["relative_source"]))
+        elif not os.path.exists(place["source"]):
+            paths += self._places.guesses(place["source"])
+        return list(dict.fromkeys(filter(os.path.isfile, paths)))
+
+    def _read(self, path: str, wanted: Sequence[Record]) -> list[TextureRecord]:
+        scanner = Scanner(members={record["member"] for record in wanted}, expand=self._expand)
+        found = {source_and_member(item)[1]: item for item in scanner.scan(path)}
+        if isinstance(unreadable := found.get(""), OSError):
+            raise unreadable
+        textures, source_hash = [], None
+        for record in wanted:
+            if record.get("salvaged"):
+                raise Error("it was salvaged, and a truncated texture cannot be patched", path, record["member"])
+            texture = found.get(record["member"])
+            if isinstance(texture, TextureRecord):
+                source_hash = source_hash or records.source_hash(texture)
+                texture = self._as_exported(texture, record) if source_hash == record.get("source_hash") else None
+            if not isinstance(texture, TextureRecord):
+                raise Error(_CHANGED, path, record["member"])
+            textures.append(texture)
+        return textures
+
+    def _as_exported(self, texture: TextureRecord, record: Record) -> TextureRecord | None:
+        place = record["palette"]
+        if not place or place["embedded"]:
+            plain = texture.without_given_palette()
+            return plain if plain.content_hash() == record["hash"] else None
+        for palette in self._possible_palettes(texture, record):
+            if palette.is_long_enough_for(texture.palette_size):
+                coloured = texture.with_palette(palette)
+                if coloured.content_hash() == record["hash"]:
+                    return coloured
+        return None
+
+    def _possible_palettes(self, texture: TextureRecord, record: Record) -> Iterator[PaletteRecord]:
+        if texture.given_palette:
+            yield texture.given_palette
+        place, source = record["palette"], texture.origin.source
+        paths = self._usual_places(place)
+        if place["source"] == record["source"]:
+            paths.insert(0, source)
+        paths.append(os.path.join(os.path.dirname(source), os.path.basename(place["source"])))
+        for path in paths:
+            try:
+                yield self._load_palette(path, place["member"])
+            except Error:
+                continue

@@ -1,0 +1,114 @@
+"""Settles every output name, in scan order, so that none depends on which worker found the texture."""
+
+import json
+import os
+from collections.abc import Sequence
+from functools import lru_cache
+
+from gpudec._core.errors import Error
+from gpudec._core.files import is_same_file
+from gpudec._export import records
+from gpudec._export.manifest import Manifest
+from gpudec._export.messages import Claim, ExportTask, Totals
+from gpudec._export.names import Namer
+from gpudec._export.places import Places
+from gpudec._export.records import Record
+from gpudec._export.settings import PICTURE_FORMATS, Settings
+
+
+class Planner:
+    def __init__(self, settings: Settings, manifest: Manifest, totals: Totals) -> None:
+        self._settings = settings
+        self._manifest = manifest
+        self._totals = totals
+        self._places = Places(settings.folder)
+        self._namer = Namer()
+        self._first_outputs: dict[str, str] = {}  # by content hash, or by an emulator's name
+        self._is_edited = lru_cache(maxsize=1024)(self._check_edited)
+
+    def plan(self, claims: Sequence[Claim]) -> list[ExportTask]:
+        tasks = []
+        for number, claim in enumerate(claims):
+            stem, earlier = self._name(claim)  # the unwanted get names too, so that --only changes none
+            if not claim.is_wanted:
+                continue
+            if self._settings.format in PICTURE_FORMATS:
+                tasks.append(self._picture_task(number, claim, stem, earlier))
+            elif claim.emulator_problem:
+                self._totals.skipped[claim.emulator_problem] += 1
+                skipped = Error(claim.emulator_problem, claim.source, claim.member, claim.offset)
+                self._manifest.add_failure(skipped, "skipped")
+            else:
+                tasks.append(self._emulator_task(number, claim, stem, earlier))
+        return tasks
+
+    def _name(self, claim: Claim) -> tuple[str, bytes | None]:
+        """Its path without a suffix, and its earlier record. A name stays with the texture that first got it."""
+        offers = self._namer.offers(claim.name)
+        while True:
+            stem = next(offers)
+            earlier = self._manifest.earlier_line(f"{stem}.{self._settings.format}")
+            if earlier is None or self._is_same_texture(json.loads(earlier), claim):
+                self._namer.take(stem)
+                return stem, earlier
+
+    def _is_same_texture(self, owner: Record, claim: Claim) -> bool:
+        if owner["member"] != claim.member:
+            return False
+        if owner["source"] == claim.source or is_same_file(owner["source"], claim.source):
+            return True
+        relative = self._places.relative(claim.source)
+        if relative and relative == owner.get("relative_source"):
+            return True  # the folder that holds both the source and the export was moved or copied
+        is_same_content = owner.get("source_hash") == claim.source_hash
+        return is_same_content and not os.path.exists(owner["source"])
+
+    def _picture_task(self, number: int, claim: Claim, stem: str, earlier: bytes | None) -> ExportTask:
+        settings = self._settings
+        key = f"{stem}.{settings.format}"
+        shared = self._shared_output(claim, key, earlier)
+        if shared:
+            return ExportTask(number, key, shared, [], earlier)
+        files = [key]
+        if settings.mips and settings.format == "png":
+            files += [records.mip_name(key, level) for level in range(1, claim.level_count)]
+        return ExportTask(number, key, key, files, earlier)
+
+    def _shared_output(self, claim: Claim, key: str, earlier: bytes | None) -> str | None:
+        """The other texture's picture that stands for this one too, if it is a duplicate."""
+        if edited := self._edited_shared_output(claim, earlier):
+            if not self._settings.unique:
+                self._totals.still_duplicates += 1
+            return edited
+        if not self._settings.unique:
+            return None
+        first = self._first_outputs.setdefault(claim.content_hash, key)
+        has_own_picture = first == key or os.path.exists(os.path.join(self._settings.folder, key))
+        return None if has_own_picture else first
+
+    def _edited_shared_output(self, claim: Claim, earlier: bytes | None) -> str | None:
+        """A duplicate stays one while the picture that it shares is edited, so that the edit goes on reaching it."""
+        if earlier is None or b'"duplicate"' not in earlier or self._settings.overwrite:
+            return None
+        record = json.loads(earlier)
+        if record["kind"] != "duplicate" or record["hash"] != claim.content_hash:
+            return None
+        return record["output"] if self._is_edited(record["output"], claim.content_hash) else None
+
+    def _check_edited(self, output: str, content_hash: str) -> bool:
+        line = self._manifest.earlier_line(output)
+        owner = json.loads(line) if line else {}
+        recorded = owner.get("files", {}).get(output)
+        if recorded is None or owner["hash"] != content_hash:
+            return False
+        return records.hash_of_file(os.path.join(self._settings.folder, output)) not in (recorded, None)
+
+    def _emulator_task(self, number: int, claim: Claim, stem: str, earlier: bytes | None) -> ExportTask:
+        """The emulator ignores folders, so each name is written once: a second copy could hide an edit."""
+        likeliest = claim.emulator_names[:2]
+        new_names = [name for name in likeliest if name not in self._first_outputs]
+        for name in new_names:
+            self._first_outputs[name] = claim.emulator_folder + name
+        files = [claim.emulator_folder + name for name in new_names]
+        output = files[0] if files else self._first_outputs[likeliest[0]]
+        return ExportTask(number, f"{stem}.{self._settings.format}", output, files, earlier)

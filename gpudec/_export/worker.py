@@ -1,0 +1,148 @@
+"""A worker's side of an export. For each part it scans, then stages the pictures, and then makes them appear."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from gpudec._backend.backend import Backend
+from gpudec._backend.names import BackendName
+from gpudec._core.errors import Error
+from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._export import records
+from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
+from gpudec._export.names import safe_folder, wanted_name
+from gpudec._export.places import Places
+from gpudec._export.settings import Settings
+from gpudec._families.registry import emulators
+from gpudec._scan.allowance import Allowance
+from gpudec._scan.batches import BATCH_BYTES
+from gpudec._scan.context import Compressed, Found, Unread
+from gpudec._scan.scanner import Scanner
+from gpudec._scan.selection import Selected, Selection
+
+if TYPE_CHECKING:
+    from gpudec._export.staging import Staging
+
+HELD_BYTES = 64 << 20
+HELD_TEXTURES = 2048
+
+
+def start_in_process(selection: Selection, settings: Settings, name: BackendName, device: int | str | None) -> object:
+    os.environ.setdefault("LP_NUM_THREADS", "0")  # every core has a worker, so llvmpipe needs no threads of its own
+    return ExportWorker(selection, settings, Backend(name, device, shares_cores=True))
+
+
+class _PartScan:
+    def __init__(self, selection: Selection, scanner: Scanner, part: Part) -> None:
+        self._allowance: Allowance | None = None
+        self._reported = 0
+        self.items = self._scan(selection, scanner, part)
+
+    def newly_expanded(self) -> int:
+        """How much of a large source's allowance has been spent since this was last asked."""
+        spent = self._allowance.spent_on_expansion if self._allowance else 0
+        news, self._reported = spent - self._reported, spent
+        return news
+
+    def _scan(self, selection: Selection, scanner: Scanner, part: Part) -> Iterator[Selected]:
+        for root, found in part.found:
+            for item in scanner.read_all(map(self._with_own_allowance, found), first_batch=BATCH_BYTES):
+                yield selection.judge(item, root)
+
+    def _with_own_allowance(self, found: Found) -> Found:
+        """So that the result is the same whether or not the part came from another process."""
+        if not isinstance(found, Unread | Compressed):
+            return found
+        if self._allowance is None:
+            self._allowance = Allowance(found.context.allowance.source_size)
+        return found.with_context(found.context.with_allowance(self._allowance))
+
+
+class ExportWorker:
+    """A ticket names what one call of `scan` or `scan_more` found, until that is committed."""
+
+    def __init__(self, selection: Selection, settings: Settings, backend: Backend) -> None:
+        self._selection = selection
+        self._settings = settings
+        self._backend = backend
+        self._scanner = selection.make_scanner(backend.expand)
+        self._emulator = emulators().get(settings.format)
+        self._places = Places(settings.folder)
+        self._unfinished: dict[int, _PartScan] = {}
+        self._subjects: dict[int, list[Subject]] = {}
+        self._stagings: dict[int, Staging] = {}
+        self._last_source: tuple[str, str | None] = "", None  # its path and hash
+
+    def scan(self, ticket: int, part: Part) -> Scanned:
+        return self._collect(ticket, _PartScan(self._selection, self._scanner, part))
+
+    def scan_more(self, ticket: int, previous_ticket: int) -> Scanned:
+        return self._collect(ticket, self._unfinished.pop(previous_ticket))
+
+    def stage(self, ticket: int, tasks: list[ExportTask]) -> Staged:
+        from gpudec._export.staging import Staging
+
+        subjects = self._subjects.pop(ticket)
+        self._stagings[ticket] = Staging(self._settings, self._backend, self._places)
+        return self._stagings[ticket].stage([(task, subjects[task.claim_number]) for task in tasks])
+
+    def commit(self, ticket: int) -> Committed:
+        return self._stagings.pop(ticket).commit()
+
+    def _collect(self, ticket: int, scan: _PartScan) -> Scanned:
+        subjects: list[Subject] = []
+        errors: list[Error] = []
+        sources: set[str] = set()
+        held = 0
+        for item, path, is_wanted in scan.items:
+            sources.add(source_and_member(item)[0])
+            if isinstance(item, Error) and is_wanted:
+                errors.append(item)
+            elif isinstance(item, TextureRecord):
+                try:
+                    subjects += self._subjects_of(item, path, is_wanted)
+                except Error as error:
+                    errors.append(error)
+                held += len(item.data)
+            if held >= HELD_BYTES or len(subjects) >= HELD_TEXTURES:
+                self._unfinished[ticket] = scan
+                break
+        self._subjects[ticket] = subjects
+        claims = [subject.claim for subject in subjects]
+        has_more = ticket in self._unfinished
+        return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), self._backend.expander_in_use)
+
+    def _subjects_of(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
+        """One for each palette that was given for it."""
+        selection = self._selection
+        textures = selection.with_given_palettes(found) if is_wanted or selection.each_palette else [found]
+        for texture in textures:
+            variant = ""
+            if selection.each_palette and texture is not found and texture.given_palette:
+                variant = f".{texture.given_palette.origin.name or texture.given_palette.origin.member}"
+            yield Subject(texture, path, self._claim(texture, path, variant, is_wanted))
+
+    def _claim(self, texture: TextureRecord, path: str, variant: str, is_wanted: bool) -> Claim:
+        origin = texture.origin
+        if self._last_source[0] != origin.source:
+            self._last_source = origin.source, records.source_hash(texture)
+        name = wanted_name(origin, path, variant)
+        folder, names, problem = "", [], None
+        if self._emulator and is_wanted:
+            folder = name.folder if origin.member else safe_folder(path)
+            names, problem = self._emulator.file_names(texture), self._emulator.problem(texture)
+        return Claim(
+            name,
+            self._places.absolute(origin.source),
+            origin.member,
+            origin.file_offset(),
+            is_wanted,
+            texture.level_count,
+            texture.content_hash(),
+            self._last_source[1],
+            folder,
+            tuple(names),
+            problem,
+        )

@@ -1,0 +1,1 @@
+"""Texture families: one folder each, listed in `registry`, and the code that they share."""

@@ -1,0 +1,55 @@
+"""Whole textures through numpy, each by its own family's codec."""
+
+from functools import cache
+
+import numpy as np
+
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Bytes, Colours, Rgba
+from gpudec._core.layout import Clut
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import DecodedRecord, TextureRecord
+from gpudec._families.codec import Codec
+from gpudec._families.colours import as_rgba
+from gpudec._families.registry import FAMILIES, applied_alpha
+
+
+@cache
+def codec_for(family: str) -> Codec:
+    return FAMILIES[family].load_codec() if family else Codec()
+
+
+def decode_texture(texture: TextureRecord, alpha: Alpha, *, mips: bool = True) -> DecodedRecord:
+    alpha = applied_alpha(texture, alpha)
+    codec, clut = codec_for(texture.layout.format.family), texture_clut(texture, alpha)
+    levels = texture.layout.levels if mips else texture.layout.levels[:1]
+    return DecodedRecord(texture, tuple([codec.decode_level(texture, level, clut, alpha) for level in levels]), alpha)
+
+
+def decode_level(texture: TextureRecord, number: int, alpha: Alpha) -> Rgba:
+    level, alpha = texture.level(number), applied_alpha(texture, alpha)
+    return codec_for(texture.layout.format.family).decode_level(texture, level, texture_clut(texture, alpha), alpha)
+
+
+def texture_clut(texture: TextureRecord, alpha: Alpha) -> Colours | None:
+    """The colours that its indices stand for."""
+    in_use = texture.clut_in_use()
+    if in_use is None:
+        return None
+    clut, data = in_use
+    return clut_colours(clut, data, alpha)
+
+
+def clut_colours(clut: Clut, data: bytes, alpha: Alpha) -> Colours:
+    # A palette may be of another family than the texture that it colours.
+    return codec_for(clut.entry.family).read_clut(clut, data, alpha)
+
+
+def texture_indices(texture: TextureRecord, number: int) -> Bytes:
+    values = codec_for(texture.layout.format.family).read_values(texture, texture.level(number))
+    return values.astype(np.uint8)  # an index is the lowest field
+
+
+def palette_rgba(palette: PaletteRecord) -> Rgba:
+    """In index order, with scaled alpha."""
+    return as_rgba(clut_colours(palette.clut, palette.data, "scaled")[: palette.clut.entry_count].copy())

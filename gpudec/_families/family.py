@@ -1,0 +1,70 @@
+"""What a family of textures tells the rest of gpudec about itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+
+from gpudec._core.alpha import Alpha
+from gpudec._core.format import Format
+from gpudec._core.origin import Origin
+from gpudec._core.signature import Signature
+from gpudec._core.span import Span
+from gpudec._core.texture import Item, TextureRecord
+
+if TYPE_CHECKING:
+    from gpudec._families.codec import Codec
+
+
+class Parsed(NamedTuple):
+    items: Iterable[Item]
+    size: int  # of the whole entry
+
+
+class Reader(Protocol):
+    def __call__(self, span: Span, origin: Origin, salvage: bool, /) -> Parsed | None:
+        """Reads the entry at the span's start. None means "not mine", and an Error that it is damaged."""
+
+
+class FileType(NamedTuple):
+    name: str  # as messages and help show it
+    suffix: str
+    description: str
+    holds: Literal["texture", "textures", "palette"]
+    magics: tuple[bytes, ...]  # four bytes each; several file types may share one
+    read: Reader
+    signatures: tuple[Signature, ...] = ()
+
+
+class Emulator(Protocol):
+    """The names under which an emulator looks for replacement textures."""
+
+    name: str  # of the export format, and of the JSON field that lists the names
+    title: str
+    alpha: Alpha  # that it expects of a picture
+
+    def problem(self, texture: TextureRecord) -> str | None:
+        """Why the texture's names cannot be known."""
+
+    def file_names(self, texture: TextureRecord) -> list[str]:
+        """Likeliest first. There are none where there is a `problem`."""
+
+    def search_text(self, texture: TextureRecord) -> str:
+        """Text in which to look for `search_terms`."""
+
+    def search_terms(self, dump_name: str) -> list[str]:
+        """None, unless this is the name or path of a file that the emulator dumped."""
+
+
+def _always_scaled(texture: TextureRecord) -> Alpha:
+    return "scaled"
+
+
+class Family(NamedTuple):
+    name: str  # also of its shader, shaders/families/NAME.glsl
+    title: str
+    file_types: Sequence[FileType]
+    formats: Sequence[Format]
+    load_codec: Callable[[], Codec]  # a function, so that listing files need not load numpy
+    auto_alpha: Callable[[TextureRecord], Alpha] = _always_scaled
+    emulator: Emulator | None = None

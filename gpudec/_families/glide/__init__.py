@@ -1,0 +1,1 @@
+"""3dfx Glide textures: .3df."""

@@ -1,0 +1,46 @@
+"""3dfx's Glide textures, as the rest of gpudec sees them."""
+
+from typing import TYPE_CHECKING
+
+from gpudec._core.alpha import Alpha
+from gpudec._core.signature import Signature
+from gpudec._core.texture import TextureRecord
+from gpudec._families.family import Family, FileType
+from gpudec._families.glide.formats import A8, FORMATS, NAME
+from gpudec._families.glide.reader import is_likely_3df, read_3df
+
+if TYPE_CHECKING:
+    from gpudec._families.codec import Codec
+
+
+def _load_codec() -> "Codec":
+    from gpudec._families.glide.codec import GlideCodec
+
+    return GlideCodec()
+
+
+def _auto_alpha(texture: TextureRecord) -> Alpha:
+    """Many .3df files hold alpha 0 everywhere, because their picture had none."""
+    format, level = texture.layout.format, texture.layout.levels[0]
+    if not format.alpha.bits or format == A8:
+        return "scaled"
+    # Alpha is the top of each texel's first byte, so bytes below this have none.
+    first_visible = 256 >> format.alpha.bits
+    if texture.data[level.offset] >= first_visible:
+        return "scaled"
+    first_bytes = texture.data[level.offset : level.end : format.block_bits // 8]
+    visible = first_bytes.translate(None, delete=bytes(range(first_visible)))
+    return "scaled" if visible else "opaque"
+
+
+_MAGICS = (b"3df ", b"3DF ")
+_SIGNATURES = tuple(Signature(magic, rb"[vV]\d", is_likely_3df) for magic in _MAGICS)
+
+GLIDE = Family(
+    NAME,
+    "3dfx Glide",
+    file_types=(FileType(".3df", ".3df", "3dfx Glide texture", "texture", _MAGICS, read_3df, _SIGNATURES),),
+    formats=FORMATS,
+    load_codec=_load_codec,
+    auto_alpha=_auto_alpha,
+)

@@ -1,0 +1,1 @@
+"""Sega's PS2 textures: SVR, SVM and SVP."""

@@ -1,0 +1,135 @@
+"""Sega's SVR: an optional GBIX chunk, then a PVRT chunk with the palette and the levels."""
+
+import struct
+from functools import lru_cache
+
+from gpudec._core.errors import CorruptError, UnsupportedError, truncated
+from gpudec._core.format import Format, round_up
+from gpudec._core.layout import LINEAR, ROWS, Clut, Layout, Level, TexelOrder
+from gpudec._core.origin import Origin
+from gpudec._core.span import Span
+from gpudec._core.texture import TextureRecord
+from gpudec._families.family import Parsed
+from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._families.reading import check_sides, salvage_texture
+from gpudec._families.sega.chunks import CHUNK_HEADER, find_texture_chunk, is_decoy
+
+# Tag, length, pixel format, data format, a level count that real files leave at 0, width, height.
+_PVRT = struct.Struct("<4sIBB2xHH")
+
+_PIXEL_FORMATS = {0x08: PSMCT16, 0x09: PSMCT32, 0x0A: PSMCT24}
+_HAS_MIPS = 1  # the lowest bit of the data format
+# By the rest of the data format: the type of index, and whether the palette is embedded.
+_DATA_FORMATS = {
+    0x60: (None, False),
+    0x62: (PSMT4, False),
+    0x64: (PSMT8, False),
+    0x66: (PSMT4, True),
+    0x68: (PSMT4, True),
+    0x6A: (PSMT8, True),
+    0x6C: (PSMT8, True),
+}
+_LEVEL_ALIGNMENT = 16
+_SECTOR_PADDING = 2048
+_MOST_PADDING = 1 << 20  # a chunk that claims more than this after its last level is cut there
+
+
+def read_svr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
+    try:
+        texture = read_texture(span, origin, salvage, "svr", None)
+    except (CorruptError, UnsupportedError):
+        if is_decoy(span):
+            return None
+        raise
+    return Parsed((texture,), span.size if texture.missing else len(texture.data))
+
+
+def read_texture(span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None) -> TextureRecord:
+    start, header, global_index = find_texture_chunk(span, "little")
+    if global_index is None:
+        global_index = listed_index
+    layout, size = _read_header(container, start, header)
+    if size <= span.size:
+        return TextureRecord(origin, layout, span.read(0, size), global_index)
+    if salvage and (texture := salvage_texture(span, origin, layout, global_index)):
+        return texture
+    raise truncated("the PVRT chunk", size - span.size)
+
+
+def is_likely_svr(span: Span) -> bool:
+    """Whether a PVRT that a search met is one: its length must be about what its levels take."""
+    layout, size = _read_header("svr", 0, span.read(0, _PVRT.size))
+    used = layout.levels[-1].end
+    return size - used <= _SECTOR_PADDING + used // 2  # some keep mips that their format does not declare
+
+
+def stored_clut(pixel_format: int, count: int, offset: int) -> Clut:
+    """Sega's tools write a full 8-bit palette in CSM1 order."""
+    if pixel_format not in (0x08, 0x09):
+        raise UnsupportedError(f"pixel format 0x{pixel_format:02X} is no known type of PS2 palette entry")
+    entry = _PIXEL_FORMATS[pixel_format]
+    return Clut(entry, count, offset, entry.size_of(count), CSM1 if count == 256 else LINEAR)
+
+
+@lru_cache(maxsize=1024)
+def _read_header(container: str, start: int, header: bytes) -> tuple[Layout, int]:
+    """The layout of a texture whose PVRT chunk is at `start`, and its size."""
+    if header[:4] == b"GVRT":
+        raise UnsupportedError("a GameCube GVR texture; only the PS2's SVR is supported")
+    if len(header) < _PVRT.size:
+        raise CorruptError("truncated: it ends before the PVRT header does")
+    tag, length, pixel_format, data_format, width, height = _PVRT.unpack(header)
+    if tag != b"PVRT":
+        raise CorruptError("no PVRT chunk follows the GBIX chunk")
+    if data_format < 0x60:
+        raise UnsupportedError(
+            f"a Dreamcast PVR texture (data format 0x{data_format:02X}); only the PS2's SVR is supported"
+        )
+    if data_format & ~_HAS_MIPS not in _DATA_FORMATS:
+        raise UnsupportedError(f"unknown data format 0x{data_format:02X}")
+    check_sides(width, height)
+
+    format, has_palette = _DATA_FORMATS[data_format & ~_HAS_MIPS]
+    offset, end = start + _PVRT.size, start + CHUNK_HEADER.size + length
+    clut = None
+    if format is None:
+        if pixel_format not in _PIXEL_FORMATS:
+            raise UnsupportedError(f"unknown pixel format 0x{pixel_format:02X}")
+        format = _PIXEL_FORMATS[pixel_format]
+    elif has_palette:
+        clut = stored_clut(pixel_format, format.palette_size, offset)
+        offset = clut.end
+
+    levels = _levels(format, width, height, offset, end, has_mips=bool(data_format & _HAS_MIPS))
+    padding = end - levels[-1].end
+    if format == PSMCT24 and (padding < 0 or padding >= max(_LEVEL_ALIGNMENT, width * height)):
+        raise UnsupportedError("pixel format 0x0A is supported only with 3 bytes a texel")
+    if padding < 0:
+        raise CorruptError(f"the PVRT chunk is {-padding:,} bytes too short for {width}x{height} {format.name}")
+    stated = (("data_format", data_format), ("pixel_format", pixel_format))
+    return Layout(container, format, levels, clut, stated), levels[-1].end + min(padding, _MOST_PADDING)
+
+
+def _levels(format: Format, width: int, height: int, offset: int, end: int, *, has_mips: bool) -> tuple[Level, ...]:
+    """Level 0, and as many more as the chunk's length holds."""
+    levels = []
+    while True:
+        size = format.size_of(width, height)
+        levels.append(Level(offset, size, width, height, _texel_order(format, width, height)))
+        offset += round_up(size, _LEVEL_ALIGNMENT)
+        width, height = width // 2, height // 2
+        if not (has_mips and width and height and offset + format.size_of(width, height) <= end):
+            return tuple(levels)
+
+
+def _texel_order(format: Format, width: int, height: int) -> TexelOrder:
+    """A level is swizzled once both its sides reach a GS page."""
+    swizzled = SWIZZLED.get(format)
+    if swizzled is None or width < swizzled.tile_width or height < swizzled.tile_height:
+        return ROWS
+    if width % swizzled.tile_width or height % swizzled.tile_height:
+        raise UnsupportedError(
+            f"a swizzled {width}x{height} level is not made of whole {swizzled.tile_width}x{swizzled.tile_height} "
+            "GS pages, and no layout is known for that"
+        )
+    return swizzled

@@ -1,0 +1,124 @@
+"""Brings what a kernel writes into a new array. Everything here needs its context to be current."""
+
+from typing import TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+
+from gpudec._core.arrays import Bytes
+from gpudec._core.errors import BackendError
+from gpudec._gpu.buffers import StorageBuffer, grow
+from gpudec._gpu.device import Device
+from gpudec._gpu.raw_gl import RawGl
+from gpudec._gpu.tuning import Tuning
+
+if TYPE_CHECKING:
+    import moderngl
+
+_PAGE = 4096
+
+
+class Transfer(NamedTuple):
+    """Output on its way to the host."""
+
+    array: Bytes
+    staging: "moderngl.Buffer | None" = None
+
+
+class Readback(Protocol):
+    def bind_output(self, size: int) -> None:
+        """Before the dispatches."""
+
+    def start(self) -> Transfer:
+        """After the dispatches and their barrier. Other batches may run before the transfer is finished."""
+
+    def finish(self, transfer: Transfer) -> Bytes: ...
+
+    def abandon(self, transfer: Transfer) -> None:
+        """This alone needs no context."""
+
+    def release(self) -> None: ...
+
+
+def open_readback(device: Device, tuning: Tuning, binding: int) -> Readback:
+    if tuning.direct_readback:
+        return DirectReadback(device, binding)
+    return StagedReadback(device, binding)
+
+
+class StagedReadback:
+    """Through a buffer that no shader binds: NVIDIA's driver is very slow to map one that a shader does."""
+
+    def __init__(self, device: Device, binding: int) -> None:
+        self._device = device
+        self._gl = RawGl(device.context)
+        self._output = StorageBuffer(device.context, binding)
+        self._size = 0
+        self._all_staging: list[moderngl.Buffer] = []
+        self._free_staging: list[moderngl.Buffer] = []
+
+    def bind_output(self, size: int) -> None:
+        self._size = size
+        self._output.reserve(size)
+
+    def start(self) -> Transfer:
+        if not self._free_staging:
+            self._all_staging.append(self._device.context.buffer(reserve=self._size, dynamic=True))
+            self._free_staging.append(self._all_staging[-1])
+        staging = self._free_staging.pop()
+        grow(staging, self._size)
+        self._device.context.copy_buffer(staging, self._output.buffer, self._size)
+        self._gl.flush()  # so that the device works while the host prepares the next batch
+        return Transfer(np.empty(self._size, np.uint8), staging)
+
+    def finish(self, transfer: Transfer) -> Bytes:
+        import moderngl
+
+        assert transfer.staging is not None
+        try:
+            transfer.staging.read_into(transfer.array, size=len(transfer.array))
+        except moderngl.Error as error:
+            raise BackendError(f"{self._device.renderer} did not give the results back: {error}") from None
+        finally:
+            self.abandon(transfer)
+        return transfer.array
+
+    def abandon(self, transfer: Transfer) -> None:
+        assert transfer.staging is not None
+        self._free_staging.append(transfer.staging)
+
+    def release(self) -> None:
+        self._output.release()
+        for staging in self._all_staging:
+            staging.release()
+
+
+class DirectReadback:
+    """llvmpipe runs on the host, so its kernels can write straight into the array, and nothing is copied."""
+
+    def __init__(self, device: Device, binding: int) -> None:
+        self._context = device.context
+        self._gl = RawGl(device.context)
+        self._binding = binding
+        self._output = device.context.buffer(reserve=16)
+        self._array = np.empty(0, np.uint8)  # kept alive for as long as the buffer points at it
+
+    def bind_output(self, size: int) -> None:
+        memory = np.empty(size + _PAGE, np.uint8)
+        start = -memory.ctypes.data % _PAGE
+        array = memory[start : start + size]
+        self._gl.pin(self._output, array.ctypes.data, size)
+        self._output.bind_to_storage_buffer(self._binding, size=size)
+        self._array = array
+
+    def start(self) -> Transfer:
+        self._context.finish()
+        return Transfer(self._array)
+
+    def finish(self, transfer: Transfer) -> Bytes:
+        return transfer.array
+
+    def abandon(self, transfer: Transfer) -> None:
+        """It holds nothing but the array."""
+
+    def release(self) -> None:
+        self._output.release()

@@ -1,1 +1,0 @@
-"""What a texture is. Importing this needs neither numpy nor OpenGL."""

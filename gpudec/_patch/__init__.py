@@ -1,1 +1,0 @@
-"""Puts edited textures into a copy of their file, where nothing else may move."""

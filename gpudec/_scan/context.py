@@ -1,0 +1,100 @@
+"""What a scan knows of some bytes from the outside, and the records that pass between its steps."""
+
+from __future__ import annotations
+
+from typing import NamedTuple, TypeAlias
+
+from gpudec._containers.container import Archive, Compression
+from gpudec._core.errors import UnsupportedError
+from gpudec._core.limits import MAX_NESTING
+from gpudec._core.names import base_name
+from gpudec._core.origin import Origin, join_member
+from gpudec._core.span import Layer, Span
+from gpudec._core.texture import Item
+from gpudec._scan.allowance import Allowance
+
+
+class ParentFolder(NamedTuple):
+    path: str
+
+
+class ParentArchive(NamedTuple):
+    archive: Archive
+    span: Span
+    context: ScanContext
+
+
+class ScanContext(NamedTuple):
+    source: str
+    allowance: Allowance
+    file_name: str = ""  # in the folder or archive around the bytes
+    parent: ParentFolder | ParentArchive | None = None  # where their palette may be
+    number: int | None = None  # in that archive
+    member: str = ""
+    depth: int = 0
+    is_hit: bool = False
+    is_reported: bool = False  # damage here has had its error, so what follows from it needs none
+
+    def origin(self, span: Span) -> Origin:
+        name = "" if self.is_hit else base_name(self.file_name)
+        return Origin(self.source, self.member, name, span.layers, span.start)
+
+    def for_hit(self, offset: int) -> ScanContext:
+        source, allowance, file_name, parent, number, member, depth, _, is_reported = self
+        member = join_member(member, f"@{offset:#x}")
+        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported)
+
+    def one_level_deeper(self) -> ScanContext:
+        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported = self
+        if depth >= MAX_NESTING:
+            raise UnsupportedError(f"nested past the limit of {MAX_NESTING} levels")
+        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported)
+
+    def as_reported(self) -> ScanContext:
+        return self._replace(is_reported=True)
+
+    def with_allowance(self, allowance: Allowance) -> ScanContext:
+        return self._replace(allowance=allowance)
+
+
+class UnreadFile(NamedTuple):
+    path: str
+    is_listed: bool = False  # it was found in a folder, and not named by the user
+
+
+class Unread(NamedTuple):
+    """Bytes that have not been looked into."""
+
+    span: Span
+    context: ScanContext
+    layer: Layer | None = None  # to unpack from the span first
+    unpacked_size: int = 0
+
+    def with_context(self, context: ScanContext) -> Unread:
+        return Unread(self.span, context, self.layer, self.unpacked_size)
+
+
+class Compressed(NamedTuple):
+    """An entry whose stream has yet to be read and expanded."""
+
+    compression: Compression
+    span: Span  # from the entry's start
+    size: int
+    context: ScanContext
+    is_certain: bool = True  # otherwise only expanding it can tell whether it is compressed at all
+
+    def with_context(self, context: ScanContext) -> Compressed:
+        return Compressed(self.compression, self.span, self.size, context, self.is_certain)
+
+    def in_memory(self) -> Compressed:
+        span = self.span.holding_first(self.size)
+        return Compressed(self.compression, span, self.size, self.context, self.is_certain)
+
+
+class BytesRead(NamedTuple):
+    """So many came into memory, where entries that wait for their batch may keep them alive."""
+
+    size: int
+
+
+Found: TypeAlias = Item | UnreadFile | Unread | Compressed | BytesRead

@@ -1,0 +1,56 @@
+"""An archive's members, with their member paths and as far as each can be trusted."""
+
+from collections.abc import Iterator
+
+from gpudec._core.errors import CorruptError, located
+from gpudec._core.names import member_steps
+from gpudec._core.origin import join_member
+from gpudec._scan.context import Found, ParentArchive, ScanContext, Unread
+from gpudec._scan.extents import Verdict, check_extents
+from gpudec._scan.member_filter import MemberFilter
+
+
+class Directory:
+    """It keeps none of the archive's bytes, so it is cheap to keep."""
+
+    def __init__(self, parent: ParentArchive) -> None:
+        self.listing = parent.archive.read_directory(parent.span)
+        self.names = [member.name for member in self.listing.members]
+        self._steps = member_steps(self.names)
+        self._verdicts = check_extents(self.listing, parent.span)
+
+    def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
+        allowance = parent.context.allowance
+        for number, member in enumerate(self.listing.members):
+            if not member.size or not wanted.may_be_in(join_member(parent.context.member, self._steps[number])):
+                continue
+            context, verdict = self._context(parent, number), self._verdicts.get(number, Verdict(member.size))
+            if verdict.error:
+                yield located(verdict.error, context.origin(parent.span.part(member.start)))
+                context = context.as_reported()
+            if verdict.is_repeat and not allowance.may_repeat:
+                continue  # only the first refusal is worth an error
+            try:
+                if verdict.is_repeat:
+                    allowance.spend_on_repeat(member.size)
+            except CorruptError as error:
+                yield located(error, context.origin(parent.span.part(member.start)))
+                continue
+            yield self._unread(parent, number, context)
+
+    def member(self, parent: ParentArchive, number: int) -> Unread:
+        return self._unread(parent, number, self._context(parent, number))
+
+    def _context(self, parent: ParentArchive, number: int) -> ScanContext:
+        outer = parent.context
+        member = join_member(outer.member, self._steps[number])
+        return ScanContext(outer.source, outer.allowance, self.names[number], parent, number, member, outer.depth)
+
+    def _unread(self, parent: ParentArchive, number: int, context: ScanContext) -> Unread:
+        member = self.listing.members[number]
+        size = self._verdicts[number].size if number in self._verdicts else member.size
+        if member.layer is None:
+            return Unread(parent.span.part(member.start, size), context)
+        if size < member.size:  # part of a packed member is no use
+            return Unread(parent.span.part(member.start, 0), context)
+        return Unread(parent.span.part(member.start), context, member.layer, member.unpacked_size)

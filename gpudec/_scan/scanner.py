@@ -1,0 +1,131 @@
+"""A whole scan, from the top: look into each thing that is found, and expand what is compressed in batches."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from gpudec._containers.prs.expand import expand_all
+from gpudec._containers.streams import Expander
+from gpudec._core.disk import open_file, open_stream
+from gpudec._core.errors import Error, MissingFileError, UnknownFormatError
+from gpudec._core.names import base_name
+from gpudec._core.origin import Origin
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.span import Span
+from gpudec._core.text import listed
+from gpudec._core.texture import Item, TextureRecord
+from gpudec._families.registry import FILE_TYPES_BY_MAGIC, file_types
+from gpudec._scan.allowance import Allowance
+from gpudec._scan.batches import FIRST_BATCH_BYTES, Expanded, expand_in_batches
+from gpudec._scan.contents import SMALLEST_ENTRY, ContentReader, unpack
+from gpudec._scan.context import BytesRead, Compressed, Found, ScanContext, Unread, UnreadFile
+from gpudec._scan.member_filter import MemberFilter
+from gpudec._scan.pairing import PaletteFinder
+from gpudec._scan.recognise import may_be_palette
+from gpudec._scan.search import BLOCK
+from gpudec._scan.sources import Source, file_context, list_files, source_name
+
+
+class Scanner:
+    def __init__(
+        self,
+        *,
+        search: bool = True,
+        salvage: bool = False,
+        members: Iterable[str] = ("",),
+        expand: Expander = expand_all,
+    ) -> None:
+        self._wanted = MemberFilter(members)
+        self._expand = expand
+        self._reader = ContentReader(self._wanted, PaletteFinder(_read_palette).find, search=search, salvage=salvage)
+
+    def scan(self, source: Source) -> Iterator[Item]:
+        """Its textures, palettes and errors, lazily and in a stable order."""
+        name = source_name(source)
+        is_path = isinstance(source, str | os.PathLike)
+        is_empty = True
+        for item in self.read_all(list_files(name) if is_path else [_open_in_memory(source, name)]):
+            is_empty = False
+            yield item
+        if is_empty and self._wanted.is_everything and not (is_path and os.path.isdir(name)):
+            yield holds_nothing(name)
+
+    def read_all(self, found: Iterable[Found], first_batch: int = FIRST_BATCH_BYTES) -> Iterator[Item]:
+        """Everything in what was found, however deep. A small first batch brings the first texture sooner."""
+        items = self._expand_all(self._look_into_all(found), first_batch)
+        return items if self._wanted.is_everything else filter(self._is_wanted, items)
+
+    def look_into(self, unread: UnreadFile | Unread) -> Iterable[Found]:
+        """One step, for callers that share the rest out."""
+        if isinstance(unread, Unread):
+            return self._reader.look_into(unread)
+        try:
+            span = open_file(unread.path)
+        except Error as error:
+            # A file may go between the listing and the reading, as an editor's temporary ones do.
+            return [] if unread.is_listed and isinstance(error, MissingFileError) else [error]
+        if texture := read_lone_texture(span, Origin(unread.path, "", base_name(unread.path))):
+            return [texture]
+        return self._reader.look_into(Unread(span, file_context(unread.path, span)))
+
+    def _look_into_all(self, found: Iterable[Found]) -> Iterator[Item | Compressed | BytesRead]:
+        for each in found:
+            if isinstance(each, (Unread, UnreadFile)):
+                yield from self._look_into_all(self.look_into(each))
+            else:
+                yield each
+
+    def _expand_all(self, found: Iterable[Item | Compressed | BytesRead], first_batch: int) -> Iterator[Item]:
+        for each in expand_in_batches(found, self._expand, first_batch):
+            if isinstance(each, Expanded):
+                inside = self._reader.look_into_expanded(each.entry, each.stream, each.expansion)
+                yield from self._expand_all(self._look_into_all(inside), first_batch)
+            else:
+                yield each
+
+    def _is_wanted(self, item: Item) -> bool:
+        if isinstance(item, Error):
+            return self._wanted.may_be_in(item.member)
+        return self._wanted.includes(item.origin.member)
+
+
+def holds_nothing(source: str) -> UnknownFormatError:
+    names = [file_type.name for file_type in file_types()]
+    return UnknownFormatError(f"holds no {listed(names, 'or')} data", source)
+
+
+def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:
+    """A short cut for the commonest file: one sound texture that needs nothing else."""
+    if span.size > BLOCK:
+        return None
+    for file_type in FILE_TYPES_BY_MAGIC.get(span.read(0, 4), ()):
+        if file_type.holds != "texture":
+            return None
+        try:
+            parsed = file_type.read(span, origin, False)
+        except Error:
+            return None
+        if parsed:
+            (texture,) = parsed.items
+            is_whole_file = span.size - parsed.size < SMALLEST_ENTRY
+            if is_whole_file and isinstance(texture, TextureRecord) and not texture.needs_palette:
+                return texture
+            return None
+    return None
+
+
+def _open_in_memory(source: Source, name: str) -> Unread:
+    if isinstance(source, bytes | bytearray | memoryview):
+        span, file_name = Span.from_bytes(bytes(source)), ""
+    else:
+        assert not isinstance(source, str | os.PathLike)
+        span, file_name = open_stream(source), "" if name == "<stream>" else os.path.basename(name)
+    return Unread(span, ScanContext(name, Allowance(span.size), file_name))
+
+
+def _read_palette(unread: Unread) -> PaletteRecord | None:
+    """The palette that a texture's sibling is, if it is one."""
+    span = unpack(unread)
+    if not may_be_palette(span):
+        return None
+    first = next(Scanner(search=False).read_all([Unread(span, unread.context)]), None)
+    return first if isinstance(first, PaletteRecord) else None

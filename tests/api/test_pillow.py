@@ -1,0 +1,41 @@
+import io
+
+import numpy as np
+import pytest
+from builders import build
+from PIL import Image, ImageSequence, UnidentifiedImageError
+from support import EXAMPLES, picture
+
+import gpudec
+import gpudec.pillow
+
+
+@pytest.mark.parametrize("name", ["ps2/planet.svr", "ps2/shirt.svr", "ps2/stage.svm", "glide/marble.3df"])
+def test_open(name):
+    with Image.open(EXAMPLES / name) as image:
+        assert (image.format, image.mode) == (name[-3:].upper(), "RGBA")
+        for frame, texture in zip(ImageSequence.Iterator(image), gpudec.scan(EXAMPLES / name), strict=True):
+            assert np.array_equal(frame, gpudec.decode(texture)) and frame.info["name"] == texture.name
+        image.seek(0)
+        image.putpixel((0, 0), (1, 2, 3, 4))
+        image.thumbnail((300, 300))
+        assert image.copy().getpixel((0, 0)) == (1, 2, 3, 4)
+
+
+def test_bad_files_raise_what_pillow_users_catch():
+    with pytest.raises(OSError, match="truncated"):
+        Image.open(io.BytesIO(build.svr()[:99]))
+    with pytest.raises(UnidentifiedImageError):
+        Image.open(io.BytesIO(build.svr(0x01, body=bytes(64))))
+    with pytest.warns(UserWarning, match="no palette"):
+        Image.open(io.BytesIO(build.svr(0x62))).load()
+
+
+def test_arrays_and_notebooks():
+    texture = gpudec.load(build.svr(0x6D, levels=2))
+    decoded = gpudec.Decoder("cpu").decode(texture)
+    assert np.asarray(decoded) is decoded.levels[0] and np.array(decoded) is not decoded.levels[0]
+    assert np.asarray(decoded, float).dtype == float
+    for shown in (texture, decoded):
+        assert np.array_equal(picture(io.BytesIO(shown._repr_png_())), decoded.levels[0])
+    assert gpudec.load(build.svr(0x62))._repr_png_().startswith(b"\x89PNG")

@@ -1,0 +1,1 @@
+"""Write the files that tests read. Nothing here uses gpudec."""

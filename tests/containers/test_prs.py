@@ -1,0 +1,99 @@
+import random
+
+import pytest
+from builders import build, pack
+from support import mutations
+
+import gpudec
+from gpudec._containers.prs import expand as prs
+from gpudec._containers.prs import lockstep
+from gpudec._containers.prs.compress import compress
+from gpudec._containers.streams import Ending, Stream
+from gpudec._gpu.buffers import Limits
+
+
+def compressible(rng, size):
+    data = bytearray(rng.randbytes(1))
+    while len(data) < size:
+        distance = rng.randint(1, min(len(data), rng.choice((4, 8, 300, 9000))))
+        for _ in range(rng.choice((0, 2, 3, 5, 9, 10, 300))):
+            data.append(data[-distance])
+        data += rng.randbytes(rng.choice((0, 1, 2, 9)))
+    return bytes(data[:size])
+
+
+@pytest.fixture(scope="module")
+def samples():
+    rng = random.Random(1)
+    return [b"", *(compressible(rng, rng.choice((1, 5, 100, 3000, 20_000))) for _ in range(80))]
+
+
+def test_a_literal_stream():
+    # Literal A, literal B, 2 bytes from 2 back, 4 from 1 back; literal C, 1 byte from 9 back, the end.
+    stream = bytes([0b10000011, 65, 66, 254, 0xFA, 0xFF, 0b00010101, 67, 0xB8, 0xFF, 0, 0, 0])
+    assert prs.expand(stream + b"rest", 99) == (Ending.COMPLETE, b"ABABBBBBCA", 10, len(stream))
+
+
+@pytest.mark.parametrize("sized", [True, False])
+def test_streams_expand_exactly(decoder, samples, sized):
+    streams = [Stream(pack.prs(data), len(data) if sized else 1 << 20, sized) for data in samples]
+    assert list(decoder._expand(streams)) == [
+        (Ending.COMPLETE, data, len(data), len(stream.data)) for data, stream in zip(samples, streams, strict=True)
+    ]
+
+
+def test_compression_comes_back_and_is_no_worse_than_greedy(samples, monkeypatch):
+    for data in [*samples[:30], bytes(3000)]:
+        stream = compress(data)
+        assert prs.expand(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))
+        assert len(stream) <= len(pack.prs(data))
+    monkeypatch.setattr("gpudec._containers.prs.compress._BLOCK", 9000)
+    data = max(samples, key=len)
+    assert prs.expand(compress(data), len(data)).data == data
+
+
+def test_resuming_and_splitting(gpu, samples, monkeypatch):
+    expander = gpu._backend.gpu.expander
+    monkeypatch.setattr(expander, "steps", 37)
+    monkeypatch.setattr(expander, "limits", Limits(15_000, 1))
+    streams = [Stream(pack.prs(data), len(data), bool(number % 2)) for number, data in enumerate(samples)]
+    assert 0 < list(expander.expand(streams)).count(None) < len(streams) / 2
+    assert [expansion.data for expansion in gpu._expand(streams)] == samples
+
+
+def test_a_stream_longer_than_mesas_loop_limit(gpu):
+    data = build.noise(400_000)
+    assert next(gpu._backend.gpu.expander.expand([Stream(pack.prs(data), 1 << 20)])).data == data
+
+
+@pytest.fixture(scope="module")
+def hostile(samples):
+    rng = random.Random(2)
+    streams = [Stream(rng.randbytes(size), 500, bool(size % 2)) for size in range(100)]
+    for data in samples[:40]:
+        stream = pack.prs(data)
+        streams += [Stream(mutant, len(data), rng.random() < 0.5) for mutant in mutations(stream, rng, 20)]
+        streams += [Stream(stream[:cut], len(data), True) for cut in range(min(len(stream), 20))]
+    expected = [prs.expand(stream.data, stream.limit) for stream in streams]
+    assert {expansion.ending for expansion in expected} == set(Ending)
+    return streams, expected
+
+
+def test_hostile_streams_fail_alike_and_touch_no_neighbour(decoder, hostile):
+    for ours, theirs in zip(decoder._expand(hostile[0]), hostile[1], strict=True):
+        assert ours == theirs if theirs.ending <= Ending.TRUNCATED else ours[:2] == theirs[:2]
+
+
+def test_numpy_finishes_every_sound_stream_that_has_room(samples, hostile, monkeypatch):
+    monkeypatch.setattr(lockstep, "_FEWEST_RUNNING", 1)
+    streams = [*(Stream(pack.prs(data), len(data), True) for data in samples), *hostile[0]]
+    for stream, ours in zip(streams, lockstep.expand_in_lockstep(streams), strict=True):
+        theirs = prs.expand(stream.data, stream.limit)
+        has_room = stream.sized or theirs.produced <= 4 * len(stream.data)
+        assert ours == (theirs if theirs.ending is Ending.COMPLETE and has_room else None)
+
+
+def test_the_gpu_backend_expands_in_the_shader(gpu, monkeypatch):
+    for name in ("expand", "expand_all"):
+        monkeypatch.setattr(f"gpudec._backend.backend.{name}", None)
+    assert len(list(gpudec.scan(pack.prsh(build.svr()) * 3, decoder=gpu))) == 3

@@ -1,0 +1,132 @@
+"""What llvmpipe forgives and a graphics card does not, checked on the calls themselves."""
+
+import re
+import shutil
+
+import moderngl
+import pytest
+from builders import build, pack
+from support import ROOT, run, unavailable
+
+import gpudec
+from gpudec._core.layout import LINEAR, ROWS
+from gpudec._families.glide.formats import PALETTE_ENTRY, YIQ
+from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT32, SWIZZLED
+from gpudec._families.registry import FAMILIES
+from gpudec._gpu import glsl
+from gpudec._gpu.kernels import ClutKernel, TexelKernel
+from gpudec._gpu.raw_gl import RawGl
+from gpudec._gpu.readback import StagedReadback
+from gpudec._gpu.tuning import Tuning
+
+INDEXED = build.svr(0x6C, 9, 128, 64)
+
+
+@pytest.fixture
+def calls(gpu, monkeypatch):
+    """A letter for each dispatch (D), full barrier (B) and use of what a dispatch wrote (U)."""
+    letters = []
+
+    def record(owner, name, letter):
+        original = getattr(owner, name)
+
+        def recorded(*arguments, **keywords):
+            letters.append(letter if name != "memory_barrier" or len(arguments) + len(keywords) == 1 else "partial")
+            return original(*arguments, **keywords)
+
+        monkeypatch.setattr(owner, name, recorded)
+
+    record(moderngl.ComputeShader, "run", "D")
+    record(moderngl.Context, "memory_barrier", "B")
+    for owner, name in (
+        (moderngl.Context, "copy_buffer"),
+        (moderngl.Context, "finish"),
+        (moderngl.Buffer, "read_into"),
+        (RawGl, "define_level"),
+    ):
+        record(owner, name, "U")
+    return letters
+
+
+def test_a_barrier_follows_the_cluts_and_another_the_texels(gpu, calls):
+    gpu.decode(gpudec.load(INDEXED))
+    assert re.fullmatch("DBDBU+", "".join(calls))
+    calls.clear()
+    gpu.upload(gpudec.load(INDEXED)).release()
+    assert re.fullmatch("DBDBU+", "".join(calls))
+
+
+def test_a_barrier_follows_every_dispatch_of_prs(gpu, calls, monkeypatch):
+    monkeypatch.setattr(gpu._backend.gpu.expander, "steps", 500)
+    assert len(list(gpudec.scan(pack.prs(INDEXED), decoder=gpu))) == 1
+    assert re.fullmatch("(DBU+){4,}", "".join(calls))
+
+
+def test_no_buffer_of_texels_is_mapped_while_a_shader_has_it(gpu, monkeypatch):
+    bound, mapped = set(), set()
+
+    def record(name, seen):
+        original = getattr(moderngl.Buffer, name)
+
+        def recorded(buffer, *arguments, **keywords):
+            seen.add(buffer.glo)
+            return original(buffer, *arguments, **keywords)
+
+        monkeypatch.setattr(moderngl.Buffer, name, recorded)
+
+    record("bind_to_storage_buffer", bound)
+    record("read_into", mapped)
+    gpu.decode(gpudec.load(INDEXED))
+    assert bound and not bound & mapped
+    assert bool(mapped) == isinstance(gpu._backend.gpu.decoder.readback, StagedReadback)
+
+
+@pytest.mark.parametrize("work", ["decode", "upload", "prs"])
+def test_a_gl_error_after_a_dispatch_is_raised(gpu, monkeypatch, work):
+    def run_and_fail(shader, groups, run=moderngl.ComputeShader.run):
+        run(shader, groups)
+        run(shader, 1, 1 << 30)  # past every device's limit
+
+    monkeypatch.setattr(moderngl.ComputeShader, "run", run_and_fail)
+    with pytest.raises(gpudec.BackendError, match="GL_INVALID_VALUE"):
+        if work == "prs":
+            list(gpudec.scan(pack.prsh(INDEXED), decoder=gpu))
+        else:
+            getattr(gpu, work)(gpudec.load(INDEXED))
+
+
+def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monkeypatch):
+    sources = []
+
+    def compile_shader(context, source, original=moderngl.Context.compute_shader):
+        sources.append(source)
+        return original(context, source)
+
+    monkeypatch.setattr(moderngl.Context, "compute_shader", compile_shader)
+    with gpudec.Decoder("gpu") as decoder:
+        assert not sources
+        for _ in range(2):
+            decoder.decode(gpudec.load(INDEXED))
+    assert len(sources) == 2
+
+
+def every_shader():
+    kernels = [TexelKernel(format, ROWS) for family in FAMILIES.values() for format in family.formats]
+    kernels += [TexelKernel(format, order) for format, order in SWIZZLED.items()]
+    kernels += [ClutKernel(entry, order) for entry in (PSMCT16, PSMCT32) for order in (LINEAR, CSM1)]
+    kernels += [ClutKernel(PALETTE_ENTRY, order) for order in (LINEAR, YIQ)]
+    for number, kernel in enumerate(kernels):
+        yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
+    yield "prs.comp", glsl.source("prs.comp", {"GROUP_SIZE": 32})
+    for path in (ROOT / "shaders/viewer").iterdir():
+        if path.suffix in (".vert", ".frag"):
+            yield path.name, glsl.source(f"viewer/{path.name}")
+
+
+def test_the_reference_compiler_accepts_every_shader_that_a_card_gets(tmp_path):
+    if not shutil.which("glslangValidator"):
+        unavailable("needs glslangValidator")
+    for name, source in every_shader():
+        (tmp_path / name).write_text(source)
+    result = run("glslangValidator", *tmp_path.iterdir())
+    assert result.returncode == 0, result.stdout

@@ -1,0 +1,79 @@
+"""That the code stays easy to extend."""
+
+import ast
+import json
+import sys
+from graphlib import TopologicalSorter
+
+import grimp
+import numpy as np
+from PIL import Image
+from support import ROOT, picture, run, tree, write_tree
+
+from gpudec._families.registry import FAMILIES
+
+WITH_TOYS = """if True:
+    from builders import toy_container, toy_family
+    import gpudec.pillow
+    from gpudec._cli.main import main
+    raise SystemExit(main())
+"""
+
+
+def test_no_import_circle_even_through_a_packages_init():
+    graph = grimp.build_graph("gpudec", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 100
+
+
+def test_few_uses_of_another_objects_underscore_names():
+    uses = [
+        path.relative_to(ROOT).as_posix()
+        for path in (ROOT / "gpudec").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text("utf-8")))
+        if isinstance(node, ast.Attribute) and node.attr[0] == "_" and not node.attr.endswith("__")
+        if not (isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"))
+    ]
+    assert 0 < len(uses) <= 20, uses
+
+
+def test_format_names_are_unique():
+    names = [format.name for family in FAMILIES.values() for format in family.formats]
+    assert len(set(names)) == len(names)
+
+
+def test_listing_a_file_loads_no_large_library():
+    program = "import sys; from gpudec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    loaded = run(sys.executable, "-c", program, "info", ROOT / "examples/textures").stdout.split()
+    assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL"} & set(loaded)
+
+
+def test_a_toy_family_and_container_need_no_other_change(tmp_path):
+    def with_toys(*arguments):
+        result = run(sys.executable, "-c", WITH_TOYS, *arguments, cwd=ROOT / "tests")
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    # Two levels, the smaller first, of blocks of 2x1 texels that share one grey byte.
+    toy = b"TOY1" + bytes([4, 2]) + bytes([99]) + bytes([10, 20, 30, 40])
+    members = {b"a.toy": toy, b"b.bin": b"junk" * 9 + toy}
+    box = b"BOX1" + b"".join(
+        name + bytes([len(data)]) + bytes(~byte & 255 for byte in data) for name, data in members.items()
+    )
+    source = write_tree(tmp_path, {"toys.box": box}) / "toys.box"
+
+    assert "Toy (TOY)" in " ".join(with_toys("--help").split())
+    found = [json.loads(line) for line in with_toys("info", source, "--json").splitlines()]
+    assert [(each["member"], each["format"], each["level_count"]) for each in found] == [
+        ("a.toy", "toy_grey", 2),
+        ("b.bin/@0x24", "toy_grey", 2),
+    ]
+
+    with_toys("export", source, "-o", tmp_path / "out", "--mips", "--backend=cpu")
+    assert len(tree(tmp_path / "out")) == 4
+    assert picture(tmp_path / "out/toys.box/a.png")[..., 0].tolist() == [[10, 10, 20, 20], [30, 30, 40, 40]]
+    assert picture(tmp_path / "out/toys.box/a.mip1.png")[..., 0].tolist() == [[99, 99]]
+
+    Image.fromarray(np.full((2, 4), 7, np.uint8)).save(tmp_path / "new.png")
+    assert "exact" in with_toys("replace", f"{source}::a.toy", tmp_path / "new.png", "-o", tmp_path / "new.box")
+    assert (tmp_path / "new.box").read_bytes() == box[:16] + bytes([~7 & 255] * 5) + box[21:]

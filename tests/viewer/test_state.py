@@ -1,0 +1,158 @@
+"""Keys and mouse against the viewer's state. No GL here."""
+
+import pytest
+from builders import build
+from support import random_textures, write_tree
+
+import gpudec
+from gpudec._scan.selection import Selection
+from gpudec._viewer import facts, keys
+from gpudec._viewer.entry import make_entry
+from gpudec._viewer.geometry import Screen
+from gpudec._viewer.pointer import Pointer
+from gpudec._viewer.state import State
+
+
+def state_of(folder, files, screen=(800, 600)):
+    state = State(Screen(*screen))
+    state.catalogue.add(map(make_entry, Selection([str(write_tree(folder, files))]).everything()))
+    return state
+
+
+def press(state, *names):
+    for name in names:
+        keys.press(state, name)
+
+
+@pytest.fixture
+def state(tmp_path):
+    files = {f"ps2/{number:02}.svr": build.svr(0x6D, 9, 64, 64, 3) for number in range(60)}
+    return state_of(tmp_path, {**files, "voodoo/顔.3df": build.glide("yiq", 16)})
+
+
+def test_arrows_move_the_selection_and_keep_it_on_screen(state):
+    press(state, "left", "up")
+    assert state.selected == 0
+    press(state, "right", "down")
+    assert state.selected == 1 + state.grid.columns
+    press(state, "end", "right")
+    assert state.entry.title == "顔" and state.entry in state.on_screen and len(state.on_screen) < 30
+    press(state, "home")
+    assert (state.selected, state.scroll) == (0, 0)
+
+
+@pytest.mark.parametrize(("text", "count"), [("顔", 1), ("PS2/", 60), ("yiq", 1), ("64x64 07", 1), ("none", 0)])
+def test_the_filter(state, text, count):
+    press(state, "ctrl+f", *text)
+    assert len(state.catalogue.shown) == count
+    press(state, "escape")
+    assert len(state.catalogue.shown) == 61
+
+
+def test_opening_and_levels(state):
+    press(state, "enter", "down", "down", "down")
+    assert state.opened and state.level == 2
+    press(state, "right")
+    assert (state.selected, state.level) == (1, 0)
+    press(state, "m")
+    assert [level for level, _ in state.placed_levels()] == [0, 1, 2]
+    press(state, "t")
+    assert not state.opened
+
+
+def test_the_wheel_zooms_at_the_cursor_and_a_drag_pans(state):
+    pointer = Pointer(state)
+    press(state, "enter")
+    fitted = state.placed_levels()
+    pointer.move((203, 251))
+    texel = state.texel_under_cursor()
+    pointer.wheel(6)
+    assert state.placed_levels()[0][1].width == pytest.approx(4 * fitted[0][1].width)
+    assert state.texel_under_cursor() == texel
+    pointer.press(0)
+    pointer.move((400, 100))
+    assert state.texel_under_cursor() == texel
+    press(state, "z")
+    assert state.placed_levels()[0][1].width == 64
+    press(state, "f")
+    assert state.placed_levels() == fitted
+
+
+@pytest.mark.parametrize(("pause", "opened"), [(0.2, True), (2, False)])
+def test_a_double_click_opens(state, pause, opened):
+    pointer = Pointer(state)
+    pointer.move(state.grid.thumbnail(2, 0).centre)
+    for time in (10, 10 + pause):
+        pointer.press(time)
+        pointer.release()
+    assert (state.selected, state.opened) == (2, opened)
+
+
+def test_palettes_cycle_likeliest_first(tmp_path):
+    names = ["b/kit", "b/kit_away", "b/aaa", "a/zzz"]
+    files = {f"{name}.svp": build.svp(16, seed=name) for name in names}
+    state = state_of(tmp_path, {**files, "b/kit.svr": build.svr(0x62), "b/kit_8bit.svp": build.svp(256)})
+    seen = []
+    for _ in range(5):
+        seen.append(state.palette_of(state.texture).origin.name)
+        press(state, "]")
+    assert seen == ["kit", "kit_away", "aaa", "zzz", "kit"]
+    press(state, "[", "[")
+    assert state.palette_of(state.texture).origin.name == "zzz"
+
+
+@pytest.mark.parametrize("screen", [(1, 1), (90, 70), (3000, 2000, 2.0)])
+@pytest.mark.parametrize("files", [{}, {"a.svr": build.svr()[:50]}, {"a.svr": build.svr(0x62)}], ids=len)
+def test_no_key_fails_on_an_odd_screen_or_catalogue(tmp_path, screen, files):
+    state = state_of(tmp_path, files, screen)
+    for binding in keys.BINDINGS:
+        for key in binding.keys:
+            state.opened, state.help, state.typing = binding.where == "Texture", False, False
+            press(state, key)
+            assert state.selected == state.level == 0 and state.camera.zoom > 0
+
+
+def snapshot(state):
+    return repr([value for name, value in vars(state).items() if name != "catalogue"])
+
+
+@pytest.mark.parametrize(
+    ("where", "key"),
+    [
+        (where, key)
+        for binding in keys.BINDINGS
+        for where in (("Grid", "Texture") if binding.where == "Anywhere" else (binding.where,))
+        for key in binding.keys
+    ],
+)
+def test_every_key_changes_something_in_every_view(tmp_path, where, key):
+    files = {f"{number:02}.svr": build.svr(0x63, 9, 64, 64, 3) for number in range(60)}
+    state = state_of(tmp_path, {**files, "a.svp": build.svp(16), "b.svp": build.svp(16, seed=1)})
+    # Away from every end and default, so that each key has something to do.
+    state.set_filter("svr")
+    state.select(30)
+    state.opened, state.level, state.look.channel = where == "Texture", 1, 1 if key == "0" else 0
+    state.camera.zoom_at((0, 0), state.stage, 3)
+    state.settle()
+    before = snapshot(state)
+    press(state, key)
+    assert snapshot(state) != before
+
+
+def test_thumbnails_grow_and_shrink_within_bounds(state):
+    sides = []
+    for key in "+=+-----":
+        press(state, key)
+        sides.append(state.grid.side)
+    assert sides == [192, 256, 256, 192, 128, 96, 64, 64]
+
+
+def test_the_inspector_agrees_with_the_decoder_and_the_file():
+    for texture in random_textures(3, 150):
+        number = texture.level_count - 1
+        raw, scaled = (gpudec.decode(texture, level=number, alpha=alpha) for alpha in ("raw", "scaled"))
+        y, x = raw.shape[0] * 2 // 3, raw.shape[1] * 3 // 5
+        texel = facts.inspect(texture._record, number, x, y)
+        assert (texel.raw, texel.scaled) == (raw[y, x].tolist(), scaled[y, x].tolist())
+        if texture.format in ("psmt8", "p8"):
+            assert texture.to_bytes()[texel.distance] == texel.palette_index == texture.indices(number)[y, x]

@@ -1,0 +1,107 @@
+"""The real window, under Xvfb, driven by xdotool."""
+
+import os
+import shutil
+import subprocess
+import time
+
+import numpy as np
+import pytest
+from builders import build
+from PIL import ImageGrab
+from support import GPUDEC, picture, run, unavailable, write_tree
+
+RED, GREEN, BLUE, YELLOW, CYAN = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0), (0, 255, 255)
+FILES = {
+    "a.svr": build.flat_chain(RED, GREEN),
+    "b.svr": build.svr(0x62),
+    "b.svp": build.flat_palette(BLUE),
+    "b2.svp": build.flat_palette(YELLOW),
+    "c.svr": build.flat_chain(CYAN),
+    "d.svr": build.svr()[:60],
+}
+
+
+@pytest.fixture
+def display(needs_gl):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        unavailable("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1000x800x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()
+
+
+class Window:
+    def __init__(self, display, process):
+        self.display, self.process = display, process
+
+    def do(self, *command):
+        return run("xdotool", *command, env={"DISPLAY": self.display}, check=True).stdout
+
+    def box(self, colour):
+        """Left, top, width and height of a colour's solid area, or None."""
+        found = (np.asarray(ImageGrab.grab(xdisplay=self.display))[..., :3] == colour).all(axis=-1)
+        rows, columns = (np.flatnonzero(found.sum(axis=axis) >= 62) for axis in (1, 0))
+        return (columns[0], rows[0], len(columns), len(rows)) if len(rows) and len(columns) else None
+
+    def until(self, holds):
+        deadline = time.monotonic() + 30
+        while not (result := holds()):
+            assert time.monotonic() < deadline and self.process.poll() is None
+            time.sleep(0.02)
+        return result
+
+    def shows(self, colour, least=1, most=10_000):
+        return self.until(lambda: (box := self.box(colour)) and least <= box[2] <= most and box)
+
+
+@pytest.fixture(params=[None, "3.3"], ids=["compute", "gl33"])
+def window(request, display, tmp_path):
+    env = {**os.environ, "DISPLAY": display, "PYGLFW_LIBRARY_VARIANT": "x11", "XDG_SESSION_TYPE": "x11"}
+    env |= {"MESA_GL_VERSION_OVERRIDE": request.param} if request.param else {}
+    command = [*GPUDEC, "view", write_tree(tmp_path / "in", FILES), "--size", "800x600", "-o", tmp_path]
+    with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            window = Window(display, process)
+            window.shows(CYAN)
+            window.id = window.do("search", "--name", "gpudec").split()[0]
+            window.do("mousemove", 5, 300, "windowfocus", "--sync", window.id)
+            yield window
+            window.do("key", "ctrl+q")
+            assert (process.communicate(timeout=30)[1], process.returncode) == ("", 0)
+        finally:
+            process.kill()
+
+
+def test_keys(window, tmp_path):
+    window.do("key", "Return")
+    window.shows(RED, least=300)
+    window.do("key", "Down")
+    window.shows(GREEN, least=300)
+    window.do("key", "Right")
+    window.shows(BLUE, least=300)
+    window.do("key", "bracketright", "ctrl+s")
+    window.shows(YELLOW, least=300)
+    window.until((tmp_path / "b.png").exists)
+    assert tuple(picture(tmp_path / "b.png")[0, 0, :3]) == YELLOW
+    window.do("key", "End", "Escape", "ctrl+f", "type", "c.svr")
+    window.until(lambda: window.box(CYAN) and not window.box(RED))
+    window.do("key", "Return", "z")
+    window.shows(CYAN, least=64, most=64)
+    window.do("key", "question")
+    window.until(lambda: not window.box(CYAN))
+
+
+def test_mouse_and_resizing(window):
+    x, y, _, _ = window.shows(CYAN)
+    window.do("mousemove", x + 20, y + 20, "click", "--repeat", 2, "--delay", 30, 1)
+    window.shows(CYAN, least=300)
+    window.do("key", "z")
+    x, y, _, _ = window.shows(CYAN, most=64)
+    window.do("mousemove", x, y, "click", "--repeat", 3, "--delay", 10, 4)
+    window.until(lambda: window.box(CYAN) == (x, y, 128, 128))
+    window.do("mousedown", 1, "mousemove", x - 50, y - 30, "mouseup", 1)
+    window.until(lambda: window.box(CYAN) == (x - 50, y - 30, 128, 128))
+    window.do("key", "f", "windowsize", window.id, 1000, 800)
+    window.shows(CYAN, least=600)
