@@ -1,10 +1,7 @@
 """Decode the textures of Sega's PS2 games and of 3dfx Glide on the GPU."""
 
-from gpudec._api.decoder import Decoder, decode
-from gpudec._api.finding import load, load_palette, scan, scan_palettes
-from gpudec._api.palette import Palette
-from gpudec._api.saving import save
-from gpudec._api.texture import Decoded, Texture
+import typing as _typing
+
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import (
     BackendError,
@@ -15,7 +12,21 @@ from gpudec._core.errors import (
     UnsupportedError,
 )
 from gpudec._core.version import __version__ as __version__
-from gpudec._scan.sources import Source
+
+if _typing.TYPE_CHECKING:
+    from gpudec._api.public import (
+        Decoded,
+        Decoder,
+        Palette,
+        Source,
+        Texture,
+        decode,
+        load,
+        load_palette,
+        save,
+        scan,
+        scan_palettes,
+    )
 
 __all__ = [
     "Alpha",
@@ -37,3 +48,17 @@ __all__ = [
     "scan",
     "scan_palettes",
 ]
+
+if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> object:
+        """The command line starts sooner without the API, so that loads when one of its names is first used."""
+        if name not in __all__:
+            raise AttributeError(f"module 'gpudec' has no attribute {name!r}")
+        from gpudec._api import public
+
+        globals()[name] = getattr(public, name)
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

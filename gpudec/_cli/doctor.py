@@ -4,8 +4,6 @@ from argparse import ArgumentParser, Namespace
 from gpudec._cli import options
 from gpudec._cli.report import Report
 
-HELP = "show the devices, each backend's speed, the one chosen and why, and what to install"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")

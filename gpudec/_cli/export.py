@@ -13,7 +13,6 @@ from gpudec._families.registry import emulators
 if TYPE_CHECKING:
     from gpudec._export.messages import Totals
 
-HELP = "write textures as pictures"
 _MOST_JOBS = 256
 _MOST_DEFAULT_JOBS = 16  # the one process that names the textures cannot feed more
 

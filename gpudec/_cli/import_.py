@@ -7,8 +7,6 @@ from gpudec._cli.report import Report
 from gpudec._core.errors import Error
 from gpudec._core.text import counted, label, printable
 
-HELP = "put every picture edited since an export into a copy of its source"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="EXPORT_DIR", help="with the export's manifest.jsonl")

@@ -10,8 +10,6 @@ from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import emulators
 
-HELP = "list textures and palettes"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser)

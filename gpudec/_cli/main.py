@@ -7,32 +7,34 @@ import signal
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from importlib import import_module
+from keyword import iskeyword
 
-from gpudec._cli import doctor, export, import_, info, replace, sheet, verify, view
 from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
 from gpudec._families.registry import describe_families
 
+# Each has a module here, with `add_arguments` and `run`. Only the one that is asked for is loaded.
 _COMMANDS = {
-    "info": info,
-    "export": export,
-    "view": view,
-    "sheet": sheet,
-    "replace": replace,
-    "import": import_,
-    "verify": verify,
-    "doctor": doctor,
+    "info": "list textures and palettes",
+    "export": "write textures as pictures",
+    "view": "browse textures in a window",
+    "sheet": "make labelled pages of thumbnails",
+    "replace": "put a picture in a texture's place, in a copy of its file",
+    "import": "put every picture edited since an export into a copy of its source",
+    "verify": "decode on both backends and compare every level",
+    "doctor": "show the devices, each backend's speed, the one chosen and why, and what to install",
 }
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     _prepare_process()
-    arguments = _parser().parse_args(argv)
+    arguments = _parse(sys.argv[1:] if argv is None else argv)
     report = Report(quiet=arguments.quiet)
     try:
         with report:
-            _COMMANDS[arguments.command].run(arguments, report)
+            arguments.run(arguments, report)
             sys.stdout.flush()
     except Error as error:
         report.error(error)
@@ -49,16 +51,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     return FAILED if report.failures else 0
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="gpudec", description=f"Decode {describe_families()} textures.")
     parser.add_argument("--version", action="version", version=f"gpudec {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
-    for name, command in _COMMANDS.items():
+    asked_for = next((word for word in argv if not word.startswith("-")), None)
+    for name, purpose in _COMMANDS.items():
         # Without abbreviations, a new flag cannot break a script.
-        subparser = commands.add_parser(name, help=command.HELP, description=command.HELP, allow_abbrev=False)
-        subparser.add_argument("-q", "--quiet", action="store_true", help="no progress, warnings or summary")
-        command.add_arguments(subparser)
-    return parser
+        subparser = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
+        if name == asked_for:
+            command = import_module(f"gpudec._cli.{name}_" if iskeyword(name) else f"gpudec._cli.{name}")
+            subparser.add_argument("-q", "--quiet", action="store_true", help="no progress, warnings or summary")
+            subparser.set_defaults(run=command.run)
+            command.add_arguments(subparser)
+    return parser.parse_args(argv)
 
 
 def _prepare_process() -> None:

@@ -75,7 +75,7 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
         report.warn(f"--palette: {error}")
     return Selection(
         arguments.paths,
-        arguments.only,
+        tuple(arguments.only),
         palettes,
         each_palette=is_collection,
         search=not arguments.no_search,

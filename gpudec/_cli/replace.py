@@ -9,8 +9,6 @@ from gpudec._core.text import printable
 from gpudec._scan.selection import split_label
 from gpudec._scan.single import load_palette, load_texture
 
-HELP = "put a picture in a texture's place, in a copy of its file"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a texture, archive or disc image; or FILE::MEMBER")

@@ -11,8 +11,6 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
 
-HELP = "make labelled pages of thumbnails"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(

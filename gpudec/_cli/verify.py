@@ -7,8 +7,6 @@ from gpudec._core.errors import Error, located
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
 
-HELP = "decode on both backends and compare every level"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser)

@@ -5,8 +5,6 @@ from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.errors import Error
 
-HELP = "browse textures in a window"
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(

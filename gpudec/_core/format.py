@@ -1,6 +1,5 @@
 """How texels and CLUT entries are stored. Each family has a table of these."""
 
-from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 
@@ -16,23 +15,19 @@ class BitField(NamedTuple):
 ABSENT = BitField()
 
 
-@dataclass(frozen=True, slots=True)
-class Format:
+class Format(NamedTuple):
     """A format stores blocks of texels. Most have one texel in a block, and bit fields that describe it."""
 
-    name: str  # unique among all families, so it alone decides equality
-    family: str = field(compare=False)
-    block_bits: int = field(compare=False)
-    block_width: int = field(default=1, compare=False)
-    block_height: int = field(default=1, compare=False)
-    byte_order: Literal["little", "big"] = field(default="little", compare=False)
-    channels: tuple[BitField, ...] = field(default=(ABSENT,) * 4, compare=False)  # R, G, B, A
-    index: BitField = field(default=ABSENT, compare=False)  # into a CLUT; always the lowest field
-    palette_size: int = field(default=0, compare=False)  # 0 also where the CLUT is no palette, as with YIQ
-    opaque_alpha: int = field(default=0xFF, compare=False)  # what the `scaled` alpha mode turns into 255
-
-    def __hash__(self) -> int:  # quicker than a dataclass's own, and formats key every cache
-        return hash(self.name)
+    name: str  # unique among all families
+    family: str
+    block_bits: int
+    block_width: int = 1
+    block_height: int = 1
+    byte_order: Literal["little", "big"] = "little"
+    channels: tuple[BitField, ...] = (ABSENT,) * 4  # R, G, B, A
+    index_field: BitField = ABSENT  # into a CLUT; always the lowest field
+    palette_size: int = 0  # 0 also where the CLUT is no palette, as with YIQ
+    opaque_alpha: int = 0xFF  # what the `scaled` alpha mode turns into 255
 
     @property
     def alpha(self) -> BitField:
@@ -76,7 +71,7 @@ def packed_format(
         block_bits=shift,
         byte_order=byte_order,
         channels=tuple(fields.get(letter, ABSENT) for letter in "rgba"),
-        index=index,
+        index_field=index,
         palette_size=1 << index.bits if index.bits and has_palette else 0,
         opaque_alpha=opaque_alpha,
     )

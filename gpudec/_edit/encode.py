@@ -18,7 +18,7 @@ from gpudec._families.registry import applied_alpha
 def encode_picture(texture: TextureRecord, picture: Picture, alpha: Alpha, *, keep_palette: bool) -> TextureRecord:
     """`alpha` is the mode that the picture was decoded with."""
     encoder = _Encoder(texture, picture, picture_alpha(texture, picture, alpha))
-    if texture.layout.format.index.bits:
+    if texture.layout.format.index_field.bits:
         return encoder.encode_indexed(keep_palette)
     return encoder.encode_direct()
 

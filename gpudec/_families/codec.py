@@ -95,5 +95,5 @@ class Codec:
         if not format.alpha.bits:
             return as_rgba(clut.take(values, mode="wrap"))
         colours = self.colours_of(format, values, alpha)  # only the texel's own alpha
-        colours |= (clut & RGB_BITS).take(values & format.index.mask, mode="wrap")
+        colours |= (clut & RGB_BITS).take(values & format.index_field.mask, mode="wrap")
         return as_rgba(colours)

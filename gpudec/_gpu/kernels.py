@@ -43,7 +43,7 @@ def _format_defines(format: Format) -> dict[str, int | str]:
         f"FORMAT_{format.name.upper()}": 1,
         "BITS": format.block_bits,
         "BIG_ENDIAN": int(format.byte_order == "big"),
-        "INDEX_BITS": format.index.bits,
+        "INDEX_BITS": format.index_field.bits,
         "SCALES_ALPHA": int(format.opaque_alpha != 0xFF),
     }
     for channel, field in zip(("RED", "GREEN", "BLUE", "ALPHA"), format.channels, strict=True):

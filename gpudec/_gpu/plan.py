@@ -147,7 +147,7 @@ def strips(texture: TextureRecord, mips: bool) -> Iterator[tuple[int, int, Textu
 def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: bool) -> Template:
     levels = layout.levels if mips else layout.levels[:1]
     clut = given_clut or layout.clut
-    assert clut or not layout.format.index.bits, "the caller must supply a missing palette"
+    assert clut or not layout.format.index_field.bits, "the caller must supply a missing palette"
     _, used = layout.extent(len(levels))
     if layout.clut and not given_clut:
         used = max(used, layout.clut.end)

@@ -15,6 +15,7 @@ from gpudec._scan.context import BytesRead, Compressed, Found, ParentArchive, Sc
 from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.recognise import is_known
+from gpudec._scan.runs import TextureRun
 from gpudec._scan.search import BLOCK, Search, all_signatures
 
 SMALLEST_ENTRY = 17
@@ -143,6 +144,7 @@ class ContentReader:
     def _read_hits(self, search: Search, context: ScanContext, end: int, in_pack: bool) -> Iterator[Found]:
         """A hit that cannot be read is false, unless it ends a run of true ones: then the pack is truncated."""
         truncated_entry: Iterable[Found] = ()
+        run = TextureRun(search, context)
         while (offset := search.next_hit()) is not None:
             hit = context.for_hit(offset)
             entry = self._read_entry(search.span.part(offset), hit)
@@ -152,11 +154,14 @@ class ContentReader:
                 truncated_entry = truncated_entry or entry.found
                 continue
             truncated_entry, in_pack = (), True
+            position = offset + entry.size
             if self._wanted.may_be_in(hit.member):
                 yield from entry.found
-            search.skip_to(offset + entry.size)
-            if offset + entry.size > end:  # what lies past the end is read again
-                context.allowance.repeated -= offset + entry.size - end
+            if self._wanted.is_everything:
+                position = yield from run.read_after(offset, position)
+            search.skip_to(position)
+            if position > end:  # what lies past the end is read again
+                context.allowance.repeated -= position - end
         if in_pack:
             yield from truncated_entry
 

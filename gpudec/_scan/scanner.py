@@ -13,7 +13,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.registry import FILE_TYPES_BY_MAGIC, file_types
+from gpudec._families.registry import file_types
 from gpudec._scan.allowance import Allowance
 from gpudec._scan.batches import FIRST_BATCH_BYTES, Expanded, expand_in_batches
 from gpudec._scan.contents import SMALLEST_ENTRY, ContentReader, unpack
@@ -21,6 +21,7 @@ from gpudec._scan.context import BytesRead, Compressed, Found, ScanContext, Unre
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.pairing import PaletteFinder
 from gpudec._scan.recognise import may_be_palette
+from gpudec._scan.runs import read_plain_texture
 from gpudec._scan.search import BLOCK
 from gpudec._scan.sources import Source, file_context, list_files, source_name
 
@@ -94,23 +95,9 @@ def holds_nothing(source: str) -> UnknownFormatError:
 
 
 def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:
-    """A short cut for the commonest file: one sound texture that needs nothing else."""
-    if span.size > BLOCK:
-        return None
-    for file_type in FILE_TYPES_BY_MAGIC.get(span.read(0, 4), ()):
-        if file_type.holds != "texture":
-            return None
-        try:
-            parsed = file_type.read(span, origin, False)
-        except Error:
-            return None
-        if parsed:
-            (texture,) = parsed.items
-            is_whole_file = span.size - parsed.size < SMALLEST_ENTRY
-            if is_whole_file and isinstance(texture, TextureRecord) and not texture.needs_palette:
-                return texture
-            return None
-    return None
+    """A short cut for the commonest file: one texture, and nothing else."""
+    texture = read_plain_texture(span, origin) if span.size <= BLOCK else None
+    return texture if texture and span.size - len(texture.data) < SMALLEST_ENTRY else None
 
 
 def _open_in_memory(source: Source, name: str) -> Unread:

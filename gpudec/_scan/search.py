@@ -15,6 +15,7 @@ BLOCK = 1 << 20
 _FIRST_WINDOW = 256  # after a hit the next is likely to be near, so what is searched grows from this
 _LOOK_AHEAD = 32  # the longest signature
 _LONGEST_LEAD_IN = 16
+_PADDED = re.compile(rb"\0*+(?=[^\0])")
 
 
 class Signatures(NamedTuple):
@@ -70,6 +71,16 @@ class Search:
         """Past a true hit's whole extent, or an archive's textures would be found twice."""
         self._floor = max(self._floor, end)
         self._window = _FIRST_WINDOW
+
+    def skip_padding(self, position: int) -> int | None:
+        """Moves past a hit that ends here, and gives the first byte after it that is not 0, if that is near."""
+        self._floor, self._window = position, _FIRST_WINDOW
+        if position >= self._stop:
+            return None
+        if position >= self._block_end:
+            self._load_block(position)
+        padded = _PADDED.match(self._block, position - self._block_start, self._block_end - self._block_start)
+        return self._block_start + padded.end() if padded else None
 
     def _find_candidates(self) -> bool:
         while not self._candidates:

@@ -5,8 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._containers.prs.expand import expand_all
@@ -39,10 +38,9 @@ class Selected(NamedTuple):
     is_wanted: bool  # output names are given to the unwanted too, so that --only changes none
 
 
-@dataclass(frozen=True)
-class Selection:
+class Selection(NamedTuple):
     paths: Sequence[str]
-    only: Sequence[str] = ()
+    only: tuple[str, ...] = ()
     palettes: Sequence[PaletteRecord] = ()
     each_palette: bool = False  # they came from a folder or pack, so one may be meant for another texture
     search: bool = True
@@ -84,17 +82,6 @@ class Selection:
         fitting = [palette for palette in self.palettes if palette.is_worth_offering_for(texture.palette_size)]
         return [texture.with_palette(palette) for palette in fitting] or [texture]
 
-    @cached_property
-    def _pattern(self) -> re.Pattern[str]:
-        """Each of --only matches as a glob or as plain text, in any letter case, and takes in all below it."""
-        globs = [fnmatch.translate(pattern + below) for pattern in self.only for below in ("", "/*")]
-        plain = [rf"{re.escape(pattern)}(/|\Z)" for pattern in self.only]
-        return re.compile("|".join(globs + plain), re.IGNORECASE)
-
-    @cached_property
-    def _dump_terms(self) -> list[str]:
-        return [term for pattern in self.only for term in emulator_search_terms(pattern)]
-
     def _matches_pattern(self, item: Item, path: str) -> bool:
         name = lost_name(item) if isinstance(item, Error) else item.origin.name
         if name is None:
@@ -103,16 +90,30 @@ class Selection:
         whole = f"{path}/{member}" if member else path
         leaves = whole.rpartition("/")[2], path.rpartition("/")[2]
         texts = name, member, whole, *leaves, label(source, member), label(path, member)
-        return any(self._pattern.match(text) for text in texts if text)
+        return any(_pattern_for(self.only).match(text) for text in texts if text)
 
     def _matches_dump(self, item: Item) -> bool:
         """Whether --only gave a name under which an emulator dumps the texture."""
-        if not self._dump_terms or not isinstance(item, TextureRecord):
+        terms = _dump_terms_in(self.only)
+        if not terms or not isinstance(item, TextureRecord):
             return False
         text = ""
         with suppress(PaletteError):
             text = "".join(map(emulator_search_text, self.with_given_palettes(item)))
-        return any(term in text for term in self._dump_terms)
+        return any(term in text for term in terms)
+
+
+@lru_cache(maxsize=1)
+def _pattern_for(only: tuple[str, ...]) -> re.Pattern[str]:
+    """Each of --only matches as a glob or as plain text, in any letter case, and takes in all below it."""
+    globs = [fnmatch.translate(pattern + below) for pattern in only for below in ("", "/*")]
+    plain = [rf"{re.escape(pattern)}(/|\Z)" for pattern in only]
+    return re.compile("|".join(globs + plain), re.IGNORECASE)
+
+
+@lru_cache(maxsize=1)
+def _dump_terms_in(only: tuple[str, ...]) -> list[str]:
+    return [term for pattern in only for term in emulator_search_terms(pattern)]
 
 
 class GivenPalettes(NamedTuple):

@@ -26,7 +26,7 @@ def inspect(texture: TextureRecord, number: int, x: int, y: int) -> Texel:
     distance, value = codec.locate_texel(texture, level, x, y)
     raw = codec.decode_texel(texture, level, x, y, texture_clut(texture, "raw"), "raw")
     scaled = codec.decode_texel(texture, level, x, y, texture_clut(texture, "scaled"), "scaled")
-    index = value & format.index.mask if format.palette_size else None
+    index = value & format.index_field.mask if format.palette_size else None
     return Texel(number, x, y, value, index, raw.tolist(), scaled.tolist(), distance)
 
 

@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from gpudec._backend.names import BackendName
@@ -27,7 +27,7 @@ class _Reload:
 class Library:
     def __init__(self, state: State, selection: Selection, backend: BackendName, wake: Callable[[], object]) -> None:
         self._state = state
-        self._selection = replace(selection, paths=[os.path.abspath(path) for path in selection.paths], palettes=())
+        self._selection = selection._replace(paths=[os.path.abspath(path) for path in selection.paths], palettes=())
         # A scan has no window, so it may find no context where the viewer did.
         self._scan = partial(Scan, backend="cpu" if backend == "cpu" else "auto", wake=wake)
         self._scans = [self._scan(self._selection)]
@@ -40,7 +40,7 @@ class Library:
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
-        self._scans.append(self._scan(replace(self._selection, paths=paths, only=())))
+        self._scans.append(self._scan(self._selection._replace(paths=paths, only=())))
         self._show_first_of, self._open_if_alone = self._scans[-1], False
         self._state.scanning = True
 
@@ -84,7 +84,7 @@ class Library:
         for source, entry in {entry.source: entry for entry in watched}.items():
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
             if is_due and stamp_of(source) != entry.stamp and not os.path.isdir(source):
-                selection = replace(self._selection, paths=[source], shown_as=entry.path)
+                selection = self._selection._replace(paths=[source], shown_as=entry.path)
                 self._reloads[source] = _Reload(self._scan(selection, nearby_palettes=False))
 
     def _finish_reload(self, source: str) -> bool:

@@ -9,6 +9,7 @@ import sys
 import termios
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -151,7 +152,10 @@ def long_job(tmp_path_factory):
 def start_export(source, out, *flags, files):
     """An export in a process group of its own, once it has written some files."""
     command = [*GPUDEC, "export", source, "-o", out, *flags]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    process = subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
+    )
     while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
         time.sleep(0.005 if files == 1 else 0.1)
     return process

@@ -65,7 +65,7 @@ def _layout(offset: int, version: bytes, spelling: bytes, *numbers: bytes) -> tu
     format, clut = _FORMATS[name], None
     if format.palette_size:
         clut = Clut(PALETTE_ENTRY, 256, offset, PALETTE_ENTRY.size_of(256))
-    elif format.index.bits:
+    elif format.index_field.bits:
         clut = Clut(PALETTE_ENTRY, 256, offset, YIQ_TABLE_SIZE, YIQ)
     offset = clut.end if clut else offset
     levels = []

@@ -1,0 +1,60 @@
+"""Short cuts for the commonest input: sound textures that need nothing else, alone or one after another."""
+
+from collections.abc import Generator
+
+from gpudec._core.errors import Error
+from gpudec._core.layout import Layout
+from gpudec._core.origin import Origin, join_member
+from gpudec._core.span import Span
+from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+from gpudec._scan.context import ScanContext
+from gpudec._scan.search import Search
+
+_MOST_HEADERS = 1024
+
+
+def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
+    """The texture at the span's start. None if anything else is there, or if it is damaged or lacks its palette."""
+    for file_type in FILE_TYPES_BY_MAGIC.get(span.read(0, 4), ()):
+        if file_type.holds != "texture":
+            return None
+        try:
+            parsed = file_type.read(span, origin, False)
+        except Error:
+            return None
+        if parsed:
+            (texture,) = parsed.items
+            return texture if isinstance(texture, TextureRecord) and not texture.needs_palette else None
+    return None
+
+
+class TextureRun:
+    """Reads on from a hit without searching, while each texture has a header that the search has accepted before."""
+
+    def __init__(self, search: Search, context: ScanContext) -> None:
+        self._search = search
+        self._source = context.source
+        self._prefix = join_member(context.member, "@")
+        # Equal headers share a Layout, and hashing one is slow. Keeping it here keeps its id from being reused.
+        self._accepted: dict[tuple[int, int], Layout] = {}
+        self._doubted: tuple[int, TextureRecord] | None = None  # the texture that ended the last run, and its offset
+
+    def read_after(self, hit_start: int, hit_end: int) -> Generator[TextureRecord, None, int]:
+        """Returns where the last of them ends."""
+        if self._doubted and self._doubted[0] == hit_start and len(self._accepted) < _MOST_HEADERS:
+            _, accepted = self._doubted
+            self._accepted[id(accepted.layout), len(accepted.data)] = accepted.layout
+        position = hit_end
+        while (start := self._search.skip_padding(position)) is not None:
+            span = self._search.span.part(start)
+            origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start)
+            texture = read_plain_texture(span, origin)
+            if texture is None:
+                break
+            if (id(texture.layout), len(texture.data)) not in self._accepted:
+                self._doubted = start, texture
+                break
+            yield texture
+            position = start + len(texture.data)
+        return position
