@@ -4,8 +4,11 @@ import hashlib
 import json
 import os
 import random
+import signal
 import subprocess
 import sys
+import time
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -46,6 +49,18 @@ def run(*command, env=None, **options):
     return subprocess.run(
         list(map(str, command)), capture_output=True, text=True, env=environment, timeout=120, **options
     )
+
+
+def start_export(source, out, *flags, files):
+    """An export in a process group of its own, once it has written some files."""
+    command = [*GPUDEC, "export", source, "-o", out, *flags]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
+    process = subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
+    )
+    while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
+        time.sleep(0.005 if files == 1 else 0.1)
+    return process
 
 
 def write_tree(folder, files):

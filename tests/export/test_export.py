@@ -7,16 +7,14 @@ import signal
 import subprocess
 import sys
 import termios
-import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 from builders import build, pack
 from PIL import Image
-from support import EXAMPLES, GPUDEC, manifest, picture, run, tree, write_tree
+from support import EXAMPLES, GPUDEC, manifest, picture, run, start_export, tree, write_tree
 
 import gpudec
 from gpudec._export import bulk, parts, png, worker
@@ -147,18 +145,6 @@ def long_job(tmp_path_factory):
     return write_tree(
         tmp_path_factory.mktemp("long"), {"a.svm": build.svm(*[("t", build.pvrt(0x66, 8, 64, 64))] * 8000)}
     )
-
-
-def start_export(source, out, *flags, files):
-    """An export in a process group of its own, once it has written some files."""
-    command = [*GPUDEC, "export", source, "-o", out, *flags]
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
-    process = subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
-    )
-    while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
-        time.sleep(0.005 if files == 1 else 0.1)
-    return process
 
 
 @pytest.mark.parametrize("files", [1, 2500])

@@ -1,0 +1,105 @@
+"""The two promises. tests/data/released holds what commit 734f2b0 offered, and a folder that it exported."""
+
+import inspect
+import json
+import re
+import shutil
+
+import numpy as np
+import pytest
+from support import DATA, manifest, paint, picture, tree
+
+import gpudec
+
+RELEASED = DATA / "released"
+SURFACE = json.loads((RELEASED / "surface.json").read_text("utf-8"))
+EXPORTED_AT = "/home/modder/project"
+
+
+def public(name):
+    found = gpudec
+    for step in name.split("."):
+        found = getattr(found, step)
+    return found
+
+
+def assert_holds(new, old):
+    """Objects may gain fields, and nothing else may differ."""
+    if isinstance(old, dict):
+        for key in old:
+            assert_holds(new[key], old[key])
+    else:
+        assert new == old
+
+
+@pytest.mark.parametrize(("name", "parameters"), SURFACE["callables"].items())
+def test_arguments_keep_their_names_places_and_defaults(name, parameters):
+    present = inspect.signature(public(name)).parameters
+    for place, (argument, kind, default) in enumerate(parameters):
+        assert (present[argument].kind.name, repr(present[argument].default)) == (kind, default)
+        assert kind == "KEYWORD_ONLY" or list(present)[place] == argument
+    added = set(present) - {argument for argument, _, _ in parameters}
+    assert all(present[argument].default is not inspect.Parameter.empty for argument in added)
+
+
+def test_names_and_base_classes():
+    assert set(SURFACE["all"]) <= set(gpudec.__all__) <= set(dir(gpudec))
+    assert all(public(name) is not None for name in SURFACE["all"] + SURFACE["attributes"])
+    for name, bases in SURFACE["bases"].items():
+        assert set(bases) <= {base.__name__ for base in public(name).__mro__}
+
+
+@pytest.mark.parametrize(("command", "words"), SURFACE["commands"].items())
+def test_flags_and_their_choices(cli, command, words):
+    assert set(words) <= set(re.findall(r"[\w-]+", cli(command, "--help").out))
+
+
+def test_json(cli, monkeypatch):
+    monkeypatch.chdir(RELEASED)
+    lines = cli("info", "game", "--json").out.splitlines()
+    for line, old in zip(lines, SURFACE["info"], strict=True):
+        assert_holds(json.loads(line), old)
+    doctor = json.loads(cli("doctor", "--json").out)
+    assert set(SURFACE["doctor"]) <= {*doctor, *doctor["limits"], *doctor["devices"][0]}
+
+
+@pytest.mark.parametrize(("flags", "names"), SURFACE["outputs"].items())
+def test_output_names(cli, tmp_path, flags, names):
+    cli("export", RELEASED / "game", "-o", tmp_path, *flags.split())
+    assert tree(tmp_path) == names
+
+
+@pytest.fixture(params=["in place", "moved"])
+def project(request, tmp_path):
+    folder = shutil.copytree(RELEASED, tmp_path / "project")
+    if request.param == "in place":
+        path = folder / "pictures/manifest.jsonl"
+        path.write_text(path.read_text().replace(EXPORTED_AT, folder.as_posix()))
+    return folder
+
+
+def test_its_folder_resumes_whole(cli, project):
+    out = project / "pictures"
+    before, records = {name: (out / name).read_bytes() for name in tree(out)}, manifest(out)
+    edited = paint(out / "a.png")
+    (out / "disc.iso/KIT.png").unlink()
+    result = cli("export", project / "game", "-o", out, "--mips", "--unique")
+    assert "1 file written" in result.out and "out of date" not in result.err and "record" not in result.err
+    assert np.array_equal(picture(out / "a.png"), edited)
+    assert {name: (out / name).read_bytes() for name in tree(out)} == before | {"a.png": (out / "a.png").read_bytes()}
+    for new, old in zip(manifest(out), records[:-1], strict=False):  # the last is a failure
+        assert_holds(new, json.loads(json.dumps(old).replace(EXPORTED_AT, project.as_posix())))
+
+
+def test_its_folder_imports_whole(cli, tmp_path, project):
+    out, patched = project / "pictures", tmp_path / "patched"
+    assert cli("import", out, "-o", patched) == (0, "0 edited textures: 0 files written\n", "")
+    records = [record for record in manifest(out) if record["kind"] != "failure"]
+    edited = {record["output"]: paint(out / record["output"]) for record in records}
+    result = cli("import", out, "-o", patched)
+    assert result.status == 0 and f"{len(records)} edited textures" in result.out
+    shutil.copytree(patched, project / "game", dirs_exist_ok=True)
+    cli("export", project / "game", "-o", tmp_path / "again")
+    for record in records:
+        name = record.get("key", record["output"])
+        assert np.array_equal(picture(tmp_path / "again" / name), edited[record["output"]]), name
