@@ -157,9 +157,9 @@ class ContentReader:
             position = offset + entry.size
             if self._wanted.may_be_in(hit.member):
                 yield from entry.found
+            search.skip_to(position)
             if self._wanted.is_everything:
                 position = yield from run.read_after(offset, position)
-            search.skip_to(position)
             if position > end:  # what lies past the end is read again
                 context.allowance.repeated -= position - end
         if in_pack:

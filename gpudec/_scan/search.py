@@ -74,7 +74,7 @@ class Search:
 
     def skip_padding(self, position: int) -> int | None:
         """Moves past a hit that ends here, and gives the first byte after it that is not 0, if that is near."""
-        self._floor, self._window = position, _FIRST_WINDOW
+        self.skip_to(position)
         if position >= self._stop:
             return None
         if position >= self._block_end:

@@ -169,3 +169,9 @@ def test_the_callers_context_stays_current(callers_context, shared):
         assert buffer.read() == b"mine"
     assert buffer.read() == b"mine"
     assert moderngl.get_context() is callers_context
+
+
+@pytest.mark.parametrize("length", [5, 6, 7])
+def test_a_swizzled_level_at_an_odd_offset(gpu, length):
+    texture = gpudec.load(build.chunk(b"GBIX", bytes(length)) + build.pvrt(0x6C, 9, 128, 64))
+    assert_matches_numpy(gpu.decode(texture))

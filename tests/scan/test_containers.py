@@ -123,3 +123,10 @@ def test_salvage(cli, tmp_path, wrap):
     assert cli("export", source, "-o", tmp_path / "out").status == 1 and tree(tmp_path / "out") == []
     assert "picture may be wrong" in cli("export", source, "-o", tmp_path / "out", "--salvage").err
     assert np.array_equal(picture(tmp_path / "out/a.png")[:16], gpudec.decode(gpudec.load(whole))[:16])
+
+
+def test_a_lying_length_in_a_run_of_textures_swallows_none_of_the_rest():
+    sound = build.pvrt(0x66)
+    liar = sound[:4] + (len(sound) * 40).to_bytes(4, "little") + sound[8:]
+    members, _ = scanned(sound * 3 + liar + sound * 50)
+    assert members == [f"@{number * len(sound):#x}" for number in range(54) if number != 3]
