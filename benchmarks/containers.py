@@ -13,7 +13,7 @@ from gpudec._containers.streams import Stream
 
 SECTOR = 2048
 # The second half gets past the first, cheap test of a hit.
-FALSE_MAGICS = b"GBIXPVRTPVMHPVPLPRSH3df v" + struct.pack(
+FALSE_MAGICS = b"GBIXPVRTPVMHPVPLPRSHGVRTGVMHGVPLTIM2\4\0003df v" + struct.pack(
     "<4sIBB2xHH 4sIHH 4sIII", b"PVRT", 8, 9, 0x60, 8, 8, b"PVMH", 4, 0, 0, b"PRSH", 64, 0, 0
 )
 

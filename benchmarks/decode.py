@@ -10,6 +10,7 @@ from typing import NamedTuple
 import gpudec
 from benchmarks import baseline
 from benchmarks.harness import Bench, best_of, drain, row
+from gpudec._families.gamecube.formats import DATA_FORMATS as GX_FORMATS
 from gpudec._families.glide.formats import FORMATS as GLIDE_FORMATS
 from gpudec._gpu.decoder import GpuDecoder
 from gpudec._gpu.plan import Batch, template_for
@@ -76,13 +77,14 @@ def _kernels(bench: Bench, gpu: GpuDecoder, files: list[bytes]) -> None:
     runs: dict[str, list[_Rates]] = {}
     for _ in range(bench.rounds(5)):
         for texture in _every_format():
-            runs.setdefault(texture.format, []).append(_time_kernels(gpu, [texture], size))
+            kernel = f"{texture.format} {texture._record.layout.levels[0].order.name}"
+            runs.setdefault(kernel, []).append(_time_kernels(gpu, [texture], size))
     best = {name: max(rates, key=lambda each: each.bytes_a_second) for name, rates in runs.items()}
     worst = min(best, key=lambda name: best[name].share_of_copy)
     row("the same for the worst format", best[worst].share_of_copy * 100, "%", worst, least=bench.on_hardware(50))
     slowest = max(best, key=lambda name: best[name].texel_seconds)
-    ratio = best[slowest].texel_seconds / best["psmt8"].texel_seconds
-    note = f"{slowest}; PSMT8 takes {best['psmt8'].texel_seconds * 1e9:.2f} ns"
+    ratio = best[slowest].texel_seconds / best["psmt8 swizzled"].texel_seconds
+    note = f"{slowest}; PSMT8 takes {best['psmt8 swizzled'].texel_seconds * 1e9:.2f} ns"
     row("time a texel of the slowest format, against PSMT8", ratio, "x", note, most=2)
 
 
@@ -123,3 +125,21 @@ def _every_format() -> Iterator[gpudec.Texture]:
         yield gpudec.load(b"PVRT" + struct.pack("<IBB2xHH", len(body) + 8, pixel_format, data_format, 256, 256) + body)
     for format in GLIDE_FORMATS:
         yield gpudec.load(f"3df v1.1\n{format.name}\nlod range: 256 256\naspect ratio: 1 1\n".encode() + noise)
+    pvr_kinds = [(pixel, data) for pixel in range(7) for data in (0x01, 0x03, 0x09) if (pixel, data) != (6, 0x03)]
+    for pixel_format, data_format in [*pvr_kinds, (0, 0x05), (0, 0x07), (6, 0x0E)]:
+        texture = gpudec.load(b"PVRT" + struct.pack("<IBB2xHH", 0, pixel_format, data_format, 256, 256) + noise)
+        yield texture.with_palette(gpudec.Palette.grey(256)) if texture.needs_palette else texture
+    for data_format in GX_FORMATS:
+        yield gpudec.load(b"GVRT" + struct.pack(">6xBBHH", 0x28, data_format, 256, 256) + noise)
+    # TIM2. A height of 252 is not made of whole GS pages, which have a kernel of their own.
+    for image_type, swizzle, height in (
+        (5, "ct32", 252),
+        (4, "ct16", 252),
+        (4, "ct32t", 256),
+        (5, "psp", 256),
+        (3, "psp", 256),
+    ):
+        header = struct.pack(
+            "<4sBBH8x IIIHHxBBBHH24x", b"TIM2", 4, 0, 1, 0, 0, 1 << 18, 48, 256, 1, 3, image_type, 256, height
+        )
+        yield gpudec.load(header + noise).with_swizzle(swizzle)

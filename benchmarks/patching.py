@@ -2,7 +2,9 @@
 
 import io
 import os
+import struct
 from contextlib import redirect_stdout
+from functools import partial
 
 import numpy as np
 from PIL import Image
@@ -40,6 +42,15 @@ def _one_texture(bench: Bench) -> None:
     note = f"{ours * 1e3:.0f} ms; baseline {theirs * 1e3:.1f}"
     row("replacing 256x256 8-bit, against exporting it", ours / theirs, "x", note, most=50)
     row("the same with Python's start-up", whole / theirs, "x")
+
+    rgba = np.asarray(Image.open(picture))
+    blanks = {
+        "VQ": b"PVRT" + struct.pack("<IBB2xHH", 0, 1, 0x04, 256, 256) + bytes(1 << 16),
+        "CMPR": b"GVRT" + struct.pack("<I", 1 << 16) + struct.pack(">2xBBHH", 1, 0x0E, 256, 256) + bytes(1 << 16),
+    }
+    for name, blank in blanks.items():
+        (encoding,) = best_of(bench.rounds(3), partial(gpudec.load(blank).with_image, rgba))
+        row(f"encoding 256x256 {name} with mips, against that export", encoding / theirs, "x", most=100)
 
 
 def _large_image(bench: Bench) -> None:

@@ -26,7 +26,7 @@ class Mix:
             if texture.member or texture._record.has_external_palette or texture.format == "psmct24":
                 continue
             data = Path(texture.source).read_bytes()
-            if data[16:20] == b"PVRT" and texture.width in self._svr:
+            if texture.container == "svr" and data[16:20] == b"PVRT" and texture.width in self._svr:
                 self._svr[texture.width].append(data)
             elif data.startswith(b"3df") and GLIDE_BODY + 3 < len(data) < LARGEST_GLIDE:
                 has_plain_header = data.split(b"\n", 2)[1] == texture.format.encode()

@@ -46,10 +46,14 @@ def svm(**entries: bytes) -> bytes:
     return chunk(b"PVMH", header + bytes(-(len(header) + 8) % 16)) + b"".join(entries.values())
 
 
-def svp(*parts: str) -> bytes:
-    colours = pictures.shirt_colours(*parts).astype(int)
+def gs_colours(image: Picture) -> bytes:
+    colours = image.astype(int)
     colours[..., 3] = (colours[..., 3] + 1) // 2  # to the GS, 0x80 is opaque
-    return chunk(b"PVPL", struct.pack("<H4xH", PSMCT32, 16) + colours.astype(np.uint8).tobytes())
+    return colours.astype(np.uint8).tobytes()
+
+
+def svp(*parts: str) -> bytes:
+    return chunk(b"PVPL", struct.pack("<H4xH", PSMCT32, 16) + gs_colours(pictures.shirt_colours(*parts)))
 
 
 def glide(name: str, image: Picture) -> bytes:
@@ -61,7 +65,28 @@ def glide(name: str, image: Picture) -> bytes:
     return painted(header + table + bytes(1 << 16), image)
 
 
+def tim2(indices: Picture, *cluts: Picture) -> bytes:
+    """4-bit, with a 32-bit CLUT for each picture of 4x4 colours."""
+    height, width = indices.shape
+    texels = (indices[:, ::2] | indices[:, 1::2] << 4).tobytes()
+    colours = b"".join(map(gs_colours, cluts))
+    sizes = 48 + len(texels) + len(colours), len(colours), len(texels), 48
+    header = struct.pack("<IIIHHxBBBHH24x", *sizes, 16 * len(cluts), 1, 3, 4, width, height)
+    return struct.pack("<4sBBH8x", b"TIM2", 4, 0, 1) + header + texels + colours
+
+
+def pvr(pixel_format: int, data_format: int, image: Picture, size: int) -> bytes:
+    header = struct.pack("<BB2xHH", pixel_format, data_format, *image.shape[:2])
+    return painted(chunk(b"GBIX", bytes(8)) + chunk(b"PVRT", header + bytes(size)), image)
+
+
+def gvr(flags: int, data_format: int, image: Picture, size: int) -> bytes:
+    header = struct.pack(">2xBBHH", flags, data_format, *image.shape[:2])
+    return painted(chunk(b"GBIX", bytes(8)) + chunk(b"GVRT", header + bytes(size)), image)
+
+
 def textures() -> dict[str, bytes]:
+    liveries = ("e8b923", "b5222c", "f4ecd8"), ("c9d1d9", "1f4fa3", "f4ecd8"), ("3a3a44", "2c8a4b", "e8b923")
     return {
         "ps2/bricks.svr": svr(1, PSMCT16, 0x6B, pictures.bricks(), 5),
         "ps2/planet.svr": svr(2, PSMCT32, 0x6D, pictures.planet(), 5),
@@ -77,6 +102,11 @@ def textures() -> dict[str, bytes]:
             planks=pvrt(PSMCT16, 0x67, pictures.planks(), 4),
             water=pvrt(PSMCT32, 0x6D, pictures.water(), 3),
         ),
+        "ps2/shield.tm2": tim2(pictures.shield(), *(pictures.shirt_colours(*parts) for parts in liveries)),
+        "dreamcast/dunes.pvr": pvr(1, 0x04, pictures.dunes(), 2048 + 5464),  # RGB565, VQ with mips
+        "dreamcast/ring.pvr": pvr(2, 0x01, pictures.ring(), 128 * 128 * 2),  # ARGB4444, twiddled
+        "gamecube/ice.gvr": gvr(0x01, 0x0E, pictures.ice(), 11008),  # CMPR with mips
+        "gamecube/leaf.gvr": gvr(0x28, 0x09, pictures.leaf(), 512 + 128 * 128),  # C8 with an RGB5A3 palette
         "glide/marble.3df": glide("yiq", pictures.marble()),
         "glide/lava.3df": glide("rgb565", pictures.lava()),
         "glide/stained_glass.3df": glide("p8", pictures.stained_glass()),

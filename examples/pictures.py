@@ -150,6 +150,45 @@ def shirt() -> Picture:
 
 
 def shirt_colours(*parts: str) -> Picture:
-    """A palette for `shirt`, as a picture of 4x4."""
+    """A palette for `shirt` or `shield`, as a picture of 4x4."""
     rgb = np.array([list(bytes.fromhex(colour)) for colour in ("000000", *parts)], float)[:, None].repeat(4, axis=1)
     return picture(rgb, np.tile(np.linspace(0.79, 1, 4), (4, 1)), np.arange(4.0).clip(0, 1)[:, None])
+
+
+def shield() -> Picture:
+    """Indices, as for `shirt`: a rim, a field and a chevron."""
+    x, y = grid(128)
+    side = np.abs(x - 0.5)
+    outline = np.maximum(side / 0.4 + ((y - 0.45).clip(0) / 0.5) ** 2, (0.45 - y) / 0.38)
+    part = np.where(outline > 0.86, 1, np.where(np.abs(y - side * 0.9 - 0.33) < 0.08, 3, 2))
+    shade = (3.6 - x * 1.6 - y + noise(128, 21, 1.2) - 0.5).clip(0, 3).astype(int)
+    return np.where(outline < 1, part * 4 + shade, 0).astype(np.uint8)
+
+
+def dunes() -> Picture:
+    x, y = grid(128)
+    phase = (y * 5 + x + noise(128, 22, 2.6) * 1.8) % 1
+    slope = np.where(phase < 0.75, phase / 0.75, (1 - phase) / 0.25)
+    return picture(ramp(slope * 0.85 + noise(128, 23, 0.6) * 0.15, "8a4f24", "d9974a", "f7d89a"))
+
+
+def ring() -> Picture:
+    x, y = (axis * 2 - 1 for axis in grid(128))
+    across = (np.hypot(x, y) - 0.68) / 0.2
+    bulge = np.sqrt((1 - across**2).clip(0))
+    light = bulge * 0.65 - across * (x + y) * 0.4
+    return picture(ramp(light, "6b3c00", "e09a10", "ffe066", "ffffff"), alpha=((1 - np.abs(across)) * 12).clip(0, 1))
+
+
+def ice() -> Picture:
+    tone, edge = cells(128, 14, 24)
+    return picture(ramp(tone * 0.25 + noise(128, 25) * 0.35 + np.exp(-edge * 70) * 0.6, "1d5d8f", "6fc3e8", "ffffff"))
+
+
+def leaf() -> Picture:
+    x, y = (axis * 2 - 1 for axis in grid(128))
+    along, across = (x - y) / 2**0.5, (x + y) / 2**0.5
+    room = 0.5 * np.cos(along.clip(-1.1, 1.1) / 2.2 * np.pi) * (1 - along * 0.25) - np.abs(across)
+    is_vein = (np.abs(across) < 0.018) | ((along - np.abs(across) * 1.2) * 4 % 1 < 0.09)
+    green = ramp(noise(128, 26) * 0.5 + room * 0.6 + is_vein * 0.35, "14501f", "3f9b35", "c3e876")
+    return picture(green, alpha=(room * 50).clip(0, 1))

@@ -1,4 +1,4 @@
-"""Decode the textures of Sega's PS2 games and of 3dfx Glide on the GPU."""
+"""Decode PS2, Dreamcast, GameCube and 3dfx Glide textures on the GPU."""
 
 import typing as _typing
 

@@ -18,6 +18,7 @@ uint clut_entry(DecodeJob job, uint position) {
 uint clut_linear(DecodeJob job, uint index) { return clut_entry(job, index); }
 
 #include FAMILY
+#include "common/defaults.glsl"
 
 void main() {
     DecodeJob job = this_job();

@@ -14,5 +14,6 @@ layout(local_size_x = GROUP_SIZE) in;
 #include "common/output.glsl"
 #include "common/rows.glsl"
 #include FAMILY
+#include "common/defaults.glsl"
 
 void main() { DECODE_TILE(this_job()); }

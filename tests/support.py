@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from builders import build
+from builders import build, consoles
 from PIL import Image
 
 import gpudec
@@ -22,7 +22,7 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests/data"
 EXAMPLES = ROOT / "examples/textures"
 CORPUS = Path(os.environ["GPUDEC_CORPUS"]) if os.environ.get("GPUDEC_CORPUS") else None
-COLLECTIONS = [DATA, CORPUS] if CORPUS else [DATA]
+COLLECTIONS = [DATA, DATA / "ninja", DATA / "ps2"] + ([CORPUS, CORPUS / "ninja", CORPUS / "ps2"] if CORPUS else [])
 GPUDEC = [sys.executable, "-m", "gpudec"]
 
 
@@ -36,6 +36,7 @@ def listed(index):
     return [
         pytest.param(folder, name, entry, id=name)
         for folder in COLLECTIONS
+        if (folder / index).exists()
         for name, entry in json.loads((folder / index).read_text("utf-8")).items()
     ]
 
@@ -94,11 +95,12 @@ def mutations(data, rng, count, span=None):
 
 def random_textures(seed, count):
     rng = random.Random(seed)
-    files = (build.any_texture(rng) for _ in range(count))
-    return [
-        gpudec.load(data).with_palette(gpudec.load_palette(palette)) if palette else gpudec.load(data)
-        for data, palette in files
-    ]
+    textures = []
+    for _ in range(count):
+        data, palette, swizzle = consoles.any_texture(rng) if rng.random() < 0.6 else (*build.any_texture(rng), "none")
+        texture = gpudec.load(data).with_swizzle(swizzle)
+        textures.append(texture.with_palette(gpudec.load_palette(palette)) if palette else texture)
+    return textures
 
 
 def or_grey(texture):
@@ -116,6 +118,7 @@ def paint(path):
 def textures_of(folder, name, entry):
     """A listed file's textures, with the palettes that its expected values assume."""
     for texture in gpudec.scan(folder / name):
+        texture = texture.with_swizzle(entry.get("swizzle", "none"))
         if texture.needs_palette and "palette" in entry:
             texture = texture.with_palette(gpudec.load_palette(folder / entry["palette"]))
         yield or_grey(texture)

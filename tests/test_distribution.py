@@ -59,7 +59,7 @@ def test_many_discs(needs_gl, tmp_path):
     assert len(lines) == 2 and not any(line.endswith("numpy") for line in lines)
     pictures = sorted(sha256(picture(path)) for path in (tmp_path / "out/0-disc.iso").iterdir())
     assert pictures == sorted(sha256(gpudec.decode(texture)) for texture in gpudec.scan(DATA / "packs/disc.iso"))
-    assert len(tree(tmp_path / "out/1-textures")) == 13
+    assert len(tree(tmp_path / "out/1-textures")) == 18
 
 
 def test_the_benchmarks_run(needs_gl):

@@ -22,7 +22,8 @@ class TextureFile(ImageFile.ImageFile):
 
     @classmethod
     def accepts(cls, prefix: bytes) -> bool:
-        return prefix.startswith(cls.file_type.magics)
+        """A packed file may have its size in front."""
+        return prefix.startswith(cls.file_type.magics) or prefix.startswith(cls.file_type.magics, 4)
 
     def _open(self) -> None:
         path = os.fsdecode(self.filename)
@@ -58,7 +59,7 @@ class TextureFile(ImageFile.ImageFile):
         """Several file types may share a magic."""
         if isinstance(frame, Error):
             return not isinstance(frame, UnsupportedError)
-        return frame.layout.container.upper() == self.format
+        return frame.layout.container == self.file_type.container
 
     def _choose(self, frame: int) -> None:
         texture = self._frames[frame]
@@ -73,7 +74,7 @@ def register_plugins() -> None:
     for file_type in file_types():
         if file_type.holds == "palette":
             continue
-        name = file_type.name.lstrip(".").upper()
+        name = file_type.container.upper()
         attributes = {"format": name, "format_description": file_type.description, "file_type": file_type}
         plugin: Any = type(f"{name}File", (TextureFile,), attributes)
         globals()[plugin.__name__] = plugin  # so that an opened image can be pickled

@@ -11,6 +11,7 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import with_swizzle
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -83,6 +84,11 @@ class Texture:
         return Palette(record) if record else None
 
     @property
+    def palettes(self) -> tuple[Palette, ...]:
+        """Every embedded one. Give one of them to `with_palette` to use it."""
+        return tuple(map(Palette, self._record.embedded_palettes))
+
+    @property
     def needs_palette(self) -> bool:
         """Whether decoding is impossible until `with_palette` supplies one."""
         return self._record.needs_palette
@@ -90,6 +96,10 @@ class Texture:
     def with_palette(self, palette: Palette) -> Texture:
         """The same texels with other colours."""
         return Texture(self._record.with_palette(palette._record))
+
+    def with_swizzle(self, swizzle: str) -> Texture:
+        """The same bytes in another texel order, for TIM2, whose header cannot tell."""
+        return Texture(with_swizzle(self._record, swizzle))
 
     def indices(self, level: int = 0) -> Bytes:
         """`(height, width)` palette indices, unpacked and unswizzled."""

@@ -12,6 +12,7 @@ from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import swizzle_names
 from gpudec._scan.selection import Selection, read_palettes
 
 
@@ -26,6 +27,12 @@ def add_alpha(parser: ArgumentParser) -> None:
         choices=ALPHA_MODES,
         default="auto",
         help="how alpha is read; raw keeps the PS2's 0x80 (default: auto)",
+    )
+
+
+def add_swizzle(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--swizzle", choices=swizzle_names(), default="none", help="of TIM2 pictures, whose headers cannot tell"
     )
 
 
@@ -45,6 +52,7 @@ def add_selection(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--no-search", action="store_true", help="do not look for signatures in unknown data")
     parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
+    add_swizzle(parser)
     add_alpha(parser)
     add_backend(parser)
 
@@ -80,6 +88,7 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
         each_palette=is_collection,
         search=not arguments.no_search,
         salvage=arguments.salvage,
+        swizzle=arguments.swizzle,
     )
 
 

@@ -6,6 +6,7 @@ from gpudec._cli.report import Report
 from gpudec._core.disk import open_file, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
+from gpudec._families.registry import with_swizzle
 from gpudec._scan.selection import split_label
 from gpudec._scan.single import load_palette, load_texture
 
@@ -16,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT", help="the patched copy")
     parser.add_argument("--member", metavar="M", help="which texture, as `gpudec info` prints it")
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
+    options.add_swizzle(parser)
     options.add_alpha(parser)
     options.add_patching(parser)
 
@@ -29,7 +31,7 @@ def run(arguments: Namespace, report: Report) -> None:
     if os.path.exists(source) and not os.path.isfile(source):
         raise Error("must be an ordinary file; for a folder, use `gpudec import`", source)
     stamp = stamp_of(source)
-    texture = load_texture(source, arguments.member or member)
+    texture = with_swizzle(load_texture(source, arguments.member or member), arguments.swizzle)
     inputs = [source, arguments.picture]
     if texture.given_palette:
         inputs.append(texture.given_palette.origin.source)

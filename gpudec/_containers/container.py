@@ -18,9 +18,14 @@ class Container(ABC):
     """Has no state. One that makes a `Layer` overrides `unpack`, and `put_back` if it can be patched."""
 
     patch_refusal: str | None = None
+    signature: Signature | None = None
 
     @abstractmethod
     def recognises(self, head: bytes, span: Span) -> bool: ...
+
+    def stated_size(self, span: Span) -> int:
+        """Of the whole entry, header included. The search needs it, as it knows only where a hit starts."""
+        return span.size
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
         raise NotImplementedError
@@ -70,14 +75,22 @@ class Wrapper(Container):
     def inner_layer(self, span: Span) -> Layer: ...
 
 
+class Refused(Wrapper):
+    """Recognised only to be named, and so that it is never searched as if it were plain."""
+
+    def __init__(self, reason: str, *magics: bytes) -> None:
+        self._reason = reason
+        self._magics = magics
+
+    def recognises(self, head: bytes, span: Span) -> bool:
+        return head.startswith(self._magics)
+
+    def inner_layer(self, span: Span) -> Layer:
+        raise UnsupportedError(self._reason)
+
+
 class Compression(Container):
     """Holds one stream. A scan gathers many, and has them expanded together."""
-
-    signature: Signature | None = None
-
-    @abstractmethod
-    def stated_size(self, span: Span) -> int:
-        """Of the whole entry, header included."""
 
     @abstractmethod
     def peek(self, span: Span) -> bytes:

@@ -11,5 +11,6 @@ if TYPE_CHECKING:
     Colours: TypeAlias = NDArray[np.uint32]  # each is R, G, B, A as one little-endian word
     Values: TypeAlias = NDArray[np.unsignedinteger[Any]]  # texels or CLUT entries, as stored
     Positions: TypeAlias = NDArray[np.intp]
+    Mask: TypeAlias = NDArray[np.bool_]
 else:
-    Bytes = Rgba = Colours = Values = Positions = Any
+    Bytes = Rgba = Colours = Values = Positions = Mask = Any

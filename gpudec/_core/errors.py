@@ -45,6 +45,10 @@ class PictureError(Error, ValueError):
     """A picture cannot replace the texture."""
 
 
+class SwizzleError(UnsupportedError, ValueError):
+    """A texture of this kind or size cannot have the swizzle that was asked for."""
+
+
 class FileError(Error, OSError):
     """The operating system refused. Callers may catch it as either base class."""
 

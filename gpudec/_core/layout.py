@@ -13,10 +13,11 @@ class TexelOrder(NamedTuple):
     name: str
     tile_width: int
     tile_height: int
+    band_height: int | None = None  # so many rows are stored together; None if rows from all over are mixed
 
 
 # Row after row, with no gaps. A shader takes such a level as a single long row.
-ROWS = TexelOrder("rows", 8192, 1)
+ROWS = TexelOrder("rows", 8192, 1, band_height=1)
 
 
 class Level(NamedTuple):
@@ -39,20 +40,46 @@ class Clut(NamedTuple):
     offset: int
     size: int
     order: str = LINEAR  # the entry's family knows any other; its shader has a function `clut_NAME`
+    positions_stored: int | None = None  # where that is not its count, as another CLUT's entries lie among its own
 
     @property
     def end(self) -> int:
         return self.offset + self.size
+
+    @property
+    def stored_count(self) -> int:
+        return self.positions_stored or self.entry_count
+
+    def at_start(self) -> "Clut":
+        """The same, once its bytes are cut out."""
+        return Clut(self.entry, self.entry_count, 0, self.size, self.order, self.positions_stored)
+
+
+class Codebook(NamedTuple):
+    """Blocks of texels that the levels refer to. It lies in front of them."""
+
+    offset: int
+    entry_count: int
 
 
 class Layout(NamedTuple):
     container: str
     format: Format
     levels: tuple[Level, ...]  # largest first; in the bytes, they may lie in that order or the reverse
-    clut: Clut | None = None  # None also where the palette is in another file
+    clut: Clut | None = None  # the embedded one in use. None also where the palette is in another file.
     stated: tuple[tuple[str, int | str], ...] = ()  # header fields to show as metadata
+    cluts: tuple[Clut, ...] = ()  # every embedded one, where there are several
+    codebook: Codebook | None = None
+    variant: str = ""  # tells apart layouts of one format and size that make other pictures of the same bytes
 
     def extent(self, level_count: int | None = None) -> tuple[int, int]:
-        """The start and end of the bytes that hold the levels, or the first few of them."""
+        """The start and end of the bytes that hold the levels, or the first few of them, and any codebook."""
         first, last = self.levels[0], self.levels[:level_count][-1]
-        return min(first.offset, last.offset), max(first.end, last.end)
+        start = self.codebook.offset if self.codebook else min(first.offset, last.offset)
+        return start, max(first.end, last.end)
+
+    def with_levels(self, levels: tuple[Level, ...]) -> "Layout":
+        return self._replace(levels=levels)
+
+    def with_clut(self, clut: Clut | None) -> "Layout":
+        return self._replace(clut=clut)

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gpudec._core.format import packed_format
-from gpudec._core.layout import Clut
+from gpudec._core.format import Format, packed_format
+from gpudec._core.layout import LINEAR, Clut
 from gpudec._core.origin import Origin
 
 _GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")  # of no family
@@ -24,11 +24,11 @@ class PaletteRecord(NamedTuple):
     def is_long_enough_for(self, palette_size: int) -> bool:
         return palette_size > 0 and self.clut.entry_count >= min(palette_size, _FEWEST_FOR_8_BIT)
 
-    def is_worth_offering_for(self, palette_size: int) -> bool:
-        """A full 8-bit palette is long enough for a 4-bit texture, but is not meant for one."""
-        if self.clut.entry_count == 256 and palette_size == 16:
+    def is_worth_offering_for(self, format: Format) -> bool:
+        """Not one of another console, nor for a 4-bit texture one that is in the order of an 8-bit texture's."""
+        if self.clut.entry.family != format.family or (self.clut.order != LINEAR and format.palette_size == 16):
             return False
-        return self.is_long_enough_for(palette_size)
+        return self.is_long_enough_for(format.palette_size)
 
 
 def grey_palette(count: int) -> PaletteRecord:

@@ -5,9 +5,12 @@ from typing import NamedTuple
 
 from gpudec._core.span import Span
 
+LONGEST_LEAD_IN = 20
+
 
 class Signature(NamedTuple):
     tag: bytes  # four bytes
     followed_by: bytes  # a regular expression for up to 28 more, which turns most false tags away in C
     is_likely: Callable[[Span], bool]  # takes the span from the tag on; raising CorruptError also means no
-    lead_in: Callable[[bytes], int] | None = None  # how many of the 16 bytes before the tag belong to the entry
+    # How many bytes before the tag belong to the entry. It takes a span that starts with some, and their count.
+    lead_in: Callable[[Span, int], int] | None = None

@@ -22,6 +22,7 @@ class TextureRecord(NamedTuple):
     global_index: int | None = None
     given_palette: PaletteRecord | None = None  # paired or chosen; it takes the place of an embedded one
     missing: int = 0  # bytes at the end that salvaging made up
+    stated: tuple[tuple[str, int | str], ...] = ()  # metadata that would keep textures from sharing a Layout
 
     @property
     def width(self) -> int:
@@ -41,9 +42,8 @@ class TextureRecord(NamedTuple):
 
     @property
     def metadata(self) -> dict[str, int | str]:
-        if self.global_index is None:
-            return dict(self.layout.stated)
-        return {"global_index": self.global_index, **dict(self.layout.stated)}
+        stated = dict(self.layout.stated + self.stated)
+        return stated if self.global_index is None else {"global_index": self.global_index, **stated}
 
     @property
     def has_external_palette(self) -> bool:
@@ -59,8 +59,14 @@ class TextureRecord(NamedTuple):
         clut = self.layout.clut
         if self.given_palette or clut is None or not self.palette_size:
             return self.given_palette
-        moved = Clut(clut.entry, clut.entry_count, 0, clut.size, clut.order)
-        return PaletteRecord(self.origin, moved, self.data[clut.offset : clut.end])
+        return self._embedded_palette(clut)
+
+    @property
+    def embedded_palettes(self) -> tuple[PaletteRecord, ...]:
+        layout = self.layout
+        if layout.clut is None or not self.palette_size:
+            return ()
+        return tuple(map(self._embedded_palette, layout.cluts or [layout.clut]))
 
     @property
     def has_scalable_alpha(self) -> bool:
@@ -95,11 +101,32 @@ class TextureRecord(NamedTuple):
         name = self.layout.format.name
         if not self.palette_size:
             raise located(PaletteError(f"{name} textures take no palette"), self.origin)
-        if not palette.is_long_enough_for(self.palette_size):
+        if palette.origin == self.origin and self.layout.cluts and palette in self.embedded_palettes:
+            return self.with_embedded_palette(self.embedded_palettes.index(palette))
+        if not self.can_take(palette):
             which = label(palette.origin.source, palette.origin.member) or palette.origin.name
             counts = f"it has {palette.clut.entry_count} entries, and {name} takes {self.palette_size}"
             raise located(PaletteError(f"the palette {which} is too short: {counts}"), self.origin)
         return self._replace(given_palette=palette)
+
+    def can_take(self, palette: PaletteRecord) -> bool:
+        """Some tools write only as many entries as the picture uses."""
+        if palette.is_long_enough_for(self.palette_size):
+            return True
+        format, level, count = self.layout.format, self.layout.levels[0], palette.clut.entry_count
+        if not format.is_only_an_index:
+            return False
+        fitting = range(count) if format.block_bits == 8 else [a << 4 | b for a in range(count) for b in range(count)]
+        return not self.data[level.offset : level.end].translate(None, delete=bytes(fitting))
+
+    def with_embedded_palette(self, number: int) -> TextureRecord:
+        return self._replace(layout=self.layout.with_clut(self.layout.cluts[number]), given_palette=None)
+
+    def with_layout(self, layout: Layout) -> TextureRecord:
+        return self._replace(layout=layout)
+
+    def with_origin(self, origin: Origin) -> TextureRecord:
+        return self._replace(origin=origin)
 
     def without_given_palette(self) -> TextureRecord:
         return self._replace(given_palette=None)
@@ -113,14 +140,20 @@ class TextureRecord(NamedTuple):
 
     def content_hash(self) -> str:
         """Of all that decides the picture: not of names, global index or trailing padding. Manifests store it."""
-        digest = xxh3_128(f"{self.layout.format.name} {self.width}x{self.height} {self.level_count}".encode())
-        start, end = self.layout.extent()
+        layout = self.layout
+        digest = xxh3_128(
+            f"{layout.format.name} {self.width}x{self.height} {self.level_count}{layout.variant}".encode()
+        )
+        start, end = layout.extent()
         digest.update(memoryview(self.data)[start:end])
         in_use = None if self.needs_palette else self.clut_in_use()
         if in_use:
             clut, data = in_use
             digest.update(clut.entry.name.upper().encode() + data[clut.offset : clut.end])
         return digest.hexdigest()
+
+    def _embedded_palette(self, clut: Clut) -> PaletteRecord:
+        return PaletteRecord(self.origin, clut.at_start(), self.data[clut.offset : clut.end])
 
 
 class DecodedRecord(NamedTuple):

@@ -7,9 +7,9 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Colours, Rgba
 from gpudec._core.texture import TextureRecord
-from gpudec._edit.quantise import nearest_entries, quantise
 from gpudec._families.colours import ALPHA_BITS, as_colours, as_rgba
 from gpudec._families.decode import codec_for, texture_indices
+from gpudec._families.quantise import nearest_entries, quantise
 from gpudec._families.values import pack_values, unpack_values
 
 _WITHOUT_ALPHA = np.array([1, 1, 1, 0], np.uint8)
@@ -31,11 +31,13 @@ class ClutEditor:
         self.rgba = self._before.copy()
 
         given = texture.given_palette
-        self._may_change = not keep and given is None and self._codec.can_rewrite(self.clut)
+        is_the_only_one = given is None and not texture.layout.cluts  # the others depend on the same indices
+        self._may_change = not keep and is_the_only_one and self._codec.can_rewrite(self.clut)
         self._is_unknown = given is not None and not given.origin.source  # a grey one stands in for it
         self._colour_before_alpha = False
         # Past the end of a short palette the hardware has leftovers, so only indices already in use may point there.
-        self._is_usable = self._positions < self.clut.entry_count
+        self._is_stored = self._positions < self.clut.stored_count
+        self._is_usable = self._is_stored.copy()
         if not self._is_usable.all():
             self._is_usable[texture_indices(texture, 0)] = True
 
@@ -52,10 +54,10 @@ class ClutEditor:
 
     def adopt(self, indices: Bytes, palette: Rgba) -> bool:
         """Takes an indexed picture's palette, if that is possible."""
-        if not (self._may_change and self._can_use(indices)):
+        if not (self._may_change and self._can_use(indices) and self._is_stored[indices].all()):
             return False
         self.rgba[: len(palette), : self._channels] = palette[: self._size, : self._channels]
-        self.rgba = self._snap(self.rgba)
+        self.rgba = np.where(self._is_stored[:, None], self._snap(self.rgba), self._before)
         return True
 
     def choose_colours(self, levels: Sequence[Rgba]) -> None:
@@ -63,16 +65,17 @@ class ClutEditor:
         if self._holds(levels[0], 4):
             return
         # With the alpha that it hid, the picture may need a new CLUT. If none can hold it, its colours come first.
-        could_be_exact = self._may_change and len(np.unique(as_colours(levels[0]))) <= self._size
+        slots = np.flatnonzero(self._is_stored)
+        could_be_exact = self._may_change and len(np.unique(as_colours(levels[0]))) <= len(slots)
         self._colour_before_alpha = not could_be_exact and self._channels == 3 and self._holds(levels[0], 3)
         if self._colour_before_alpha or not self._may_change:
             return
-        chosen = quantise(levels[0], self._size, self._snap)
-        spare = self._size - len(chosen)
+        chosen = quantise(levels[0], len(slots), self._snap)
+        spare = len(slots) - len(chosen)
         if spare and len(levels) > 1:
             lower_levels = np.concatenate([level.reshape(-1, 4) for level in levels[1:]])
             chosen = np.concatenate([chosen, quantise(lower_levels, spare, self._snap)])
-        self.rgba[: len(chosen)] = chosen
+        self.rgba[slots[: len(chosen)]] = chosen
 
     def find_indices(self, rgba: Rgba) -> Colours:
         usable = np.flatnonzero(self._is_usable).astype(np.uint32)
@@ -87,7 +90,7 @@ class ClutEditor:
     def to_bytes(self) -> bytes:
         """Entries that are as they were keep their very bits."""
         entry = self.clut.entry
-        values = unpack_values(entry, self._data, self.clut.offset, self.clut.entry_count).astype(np.uint32)
+        values = unpack_values(entry, self._data, self.clut.offset, self.clut.stored_count).astype(np.uint32)
         is_changed = (self.rgba != self._before).any(axis=1)
         positions = self._positions[is_changed]
         new_values = self._codec.nearest_values(entry, self.rgba, self._alpha)[is_changed]

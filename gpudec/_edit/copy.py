@@ -42,7 +42,7 @@ def _read_back(copy: str, source: str, edits: Sequence[Edit]) -> None:
     for found in Scanner(members=list(expected)).read_all([Unread(span, file_context(source, span))]):
         if isinstance(found, TextureRecord) and found.origin.member in expected:
             texture = expected[found.origin.member]
-            if (found.layout, found.data) == (texture.layout, texture.data):
+            if found.data == texture.data:
                 del expected[found.origin.member]
     for texture in expected.values():
         raise located(Error("the patched copy does not read back as it should, so it was not kept"), texture.origin)

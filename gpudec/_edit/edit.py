@@ -31,7 +31,7 @@ class Edit(NamedTuple):
         if self.psnr >= _LEAST_GOOD_PSNR:
             return None
         texture = self.texture
-        if texture.given_palette or (texture.layout.clut and not texture.palette_size):
+        if texture.given_palette or texture.layout.cluts or (texture.layout.clut and not texture.palette_size):
             advice = "its colours are fixed, so paint with those that it has"
         elif texture.palette_size:
             advice = f"reduce the picture to {texture.palette_size} colours in your editor, and avoid --keep-palette"

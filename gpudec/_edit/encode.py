@@ -54,8 +54,9 @@ class _Encoder:
         if self._is_untouched.all():
             return self._texture
         levels = self._levels_for(self._picture.rgba)
-        values = [self._codec.nearest_values(self._format, level, self._alpha) for level in levels]
-        return self._with_values([self._keep_untouched(values[0]), *values[1:]])
+        data = bytearray(self._texture.data)
+        self._codec.encode_levels(data, self._texture, levels, self._is_untouched, self._alpha)
+        return self._texture.with_data(bytes(data))
 
     def encode_indexed(self, keep_palette: bool) -> TextureRecord:
         clut = ClutEditor(self._texture, self._alpha, self._channels, keep=keep_palette)

@@ -50,7 +50,7 @@ class Export:
         self._backend = backend
         self._listener = listener
         self._jobs = jobs
-        self._cutter = PartCutter(selection.make_scanner(backend.expand))
+        self._cutter = PartCutter(selection.make_scanner(backend.expand, for_export=True))
         self._pool = Pool()
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way

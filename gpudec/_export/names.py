@@ -67,7 +67,9 @@ def wanted_name(origin: Origin, path: str, variant: str = "") -> WantedName:
     """For an item whose file is at `path` in the input tree. `variant` tells one texture's palettes apart."""
     whole = f"{path}/{origin.member}" if origin.member else path
     folder, _, leaf = whole.replace("\\", "/").rpartition("/")
-    if not origin.member:
+    if origin.has_senior_namesake:
+        stem = leaf
+    elif not origin.member:
         stem = origin.name or leaf
     elif leaf.startswith(f"{origin.name}."):
         number = _MEMBER_NUMBER.search(leaf)

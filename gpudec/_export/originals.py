@@ -13,6 +13,7 @@ from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export import records
 from gpudec._export.places import Places
 from gpudec._export.records import Record
+from gpudec._families.registry import with_swizzle
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette
 
@@ -92,12 +93,14 @@ class OriginalFinder:
         return textures
 
     def _as_exported(self, texture: TextureRecord, record: Record) -> TextureRecord | None:
+        if swizzle := record.get("metadata", {}).get("swizzle"):
+            texture = with_swizzle(texture, swizzle)
         place = record["palette"]
         if not place or place["embedded"]:
             plain = texture.without_given_palette()
             return plain if plain.content_hash() == record["hash"] else None
         for palette in self._possible_palettes(texture, record):
-            if palette.is_long_enough_for(texture.palette_size):
+            if texture.can_take(palette):
                 coloured = texture.with_palette(palette)
                 if coloured.content_hash() == record["hash"]:
                     return coloured

@@ -67,7 +67,7 @@ class ExportWorker:
         self._selection = selection
         self._settings = settings
         self._backend = backend
-        self._scanner = selection.make_scanner(backend.expand)
+        self._scanner = selection.make_scanner(backend.expand, for_export=True)
         self._emulator = emulators().get(settings.format)
         self._places = Places(settings.folder)
         self._unfinished: dict[int, _PartScan] = {}

@@ -1,9 +1,11 @@
 """The numpy decoder and encoder: the fallback, and the oracle that the shaders are tested against."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.arrays import Colours, Positions, Rgba, Values
+from gpudec._core.arrays import Colours, Mask, Positions, Rgba, Values
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut, Level
 from gpudec._core.texture import TextureRecord
@@ -71,15 +73,17 @@ class Codec:
         return self._colour(texture.layout.format, np.array([value], np.uint32), clut, alpha).ravel()
 
     def read_clut(self, clut: Clut, data: bytes, alpha: Alpha) -> Colours:
-        """Its colours in index order: 16 of them, or 256, with transparent black past its end."""
-        colours = self.colours_of(clut.entry, unpack_values(clut.entry, data, clut.offset, clut.entry_count), alpha)
+        """Its colours in index order: at least 256, with transparent black past its end."""
+        count = clut.stored_count
+        colours = self.colours_of(clut.entry, unpack_values(clut.entry, data, clut.offset, count), alpha)
         positions = self.clut_positions(clut)
-        if positions is _IN_ORDER and clut.entry_count in (16, 256):
+        if positions is _IN_ORDER and count >= 256:
             return colours
-        if clut.entry_count < 256:
-            black = ALPHA_BITS if alpha == "opaque" else 0
-            colours = np.pad(colours, (0, 256 - clut.entry_count), constant_values=black)
-        return colours.take(positions)
+        if count < 256:
+            padded = np.full(256, ALPHA_BITS if alpha == "opaque" else 0, colours.dtype)
+            padded[:count] = colours
+            colours = padded
+        return colours if positions is _IN_ORDER else colours.take(positions)
 
     def can_rewrite(self, clut: Clut) -> bool:
         """Whether its entries are colours that an edit may replace."""
@@ -88,6 +92,17 @@ class Codec:
     def decode_level(self, texture: TextureRecord, level: Level, clut: Colours | None, alpha: Alpha) -> Rgba:
         """`alpha` is a mode as applied: never `auto`."""
         return self._colour(texture.layout.format, self.read_values(texture, level), clut, alpha)
+
+    def encode_levels(
+        self, data: bytearray, texture: TextureRecord, pictures: Sequence[Rgba], is_untouched: Mask, alpha: Alpha
+    ) -> None:
+        """Writes a picture for each level of a texture without a CLUT. `is_untouched` is about level 0's texels."""
+        format, levels = texture.layout.format, texture.layout.levels
+        for level, picture in zip(levels, pictures, strict=True):
+            values = self.nearest_values(format, picture, alpha)
+            if level is levels[0]:  # several stored values may show as one colour
+                values = np.where(is_untouched, self.read_values(texture, level), values)
+            self.write_values(data, format, level, values)
 
     def _colour(self, format: Format, values: Values, clut: Colours | None, alpha: Alpha) -> Rgba:
         if clut is None:

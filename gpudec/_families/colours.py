@@ -28,7 +28,9 @@ def colours_of(format: Format, values: Values, alpha: Alpha) -> Colours:
         return _every_colour(format, alpha == "opaque").take(values, mode="wrap")
     colours: Colours = values.astype(RGBA_WORD)
     rgba = as_rgba(colours)
-    if format.channels[0].shift:  # the wide formats differ only in which end red is at
+    if format.alpha.bits and not format.alpha.shift:  # the wide formats differ only in where red and alpha are
+        colours.byteswap(inplace=True)
+    elif format.channels[0].shift:
         rgba[..., 0], rgba[..., 2] = rgba[..., 2], rgba[..., 0].copy()
     if alpha == "opaque" or not format.alpha.bits:
         colours |= ALPHA_BITS

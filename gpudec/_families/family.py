@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
+from gpudec._containers.container import Container
 from gpudec._core.alpha import Alpha
 from gpudec._core.format import Format
 from gpudec._core.origin import Origin
@@ -34,6 +35,12 @@ class FileType(NamedTuple):
     magics: tuple[bytes, ...]  # four bytes each; several file types may share one
     read: Reader
     signatures: tuple[Signature, ...] = ()
+    round: int = 1  # of releases, in which it came. Where two textures want one output name, the earlier gets it.
+
+    @property
+    def container(self) -> str:
+        """As its textures' layouts have it."""
+        return self.name.lstrip(".").lower()
 
 
 class Emulator(Protocol):
@@ -56,6 +63,18 @@ class Emulator(Protocol):
         """None, unless this is the name or path of a file that the emulator dumped."""
 
 
+class Swizzler(Protocol):
+    """Texel orders that a header cannot tell, so that the user must."""
+
+    names: tuple[str, ...]
+
+    def names_for(self, texture: TextureRecord) -> tuple[str, ...]:
+        """Those that its container and format can have."""
+
+    def apply(self, texture: TextureRecord, name: str) -> TextureRecord:
+        """Raises UnsupportedError for a size that the swizzle cannot have."""
+
+
 def _always_scaled(texture: TextureRecord) -> Alpha:
     return "scaled"
 
@@ -68,3 +87,5 @@ class Family(NamedTuple):
     load_codec: Callable[[], Codec]  # a function, so that listing files need not load numpy
     auto_alpha: Callable[[TextureRecord], Alpha] = _always_scaled
     emulator: Emulator | None = None
+    swizzler: Swizzler | None = None
+    containers: Sequence[Container] = ()  # that only its own files come in, or that are mistaken for them

@@ -24,10 +24,14 @@ def salvage_texture(
     levels = tuple(level for level in layout.levels if level.offset < span.size)
     if layout.levels[0] not in levels:
         return None
-    shortened = Layout(layout.container, layout.format, levels, layout.clut, layout.stated)
-    _, end = shortened.extent()
+    shortened = layout.with_levels(levels)
+    end = _used_size(shortened)
     if end - span.size > _MOST_MADE_UP:
         return None
-    _, whole_end = layout.extent()
     data = span.read(0, end).ljust(end, b"\0")
-    return TextureRecord(origin, shortened, data, global_index, missing=max(whole_end - span.size, 1))
+    return TextureRecord(origin, shortened, data, global_index, missing=max(_used_size(layout) - span.size, 1))
+
+
+def _used_size(layout: Layout) -> int:
+    cluts = layout.cluts or filter(None, [layout.clut])
+    return max([layout.extent()[1], *(clut.end for clut in cluts)])

@@ -1,24 +1,33 @@
 """The one list of families. The search, the Pillow plugin, `--help` and the messages are derived from it."""
 
+from gpudec._containers.registry import CONTAINERS
 from gpudec._core.alpha import Alpha
+from gpudec._core.errors import SwizzleError
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
+from gpudec._families.dreamcast.family import DREAMCAST
 from gpudec._families.family import Emulator, Family, FileType
+from gpudec._families.gamecube.family import GAMECUBE
 from gpudec._families.glide.family import GLIDE
 from gpudec._families.ps2.family import PS2
 
 FAMILIES: dict[str, Family] = {}
 FILE_TYPES_BY_MAGIC: dict[bytes, list[FileType]] = {}
+ROUNDS: dict[str, int] = {}  # by container
 
 
 def register(family: Family) -> None:
     FAMILIES[family.name] = family
+    CONTAINERS.extend(family.containers)
     for file_type in family.file_types:
+        ROUNDS[file_type.container] = file_type.round
         for magic in file_type.magics:
             FILE_TYPES_BY_MAGIC.setdefault(magic, []).append(file_type)
 
 
 register(PS2)
+register(DREAMCAST)
+register(GAMECUBE)
 register(GLIDE)
 
 
@@ -35,7 +44,7 @@ def emulators() -> dict[str, Emulator]:
 
 
 def describe_families() -> str:
-    """Such as "Sega PS2 (SVR, SVM, SVP) and 3dfx Glide (.3df)"."""
+    """Such as "GameCube (GVR, GVM, GVP) and 3dfx Glide (.3df)"."""
     parts = []
     for family in FAMILIES.values():
         names = ", ".join(file_type.name for file_type in family.file_types)
@@ -48,6 +57,27 @@ def applied_alpha(texture: TextureRecord, alpha: Alpha) -> Alpha:
     if alpha != "auto":
         return alpha
     return FAMILIES[texture.layout.format.family].auto_alpha(texture)
+
+
+def swizzle_names() -> list[str]:
+    return [name for family in FAMILIES.values() if family.swizzler for name in family.swizzler.names]
+
+
+def swizzles_for(texture: TextureRecord) -> tuple[str, ...]:
+    swizzler = FAMILIES[texture.layout.format.family].swizzler
+    return swizzler.names_for(texture) if swizzler else ()
+
+
+def with_swizzle(texture: TextureRecord, name: str) -> TextureRecord:
+    layout, names = texture.layout, swizzles_for(texture)
+    swizzler = FAMILIES[layout.format.family].swizzler
+    if name == "none" and not names:
+        return texture
+    if not swizzler or not names:
+        raise SwizzleError(f"a {layout.container} header says how its texels lie, so it takes no swizzle")
+    if name not in names:
+        raise SwizzleError(f"the swizzle of {layout.format.name} must be {listed(names, 'or')}, not {name!r}")
+    return swizzler.apply(texture, name)
 
 
 def emulator_search_text(texture: TextureRecord) -> str:

@@ -13,7 +13,10 @@ def unpack_values(format: Format, data: bytes, offset: int, count: int) -> Value
     """`count` values, in stored order. They may be a read-only view of `data`."""
     if format.block_bits == 4:
         pairs = np.frombuffer(data, np.uint8, (count + 1) // 2, offset).astype("<u2")
-        pairs |= pairs << 4  # the first value is the low nibble: give each a byte of its own
+        if format.byte_order == "little":  # the first value is the low nibble: give each a byte of its own
+            pairs |= pairs << 4
+        else:
+            pairs = pairs >> 4 | pairs << 8
         pairs &= 0x0F0F
         return pairs.view(np.uint8)[:count]
     if format.block_bits == 24:
@@ -28,7 +31,7 @@ def pack_values(format: Format, values: Values) -> bytes:
     if format.block_bits == 4:
         pairs = flat[::2].astype(np.uint8)
         pairs[: len(flat) // 2] |= flat[1::2].astype(np.uint8) << 4
-        return pairs.tobytes()
+        return (pairs if format.byte_order == "little" else pairs << 4 | pairs >> 4).tobytes()
     if format.block_bits == 24:
         return flat.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3].tobytes()
     return flat.astype(_value_type(format.block_bits, format.byte_order), copy=False).tobytes()

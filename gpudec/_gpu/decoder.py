@@ -8,6 +8,7 @@ import numpy as np
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.errors import BackendError, located
 from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
@@ -165,7 +166,11 @@ class GpuDecoder:
 
     def _batch_of(self, strip: TextureRecord, alpha: Alpha) -> Batch:
         batch = Batch(self.limits, self.budget)
-        batch.add(strip, alpha, template_for(strip, alpha, False))
+        template = template_for(strip, alpha, False)
+        if not template.fits(self.limits):
+            reason = f"{strip.width}x{strip.height} in this order is past the device's limit; use the cpu backend"
+            raise located(BackendError(reason), strip.origin)
+        batch.add(strip, alpha, template)
         return batch
 
     def _run_for_textures(self, batch: Batch) -> "moderngl.Buffer":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 COMPUTE_VERSION = 430
 DRAWING_VERSION = 330
 
+_LINUX_GPU_NODES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-ctrl", "/dev/mali0")
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
 
 
@@ -102,6 +103,8 @@ def open_device(
 ) -> Device:
     """The best device, or the one with this number, or with this in its name."""
     wanted = "" if selector is None else str(selector).lower()
+    if hardware_only and not _may_have_hardware():
+        raise BackendError("this machine has no GPU")
     listed = candidates()
     if wanted.isdecimal() and len(wanted) < 3:  # a longer number is a model, such as 4090
         listed, wanted = listed[int(wanted) : int(wanted) + 1], ""
@@ -121,6 +124,11 @@ def open_device(
     which = "" if selector is None else f" matches {selector!r}"
     why = f" ({'; '.join(reasons)})" if reasons else ""
     raise BackendError(f"no OpenGL {version / 100:.1f} device{which}{why}; `gpudec doctor` says what to install")
+
+
+def _may_have_hardware() -> bool:
+    """Even listing the devices may load Mesa's LLVM, which takes some 50 MiB in each worker."""
+    return sys.platform != "linux" or any(map(os.path.exists, _LINUX_GPU_NODES))
 
 
 def open_drawing_device(selector: int | str | None = None) -> Device:

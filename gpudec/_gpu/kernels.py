@@ -16,10 +16,13 @@ if TYPE_CHECKING:
 class TexelKernel(NamedTuple):
     format: Format
     order: TexelOrder
+    is_ragged: bool = False  # the rows are not whole quads, so it stores texel by texel
 
     def source(self, tuning: Tuning) -> str:
         defines = _format_defines(self.format) | _tuning_defines(tuning)
         defines["DECODE_TILE"] = f"decode_{self.order.name}"
+        defines[f"ORDER_{self.order.name.upper()}"] = 1
+        defines["RAGGED"] = int(self.is_ragged)
         defines["TILE_WIDTH"] = f"{self.order.tile_width}u"
         defines["TILE_HEIGHT"] = f"{self.order.tile_height}u"
         return glsl.source("texels.comp", defines, self.format.family)
@@ -41,7 +44,8 @@ Kernel: TypeAlias = TexelKernel | ClutKernel
 def _format_defines(format: Format) -> dict[str, int | str]:
     defines: dict[str, int | str] = {
         f"FORMAT_{format.name.upper()}": 1,
-        "BITS": format.block_bits,
+        "BITS": min(format.block_bits, 32),
+        "BLOCK_WIDTH": format.block_width,
         "BIG_ENDIAN": int(format.byte_order == "big"),
         "INDEX_BITS": format.index_field.bits,
         "SCALES_ALPHA": int(format.opaque_alpha != 0xFF),

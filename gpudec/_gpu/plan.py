@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.format import Format, round_up
+from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.layout import ROWS, Clut, Layout, Level
 from gpudec._core.texture import TextureRecord
 from gpudec._gpu import glsl
@@ -20,9 +20,9 @@ from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel
 DECODE_JOB = glsl.record_type("common/job.glsl", "DecodeJob")
 CLUT_BYTES = 256 * 4  # once expanded
 QUAD_BYTES = 16
-READ_AHEAD = 32  # a kernel may read this many bytes past the last level
+READ_AHEAD = 80  # a kernel may read this many bytes past the last level
 _MOST_TEXELS_AT_ONCE = 32  # and write the rest of this many texels past a level's end
-_STRIP_ROWS = 128  # a whole number of tiles in every order, so that a strip is contiguous in the file
+_STRIP_ROWS = 128  # a whole number of bands in every order, so that a strip is contiguous in the file
 
 # Batches sort their jobs by kernel, for which they need a number. CLUT kernels have negative ones, so they run first.
 _KERNEL_NUMBERS: dict[Kernel, int] = {}
@@ -50,7 +50,8 @@ class Template(NamedTuple):
     outputs: tuple[LevelOutput, ...]
 
     def fits(self, limits: Limits) -> bool:
-        return self.footprint + READ_AHEAD <= limits.storage_bytes and self.job_count <= limits.work_groups
+        largest = max(self.stored_size + READ_AHEAD, self.footprint)
+        return largest <= limits.storage_bytes and self.job_count <= limits.work_groups
 
 
 class Dispatch(NamedTuple):
@@ -129,18 +130,25 @@ def template_for(texture: TextureRecord, alpha: Alpha, mips: bool) -> Template:
 def strips(texture: TextureRecord, mips: bool) -> Iterator[tuple[int, int, TextureRecord]]:
     """A texture too large for the device, as (level, top row, a texture of just those rows)."""
     layout = texture.layout
-    clut, clut_data = layout.clut, b""
-    if clut:
-        clut_data = texture.data[clut.offset : clut.end]
-        clut = Clut(clut.entry, clut.entry_count, 0, clut.size, clut.order)
+    clut_data = texture.data[layout.clut.offset : layout.clut.end] if layout.clut else b""
+    bare_layout = Layout(layout.container, layout.format, (), layout.clut.at_start() if layout.clut else None)
     for number, level in enumerate(layout.levels if mips else layout.levels[:1]):
+        if level.order.band_height is None:
+            yield number, 0, texture.with_layout(layout.with_levels((level,)))
+            continue
         for top in range(0, level.height, _STRIP_ROWS):
-            height = min(_STRIP_ROWS, level.height - top)
-            start = level.offset + layout.format.size_of(level.width, top)
-            strip = Level(len(clut_data), layout.format.size_of(level.width, height), level.width, height, level.order)
-            data = clut_data + texture.data[start : start + strip.size]
-            strip_layout = Layout(layout.container, layout.format, (strip,), clut)
-            yield number, top, TextureRecord(texture.origin, strip_layout, data, given_palette=texture.given_palette)
+            bottom = min(top + _STRIP_ROWS, level.height)
+            start, end = (level.offset + _size_of_rows(layout.format, level, rows) for rows in (top, bottom))
+            strip = Level(len(clut_data), end - start, level.width, bottom - top, level.order)
+            data = clut_data + texture.data[start:end]
+            yield number, top, texture.with_layout(bare_layout.with_levels((strip,))).with_data(data)
+
+
+def _size_of_rows(format: Format, level: Level, rows: int) -> int:
+    if level.order == ROWS:
+        return format.size_of(level.width, rows)
+    band_height = level.order.band_height or level.height
+    return level.size // divide_up(level.height, band_height) * divide_up(rows, band_height)
 
 
 @lru_cache(maxsize=1024)
@@ -158,7 +166,7 @@ def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: 
     if clut:
         job = _blank_jobs(1, clut.entry, alpha)
         job["source"] = lead + clut.offset + (used if given_clut else 0)
-        job["width"] = clut.entry_count
+        job["width"] = clut.stored_count
         jobs_by_kernel.append((ClutKernel(clut.entry, clut.order), job))
     outputs, output_size = [], 0
     for level in levels:
@@ -166,7 +174,11 @@ def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: 
         jobs = _blank_jobs(len(corners), layout.format, alpha)
         jobs["source"], jobs["target"] = lead + level.offset, output_size // QUAD_BYTES
         jobs["width"], jobs["height"], jobs["corner"] = level.width, level.height, corners
-        jobs_by_kernel.append((TexelKernel(layout.format, level.order), jobs))
+        if layout.codebook:
+            jobs["codebook_distance"] = level.offset - layout.codebook.offset
+            jobs["codebook_count"] = layout.codebook.entry_count
+        is_ragged = level.order != ROWS and level.width % 4 != 0
+        jobs_by_kernel.append((TexelKernel(layout.format, level.order, is_ragged), jobs))
         outputs.append(LevelOutput(output_size, (level.height, level.width, 4)))
         output_size += round_up(level.width * level.height, _MOST_TEXELS_AT_ONCE) * 4
 

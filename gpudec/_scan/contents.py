@@ -1,26 +1,26 @@
 """One step of a scan: what a span holds. It never goes deeper by itself; what is nested comes back unread."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from gpudec._containers.container import HEAD, Archive, Wrapper
 from gpudec._containers.registry import compressions, container_of
 from gpudec._containers.streams import Ending, Expansion, Stream, expansion_problem
 from gpudec._core.errors import CorruptError, Error, PaletteError, UnsupportedError, located, located_in_item
-from gpudec._core.palette import PaletteRecord
+from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._families.registry import FILE_TYPES_BY_MAGIC
 from gpudec._scan.context import BytesRead, Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
+from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import is_known
 from gpudec._scan.runs import TextureRun
 from gpudec._scan.search import BLOCK, Search, all_signatures
 
 SMALLEST_ENTRY = 17
 _READ_AT_ONCE = 256 << 10  # a member up to this size takes one read
-_LONGEST_LEAD_IN = 16
 
 
 class _Entry(NamedTuple):
@@ -31,16 +31,9 @@ class _Entry(NamedTuple):
 
 
 class ContentReader:
-    def __init__(
-        self,
-        wanted: MemberFilter,
-        find_palette: Callable[[ScanContext, str], PaletteRecord | None],
-        *,
-        search: bool,
-        salvage: bool,
-    ) -> None:
+    def __init__(self, wanted: MemberFilter, neighbours: Neighbours, *, search: bool, salvage: bool) -> None:
         self._wanted = wanted
-        self._find_palette = find_palette
+        self._neighbours = neighbours
         self._signatures = all_signatures() if search else None
         self._compressions = {each.signature.tag: each for each in compressions() if each.signature}
         self._salvage = salvage
@@ -136,7 +129,7 @@ class ContentReader:
         stretches = [(start, end)]
         if not self._wanted.includes(context.member):
             offsets = [offset for offset in self._wanted.hits_in(context.member) if start <= offset < end]
-            stretches = [(offset, offset + _LONGEST_LEAD_IN + 1) for offset in offsets]
+            stretches = [(offset, offset + LONGEST_LEAD_IN + 1) for offset in offsets]
         for first, stop in stretches:
             yield BytesRead(min(stop - first, BLOCK))
             yield from self._read_hits(Search(self._signatures, span, first, stop), context, end, follows_entry)
@@ -147,7 +140,8 @@ class ContentReader:
         run = TextureRun(search, context)
         while (offset := search.next_hit()) is not None:
             hit = context.for_hit(offset)
-            entry = self._read_entry(search.span.part(offset), hit)
+            rest = search.span.part(offset)
+            entry = self._read_entry(rest, hit) or _container_at(rest, hit)
             if entry is None:
                 continue
             if entry.size is None:
@@ -177,7 +171,7 @@ class ContentReader:
                     located_in_item(error, origin)
                 return _Entry(_report(error, span, context), None)
             if parsed:
-                return _Entry(self._with_palettes(parsed.items, context), parsed.size)
+                return _Entry(self._with_neighbours(parsed.items, context), parsed.size)
         compression = self._compressions.get(magic)
         if compression is None:
             return None
@@ -188,15 +182,28 @@ class ContentReader:
         # A member of an archive has the padding after its stream to itself.
         return _Entry([Compressed(compression, span, size if context.is_hit else span.size, context)], size)
 
-    def _with_palettes(self, items: Iterable[Item], context: ScanContext) -> Iterator[Item]:
+    def _with_neighbours(self, items: Iterable[Item], context: ScanContext) -> Iterator[Item]:
         for item in items:
-            if isinstance(item, TextureRecord) and item.needs_palette:
-                palette = self._find_palette(context, item.origin.name)
+            if isinstance(item, TextureRecord) and self._neighbours.may_matter_to(item):
+                item = self._neighbours.mark_if_junior(item, context)
+                palette = self._neighbours.find_palette(item, context) if item.needs_palette else None
                 try:
                     item = item.with_palette(palette) if palette else item
                 except PaletteError as error:
                     yield error
             yield item
+
+
+def _container_at(span: Span, context: ScanContext) -> _Entry | None:
+    """For a hit that is no texture, palette or compressed entry."""
+    container = container_of(span.read(0, HEAD), span)
+    if container is None:
+        return None
+    try:
+        size = min(container.stated_size(span), span.size)
+    except (CorruptError, UnsupportedError) as error:
+        return _Entry(_report(error, span, context), None)
+    return _Entry([Unread(span.part(0, size), context)], size)
 
 
 def unpack(unread: Unread) -> Span:

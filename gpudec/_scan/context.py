@@ -50,6 +50,9 @@ class ScanContext(NamedTuple):
             raise UnsupportedError(f"nested past the limit of {MAX_NESTING} levels")
         return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported)
 
+    def without_parent(self) -> ScanContext:
+        return self._replace(parent=None)
+
     def as_reported(self) -> ScanContext:
         return self._replace(is_reported=True)
 

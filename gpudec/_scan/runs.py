@@ -24,8 +24,10 @@ def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
         except Error:
             return None
         if parsed:
-            (texture,) = parsed.items
-            return texture if isinstance(texture, TextureRecord) and not texture.needs_palette else None
+            texture = next(iter(parsed.items))
+            if not isinstance(texture, TextureRecord) or texture.origin is not origin:  # it is one of several
+                return None
+            return None if texture.needs_palette else texture
     return None
 
 

@@ -9,7 +9,6 @@ from gpudec._core.disk import open_file, open_stream
 from gpudec._core.errors import Error, MissingFileError, UnknownFormatError
 from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
-from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import Item, TextureRecord
@@ -19,8 +18,8 @@ from gpudec._scan.batches import FIRST_BATCH_BYTES, Expanded, expand_in_batches
 from gpudec._scan.contents import SMALLEST_ENTRY, ContentReader, unpack
 from gpudec._scan.context import BytesRead, Compressed, Found, ScanContext, Unread, UnreadFile
 from gpudec._scan.member_filter import MemberFilter
-from gpudec._scan.pairing import PaletteFinder
-from gpudec._scan.recognise import may_be_palette
+from gpudec._scan.neighbours import Neighbours
+from gpudec._scan.recognise import may_be
 from gpudec._scan.runs import read_plain_texture
 from gpudec._scan.search import BLOCK
 from gpudec._scan.sources import Source, file_context, list_files, source_name
@@ -34,10 +33,12 @@ class Scanner:
         salvage: bool = False,
         members: Iterable[str] = ("",),
         expand: Expander = expand_all,
+        for_export: bool = False,
     ) -> None:
         self._wanted = MemberFilter(members)
         self._expand = expand
-        self._reader = ContentReader(self._wanted, PaletteFinder(_read_palette).find, search=search, salvage=salvage)
+        self._neighbours = Neighbours(_read_first, marks_juniors=for_export)
+        self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
 
     def scan(self, source: Source) -> Iterator[Item]:
         """Its textures, palettes and errors, lazily and in a stable order."""
@@ -64,7 +65,8 @@ class Scanner:
         except Error as error:
             # A file may go between the listing and the reading, as an editor's temporary ones do.
             return [] if unread.is_listed and isinstance(error, MissingFileError) else [error]
-        if texture := read_lone_texture(span, Origin(unread.path, "", base_name(unread.path))):
+        texture = read_lone_texture(span, Origin(unread.path, "", base_name(unread.path)))
+        if texture and not self._neighbours.may_matter_to(texture):
             return [texture]
         return self._reader.look_into(Unread(span, file_context(unread.path, span)))
 
@@ -109,10 +111,10 @@ def _open_in_memory(source: Source, name: str) -> Unread:
     return Unread(span, ScanContext(name, Allowance(span.size), file_name))
 
 
-def _read_palette(unread: Unread) -> PaletteRecord | None:
-    """The palette that a texture's sibling is, if it is one."""
+def _read_first(unread: Unread, holds: str) -> Item | None:
+    """The "texture" or "palette" that a file beside a texture is, if it looks like one."""
     span = unpack(unread)
-    if not may_be_palette(span):
+    if not may_be(holds, span):
         return None
-    first = next(Scanner(search=False).read_all([Unread(span, unread.context)]), None)
-    return first if isinstance(first, PaletteRecord) else None
+    alone = Unread(span, unread.context.without_parent())
+    return next(Scanner(search=False).read_all([alone]), None)

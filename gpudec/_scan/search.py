@@ -5,16 +5,15 @@ from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
-from gpudec._containers.registry import compressions
+from gpudec._containers.registry import CONTAINERS
 from gpudec._core.errors import CorruptError, UnsupportedError
-from gpudec._core.signature import Signature
+from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
 from gpudec._families.registry import file_types
 
 BLOCK = 1 << 20
 _FIRST_WINDOW = 256  # after a hit the next is likely to be near, so what is searched grows from this
 _LOOK_AHEAD = 32  # the longest signature
-_LONGEST_LEAD_IN = 16
 _PADDED = re.compile(rb"\0*+(?=[^\0])")
 
 
@@ -26,8 +25,8 @@ class Signatures(NamedTuple):
 
 def all_signatures() -> Signatures:
     signatures = [signature for file_type in file_types() for signature in file_type.signatures]
-    signatures += [compression.signature for compression in compressions() if compression.signature]
-    return _compile(tuple(signatures))
+    signatures += [container.signature for container in CONTAINERS if container.signature]
+    return _compile(tuple(dict.fromkeys(signatures)))
 
 
 @lru_cache(maxsize=1)
@@ -124,5 +123,5 @@ class Search:
     def _lead_in(self, signature: Signature, position: int) -> int:
         if signature.lead_in is None:
             return 0
-        count = min(_LONGEST_LEAD_IN, position - self._floor)
-        return signature.lead_in(self.span.read(position - count, count))
+        count = min(LONGEST_LEAD_IN, position - self._floor)
+        return signature.lead_in(self.span.part(position - count), count)

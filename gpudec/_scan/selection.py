@@ -14,7 +14,7 @@ from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_na
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
-from gpudec._families.registry import emulator_search_terms, emulator_search_text
+from gpudec._families.registry import emulator_search_terms, emulator_search_text, swizzles_for, with_swizzle
 from gpudec._scan.scanner import Scanner
 
 
@@ -45,6 +45,7 @@ class Selection(NamedTuple):
     each_palette: bool = False  # they came from a folder or pack, so one may be meant for another texture
     search: bool = True
     salvage: bool = False
+    swizzle: str = "none"
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
 
     def roots(self) -> list[Root]:
@@ -58,8 +59,8 @@ class Selection(NamedTuple):
                 roots.append(Root(path, False, name))
         return roots
 
-    def make_scanner(self, expand: Expander = expand_all) -> Scanner:
-        return Scanner(search=self.search, salvage=self.salvage, expand=expand)
+    def make_scanner(self, expand: Expander = expand_all, *, for_export: bool = False) -> Scanner:
+        return Scanner(search=self.search, salvage=self.salvage, expand=expand, for_export=for_export)
 
     def everything(self, expand: Expander = expand_all) -> Iterator[Selected]:
         scanner = self.make_scanner(expand)
@@ -68,6 +69,8 @@ class Selection(NamedTuple):
                 yield self.judge(item, root)
 
     def judge(self, item: Item, root: Root) -> Selected:
+        if self.swizzle != "none" and isinstance(item, TextureRecord):
+            item = self._swizzled(item)
         source, _ = source_and_member(item)
         path = root.tree_path_of(source)
         is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item)
@@ -79,8 +82,14 @@ class Selection(NamedTuple):
             return [texture]
         if not self.each_palette:
             return [texture.with_palette(self.palettes[0])]
-        fitting = [palette for palette in self.palettes if palette.is_worth_offering_for(texture.palette_size)]
+        fitting = [palette for palette in self.palettes if palette.is_worth_offering_for(texture.layout.format)]
         return [texture.with_palette(palette) for palette in fitting] or [texture]
+
+    def _swizzled(self, texture: TextureRecord) -> TextureRecord | Error:
+        try:
+            return with_swizzle(texture, self.swizzle) if self.swizzle in swizzles_for(texture) else texture
+        except Error as error:
+            return error
 
     def _matches_pattern(self, item: Item, path: str) -> bool:
         name = lost_name(item) if isinstance(item, Error) else item.origin.name

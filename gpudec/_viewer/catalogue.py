@@ -50,7 +50,7 @@ class Catalogue:
         """Those that fit, likeliest first."""
         if self._ranked is None or self._ranked[0] is not texture:
             found = filter(None, map(self.palette, self.palettes))
-            fitting = [palette for palette in found if palette.is_worth_offering_for(texture.palette_size)]
+            fitting = [palette for palette in found if palette.is_worth_offering_for(texture.layout.format)]
             self._ranked = texture, sorted(fitting, key=lambda palette: _unlikelihood(palette, texture))
         return self._ranked[1]
 

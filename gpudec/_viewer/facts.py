@@ -31,7 +31,8 @@ def inspect(texture: TextureRecord, number: int, x: int, y: int) -> Texel:
 
 
 def about_texel(texture: TextureRecord, texel: Texel) -> Facts:
-    stored = f"0x{texel.value:0{min(texture.layout.format.block_bits // 4, 8)}X}"
+    bits = texture.layout.format.block_bits
+    stored = f"0x{texel.value:0{bits // 4}X}" if bits <= 32 else f"code {texel.value} of its block"
     return [
         ("Position", f"{texel.x}, {texel.y} of level {texel.level}"),
         ("Stored", stored if texel.palette_index is None else f"{stored}, index {texel.palette_index}"),
@@ -51,6 +52,8 @@ def about_texture(texture: TextureRecord, path: str) -> Facts:
         ("Levels", f"{len(levels)}, down to {levels[-1].width}x{levels[-1].height}" if len(levels) > 1 else "1"),
         ("Order", ", then ".join(dict.fromkeys(level.order.name for level in levels))),
         ("Global index", str(metadata.get("global_index", ""))),
+        ("TEX0", str(metadata.get("gs_tex0", ""))),
+        ("Comment", printable(str(metadata.get("comment", "")))),
         ("File", printable(path)),
         ("Member", texture.origin.member),
         ("Offset", _offset(texture, 0)),

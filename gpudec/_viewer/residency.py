@@ -20,7 +20,7 @@ THUMBNAIL_BYTES = 128 << 20
 _MOST_THUMBNAILS = 4096
 _THUMBNAIL_SIDE = 256
 
-_Colouring: TypeAlias = tuple[Alpha, PaletteRecord | None]
+_Colouring: TypeAlias = tuple[Alpha, PaletteRecord | int]
 
 
 class Resident(NamedTuple):
@@ -73,9 +73,10 @@ class Residency:
         return self._state.coloured(self.loaded[1])
 
     def _colouring(self, entry: Entry) -> _Colouring:
-        return self._state.look.alpha, self._state.palette_of(entry.item) if isinstance(
-            entry.item, TextureRecord
-        ) else None
+        state, texture = self._state, entry.item
+        if not isinstance(texture, TextureRecord):
+            return state.look.alpha, 0
+        return state.look.alpha, state.palette_of(texture) or state.embedded_number(texture)
 
     def _is_fresh(self, resident: Resident | None, entry: Entry) -> bool:
         return resident is not None and resident.entry is entry and resident.colouring == self._colouring(entry)

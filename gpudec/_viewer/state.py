@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.palette import PaletteRecord
@@ -10,6 +10,8 @@ from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._viewer.catalogue import Catalogue
 from gpudec._viewer.entry import Entry, Key
 from gpudec._viewer.geometry import Camera, Grid, Point, Rect, Screen
+
+PaletteChoice: TypeAlias = Key | int  # a number is one of the texture's own; 0 is also grey, where it has none
 
 
 @dataclass
@@ -34,7 +36,7 @@ class State:
     given_palettes: Sequence[Key] = ()  # from --palette
     catalogue: Catalogue = field(default_factory=Catalogue)
     camera: Camera = field(default_factory=Camera)
-    chosen_palettes: dict[Key, Key | None] = field(default_factory=dict)  # None: the texture's own
+    chosen_palettes: dict[Key, PaletteChoice] = field(default_factory=dict)
     selected: int = 0
     opened: bool = False
     scroll: float = 0.0
@@ -149,7 +151,7 @@ class State:
         key = source_and_member(texture)
         if key in self.chosen_palettes:
             choice = self.chosen_palettes[key]
-            keys = [choice] if choice else []
+            keys = [] if isinstance(choice, int) else [choice]
         elif texture.has_external_palette:
             paired = texture.given_palette
             keys = [*self.given_palettes, source_and_member(paired)] if paired else list(self.given_palettes)
@@ -160,15 +162,22 @@ class State:
                 return palette
         return texture.given_palette
 
-    def coloured(self, texture: TextureRecord) -> TextureRecord:
-        palette = self.palette_of(texture)
-        return texture.with_palette(palette) if palette else texture.or_grey()
+    def embedded_number(self, texture: TextureRecord) -> int:
+        choice = self.chosen_palettes.get(source_and_member(texture))
+        return choice if isinstance(choice, int) and choice < len(texture.layout.cluts) else 0
 
-    def palette_choices(self, texture: TextureRecord) -> tuple[list[Key | None], int]:
+    def coloured(self, texture: TextureRecord) -> TextureRecord:
+        if palette := self.palette_of(texture):
+            return texture if palette is texture.given_palette else texture.with_palette(palette)
+        number = self.embedded_number(texture)
+        return texture.with_embedded_palette(number) if number else texture.or_grey()
+
+    def palette_choices(self, texture: TextureRecord) -> tuple[list[PaletteChoice], int]:
         """The cycle of palettes, and the place in it of the one on show."""
-        choices: list[Key | None] = [source_and_member(each) for each in self.catalogue.palettes_for(texture)]
+        choices: list[PaletteChoice] = []
         if texture.given_palette is None:
-            choices.insert(0, None)  # embedded, or grey
+            choices += range(len(texture.layout.cluts) or 1)
+        choices += [source_and_member(each) for each in self.catalogue.palettes_for(texture)]
         palette = self.palette_of(texture)
-        shown = source_and_member(palette) if palette else None
+        shown = source_and_member(palette) if palette else self.embedded_number(texture)
         return (choices, choices.index(shown)) if shown in choices else ([shown, *choices], 0)

@@ -24,7 +24,5 @@ uint texel_colour(DecodeJob job, uint value) {
 #endif
 }
 
-uvec4 quad_colours(DecodeJob job, uvec4 values) {
-    return uvec4(texel_colour(job, values.x), texel_colour(job, values.y),
-                 texel_colour(job, values.z), texel_colour(job, values.w));
-}
+// Of four neighbours in a row. See defaults.glsl.
+uvec4 quad_colours(DecodeJob job, uvec4 values);

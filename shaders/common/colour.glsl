@@ -20,7 +20,12 @@ uint alpha_of(DecodeJob job, uint value) {
 #endif
 }
 
-uint direct_colour(DecodeJob job, uint value) {
+uint field_colour(DecodeJob job, uint value) {
     return pack_rgba(uvec4(channel(value, RED_SHIFT, RED_BITS), channel(value, GREEN_SHIFT, GREEN_BITS),
                            channel(value, BLUE_SHIFT, BLUE_BITS), alpha_of(job, value)));
 }
+
+// Of a value that is no index. See defaults.glsl.
+uint direct_colour(DecodeJob job, uint value);
+
+uvec3 rgb565(uint value) { return uvec3(channel(value, 11u, 5u), channel(value, 5u, 6u), channel(value, 0u, 5u)); }

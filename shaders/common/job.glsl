@@ -8,6 +8,8 @@ struct DecodeJob {
     uint corner;       // of the tile: y << 16 | x, or in a level of rows, the number of its first texel
     uint alpha_scale;  // in 128ths
     uint forced_bits;  // set in every colour: for the `opaque` mode, alpha
+    uint codebook_distance;  // in bytes, back from `source`
+    uint codebook_count;
 };
 
 layout(std430, binding = 1) restrict readonly buffer Jobs { DecodeJob jobs[]; };

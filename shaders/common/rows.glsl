@@ -15,15 +15,22 @@ uint value_in(uvec4 words, uint number) {
 #endif
 }
 
+uvec4 four_values(uvec4 words, uint first) {
+    return uvec4(value_in(words, first), value_in(words, first + 1u),
+                 value_in(words, first + 2u), value_in(words, first + 3u));
+}
+
+// The words hold the level's texels from number `first` on.
+void store_run(DecodeJob job, uint first, uvec4 words) {
+    for (uint n = 0u; n < TEXELS_AT_ONCE; n += 4u) {
+        store_quad(job, (first + n) >> 2, quad_colours(job, four_values(words, n)));
+    }
+}
+
 void decode_rows(DecodeJob job) {
     uint end = min(job.corner + TILE_WIDTH, job.width * job.height);
     uint first = job.corner + gl_LocalInvocationIndex * TEXELS_AT_ONCE;
     for (; first < end; first += gl_WorkGroupSize.x * TEXELS_AT_ONCE) {
-        uvec4 words = sixteen_bytes(job.source + (first >> 1) * (BITS >> 2));
-        for (uint n = 0u; n < TEXELS_AT_ONCE; n += 4u) {
-            uvec4 values = uvec4(value_in(words, n), value_in(words, n + 1u),
-                                 value_in(words, n + 2u), value_in(words, n + 3u));
-            store_quad(job, (first + n) >> 2, quad_colours(job, values));
-        }
+        store_run(job, first, sixteen_bytes(job.source + (first >> 1) * (BITS >> 2)));
     }
 }

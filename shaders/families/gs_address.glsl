@@ -53,16 +53,36 @@ uvec2 psmct32_pixel(GsAddress a) {
     return a.page * uvec2(64, 32) + block * 8u + pixel;
 }
 
-// Which word of the file holds the texel at p. Every division here is by a constant power of two.
-uint swizzled_word(uint width, uvec2 p) {
-#if BITS == 4
-    uvec2 pixel = psmct32_pixel(psmt4_address(p));
-    return pixel.y * (width / 2u) + pixel.x;
-#elif BITS == 8
-    uvec2 pixel = psmct32_pixel(psmt8_address(p));
-    return pixel.y * (width / 2u) + pixel.x;
+// Which pixel of the upload holds the texel at p, if the level is made of whole pages.
+uvec2 upload_pixel(uvec2 p) {
+#if LANES == 8
+    return psmct32_pixel(psmt4_address(p));
+#elif LANES == 4
+    return psmct32_pixel(psmt8_address(p));
 #else
-    uvec2 pixel = psmct32_pixel(psmct16_address(p));
-    return pixel.y * width + pixel.x;
+    return psmct32_pixel(psmct16_address(p));
+#endif
+}
+
+// The same as a count of pixels from the upload's first, for a level of any size that the swizzle can have.
+uint upload_position(uvec2 size, uvec2 p) {
+    uvec2 pixel = upload_pixel(p);
+#if LANES == 4 || defined(ORDER_SWIZZLED)
+    return pixel.y * (LANES == 2 ? size.x : size.x / 2u) + pixel.x;
+#elif LANES == 2
+    // Within a page the blocks are transposed, so a level under a page is uploaded with its sides exchanged.
+    return pixel.y * (all(equal(size % 64u, uvec2(0))) ? size.x : size.y) + pixel.x;
+#else
+    uvec2 pages = max(size / 128u, 1u);
+    uvec2 page = p / 128u;
+    uvec2 page_upload = min(size.yx, 128u) / uvec2(2, 4);
+#ifdef ORDER_CT32T
+    uint page_number = page.y * pages.x + page.x;
+    pixel = uvec2(page_number % pages.y, page_number / pages.y) * uvec2(64, 32) + pixel % uvec2(64, 32);
+    return pixel.y * (size.y / 2u) + pixel.x;
+#else
+    pixel = page * page_upload + pixel % uvec2(64, 32);
+    return pixel.y * pages.x * page_upload.x + pixel.x;
+#endif
 #endif
 }

@@ -4,17 +4,29 @@ import numpy as np
 import pytest
 from builders import build
 from PIL import Image, ImageSequence, UnidentifiedImageError
-from support import EXAMPLES, picture
+from support import DATA, EXAMPLES, picture
 
 import gpudec
 import gpudec.pillow
 
+FILES = {
+    EXAMPLES / "ps2/shirt.svr": "SVR",
+    EXAMPLES / "ps2/stage.svm": "SVM",
+    EXAMPLES / "glide/marble.3df": "3DF",
+    DATA / "ps2/tim2/several.tm2": "TIM2",
+    DATA / "ninja/pvr/gbix_length0.pvr": "PVR",
+    DATA / "ninja/pvr/rle_rgb565.pvz": "PVR",
+    DATA / "ninja/pvr/odd_names.pvm": "PVM",
+    DATA / "ninja/gvr/gcix.gvr": "GVR",
+    DATA / "ninja/gvr/odd_names.gvm": "GVM",
+}
 
-@pytest.mark.parametrize("name", ["ps2/planet.svr", "ps2/shirt.svr", "ps2/stage.svm", "glide/marble.3df"])
-def test_open(name):
-    with Image.open(EXAMPLES / name) as image:
-        assert (image.format, image.mode) == (name[-3:].upper(), "RGBA")
-        for frame, texture in zip(ImageSequence.Iterator(image), gpudec.scan(EXAMPLES / name), strict=True):
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.name)
+def test_open(path):
+    with Image.open(path) as image:
+        assert (image.format, image.mode) == (FILES[path], "RGBA")
+        for frame, texture in zip(ImageSequence.Iterator(image), gpudec.scan(path), strict=True):
             assert np.array_equal(frame, gpudec.decode(texture)) and frame.info["name"] == texture.name
         image.seek(0)
         image.putpixel((0, 0), (1, 2, 3, 4))
@@ -26,7 +38,7 @@ def test_bad_files_raise_what_pillow_users_catch():
     with pytest.raises(OSError, match="truncated"):
         Image.open(io.BytesIO(build.svr()[:99]))
     with pytest.raises(UnidentifiedImageError):
-        Image.open(io.BytesIO(build.svr(0x01, body=bytes(64))))
+        Image.open(io.BytesIO(build.svr(0x7E, body=bytes(64))))
     with pytest.warns(UserWarning, match="no palette"):
         Image.open(io.BytesIO(build.svr(0x62))).load()
 

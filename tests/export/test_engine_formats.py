@@ -79,7 +79,7 @@ def test_stored_levels_are_kept_and_the_chain_is_completed(tmp_path, suffix):
 def test_export(cli, tmp_path, suffix, flags, count):
     write_tree(tmp_path, {f"gem.{suffix}": b"mine"})
     result = cli("export", EXAMPLES / "ps2", "-o", tmp_path, "--format", suffix, *flags)
-    assert result.status == 0 and "8 files written, 1 existing kept" in result.out
+    assert result.status == 0 and "9 files written, 1 existing kept" in result.out
     assert f"stage.svm/water.{suffix}" in tree(tmp_path) and (tmp_path / f"gem.{suffix}").read_bytes() == b"mine"
     levels = READERS[suffix]((tmp_path / f"bricks.{suffix}").read_bytes())
     assert len(levels) == count

@@ -31,7 +31,7 @@ def out(tmp_path):
 def test_every_level_reads_back(cli, needs_gl, out, backend, flags):
     result = cli("export", EXAMPLES, "-o", out, "--mips", "--backend", backend, *flags)
     assert (result.status, result.err) == (0, "")
-    assert result.out.startswith("13 textures: 60 files written in ")
+    assert result.out.startswith("18 textures: 79 files written in ")
     assert result.out.endswith(" on numpy\n") == (backend == "cpu")
     for texture in gpudec.scan(EXAMPLES):
         path = out / os.path.relpath(texture.source, EXAMPLES)

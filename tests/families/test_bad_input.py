@@ -3,7 +3,7 @@ import struct
 import tracemalloc
 
 import pytest
-from builders import build
+from builders import build, consoles
 from support import assert_matches_numpy, mutations, or_grey
 
 import gpudec
@@ -14,6 +14,18 @@ SAMPLES = {
     "svm": build.svm(("a", build.pvrt(0x66, 8, 8, 8)), ("b", build.pvrt(0x61, 9, 4, 4, 2))),
     "svp": build.svp(16),
     "3df": build.glide("yiq", 8, 1, (2, 1)),
+    "tim2": consoles.tim2(consoles.tim2_picture(4, 8, 8, 2, 0x43, 2)),
+    "tim2 of two": consoles.tim2(consoles.tim2_picture(1, 4, 2), consoles.tim2_picture(4, 8, 4)),
+    "pvr": consoles.indexed(consoles.pvrt(0x11, 3, 8, 8)),
+    "twiddled pvr": consoles.pvrt(2, 1, 8, 8),
+    "pvm": build.svm(("a", consoles.pvp(16) + consoles.pvrt(5, 1, 8, 8)), ("b", consoles.pvrt(9, 3, 4, 4))),
+    "pvp": consoles.pvp(16),
+    "gvr": consoles.indexed(consoles.gvrt(8, 12, 5, 0x28)),
+    "gvm": consoles.gvm(("a", consoles.gvrt(14, 8, 8, 1)), ("b", consoles.gvrt(6, 4, 4))),
+    "gvp": consoles.gvp(16),
+}
+FOR_MUTANTS = SAMPLES | {
+    "pvz": consoles.pvz(consoles.indexed(consoles.pvrt(9, 1, 8, 8, body=bytes(100) + build.noise(28)))),
 }
 
 
@@ -38,12 +50,30 @@ BAD = [
     (build.svr(0x6C, 9, 8, 8, body=bytes(100)), gpudec.CorruptError, "too short"),
     (build.svr(0x6E, 9, 8, 8, body=bytes(999)), gpudec.UnsupportedError, "data format 0x6E"),
     (build.svr(0x60, 3, 8, 8, body=bytes(999)), gpudec.UnsupportedError, "pixel format 0x03"),
-    (build.svr(0x01, 1, 8, 8, body=bytes(128)), gpudec.UnsupportedError, "Dreamcast"),
-    (build.svr().replace(b"PVRT", b"GVRT"), gpudec.UnsupportedError, "GameCube"),
-    (b"GVMH" + bytes(60), gpudec.UnsupportedError, "GameCube"),
+    (consoles.pvrt(0x0A, body=bytes(999)), gpudec.UnsupportedError, "Dreamcast data format 0x0A"),
+    (consoles.pvrt(1, 7), gpudec.UnsupportedError, "Dreamcast pixel format 0x07"),
+    (consoles.pvrt(3, 6), gpudec.UnsupportedError, "VQ cannot hold"),
+    (consoles.pvrt(9, 6, 64, 64, body=bytes(6144)), gpudec.UnsupportedError, "YUV420"),
+    (consoles.pvrt(1, 1, 24, 24), gpudec.CorruptError, "powers of two"),
+    (consoles.pvrt(2, 1, 32, 16), gpudec.CorruptError, "must be square"),
+    (consoles.pvrt(9, 3, 3, 2), gpudec.CorruptError, "in pairs"),
+    (consoles.pvrt(1, 1, 8192, 8192, body=b""), gpudec.CorruptError, "lacks 134,217,728 bytes"),
+    (FOR_MUTANTS["pvz"][:-3], gpudec.CorruptError, "the expanded PVZ lacks"),
+    (consoles.pvp(16, 3), gpudec.UnsupportedError, "Dreamcast palette entry"),
+    (b"PVR\3" + bytes(99), gpudec.UnsupportedError, "Imagination"),
+    (b"\x34".ljust(44, b"\0") + b"PVR!" + bytes(99), gpudec.UnsupportedError, "PowerVR SDK"),
+    (consoles.gvrt(10, body=bytes(999)), gpudec.UnsupportedError, "GameCube data format 0x0A"),
+    (consoles.gvrt(6, 8192, 8192, body=b""), gpudec.CorruptError, "GVRT chunk lacks 268,435,456"),
+    (consoles.gvrt(8, flags=0x38), gpudec.UnsupportedError, "GameCube palette entry"),
+    (b"TM2@" + bytes(99), gpudec.UnsupportedError, "TM2@"),
+    (consoles.tim2(), gpudec.CorruptError, "no pictures"),
+    (consoles.tim2(consoles.tim2_picture(3, 8192, 8192, body=b"")), gpudec.CorruptError, "TIM2 picture lacks"),
+    (patched(SAMPLES["tim2"], 16 + 64, "<I", 16), gpudec.CorruptError, "level 0 is listed as 16"),
+    (patched(SAMPLES["tim2"], 16 + 8, "<I", 16), gpudec.CorruptError, "image size is 24 bytes too short"),
+    (patched(SAMPLES["tim2"], 16 + 17, "<B", 8), gpudec.CorruptError, "8 levels"),
     (build.svr(0x60, 10, 8, 8, body=bytes(256)), gpudec.UnsupportedError, "3 bytes a texel"),
     (build.svr(0x68, 10, 8, 8, body=bytes(256)), gpudec.UnsupportedError, "palette entry"),
-    (build.svr(0x6C, 9, 192, 64), gpudec.UnsupportedError, "whole 128x64 GS pages"),
+    (build.svr(0x6C, 9, 200, 64), gpudec.UnsupportedError, "whole 128x64 GS pages"),
     (patched(SAMPLES["svm"], 10, "<H", 65535), gpudec.CorruptError, "impossible count"),
     (patched(SAMPLES["svp"], 14, "<H", 0), gpudec.CorruptError, "impossible count"),
     (patched(SAMPLES["svp"], 14, "<H", 256), gpudec.CorruptError, "too short"),
@@ -86,10 +116,10 @@ def test_a_bad_archive_entry_loses_no_other():
     assert gpudec.load(data, member="c").name == "c"
 
 
-@pytest.mark.parametrize("sample", SAMPLES)
+@pytest.mark.parametrize("sample", FOR_MUTANTS)
 def test_mutants_raise_only_our_errors_and_decode_alike(gpu, sample):
-    errors, textures = [], []
-    for mutant in mutations(SAMPLES[sample], random.Random(sample), 1500, range(min(128, len(SAMPLES[sample])))):
+    errors, textures, data = [], [], FOR_MUTANTS[sample]
+    for mutant in mutations(data, random.Random(sample), 1500, range(min(128, len(data)))):
         textures += [or_grey(texture) for texture in gpudec.scan(mutant, on_error=errors.append)]
         for palette in gpudec.scan_palettes(mutant, on_error=errors.append):
             assert palette.colors.shape == (len(palette), 4)

@@ -6,15 +6,12 @@ import shutil
 import moderngl
 import pytest
 from builders import build, pack
-from support import ROOT, run, unavailable
+from support import ROOT, random_textures, run, unavailable
 
 import gpudec
-from gpudec._core.layout import LINEAR, ROWS
-from gpudec._families.glide.formats import PALETTE_ENTRY, YIQ
-from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT32, SWIZZLED
 from gpudec._families.registry import FAMILIES
-from gpudec._gpu import glsl
-from gpudec._gpu.kernels import ClutKernel, TexelKernel
+from gpudec._gpu import glsl, plan
+from gpudec._gpu.buffers import Limits
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import StagedReadback
 from gpudec._gpu.tuning import Tuning
@@ -111,10 +108,11 @@ def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monk
 
 
 def every_shader():
-    kernels = [TexelKernel(format, ROWS) for family in FAMILIES.values() for format in family.formats]
-    kernels += [TexelKernel(format, order) for format, order in SWIZZLED.items()]
-    kernels += [ClutKernel(entry, order) for entry in (PSMCT16, PSMCT32) for order in (LINEAR, CSM1)]
-    kernels += [ClutKernel(PALETTE_ENTRY, order) for order in (LINEAR, YIQ)]
+    batch = plan.Batch(Limits(1 << 30), 1 << 30)
+    for texture in random_textures(0, 2500):
+        batch.add(texture._record, "scaled", plan.template_for(texture._record, "scaled", True))
+    kernels = [dispatch.kernel for dispatch in batch.plan().dispatches]
+    assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
     yield "prs.comp", glsl.source("prs.comp", {"GROUP_SIZE": 32})

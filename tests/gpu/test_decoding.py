@@ -6,7 +6,7 @@ import random
 import moderngl
 import numpy as np
 import pytest
-from builders import build
+from builders import build, consoles
 from support import assert_matches_numpy, or_grey, random_textures
 
 import gpudec
@@ -107,6 +107,17 @@ def test_a_texture_past_the_storage_limit_goes_in_strips(gpu, kernel, monkeypatc
     assert len(kernel.plans) > 2 and max(each.output_size for each in kernel.plans) <= 256 * 128 * 4
 
 
+def test_every_order_goes_in_strips_or_says_that_it_cannot(gpu, kernel, monkeypatch):
+    monkeypatch.setattr(kernel, "limits", Limits(48 * 128 * 4 + 4096))
+    tall = consoles.tim2(consoles.tim2_picture(4, 32, 400, 2))
+    textures = [gpudec.load(tall).with_swizzle(name) for name in ("ct16", "psp")]
+    textures += [gpudec.load(consoles.gvrt(data_format, 37, 301, 9)) for data_format in consoles.GX_TILES]
+    for texture in textures:
+        assert_matches_numpy(gpu.decode(texture))
+    with pytest.raises(gpudec.BackendError, match="past the device's limit"):
+        gpu.decode(gpudec.load(consoles.pvrt(1, 1, 256, 256)))
+
+
 def batch_of(textures):
     batch = plan.Batch(Limits(1 << 30), 1 << 30)
     for texture in textures:
@@ -129,18 +140,19 @@ def test_jobs_stay_inside_their_buffers():
             else:
                 assert job["source"] + kernel.format.size_of(width, height) <= end
                 assert job["target"] * 16 + width * height * 4 <= planned.output_size
-                assert kernel.order.name == "rows" or job["source"] % 4 == 0
+                assert kernel.order.name != "swizzled" or job["source"] % 4 == 0
 
 
 def test_the_kernels_write_nothing_past_their_output(kernel):
     with kernel.device.current():
         output = StorageBuffer(kernel.device.context, 2)
-        for texture in random_textures(5, 60):
+        for texture in random_textures(5, 150):
             planned = kernel.load_batch(batch_of([texture]))
             # Bound with room to spare, so that the driver does not hide a stray write.
             output.fill(b"\xa5" * (planned.output_size + 65536))
             kernel.dispatch(planned)
-            assert output.buffer.read(texture.width * texture.height * 4) == gpudec.decode(texture).tobytes()
+            expected = gpudec.decode(texture, alpha="scaled").tobytes()
+            assert output.buffer.read(len(expected)) == expected
             assert output.buffer.read(65536, offset=planned.output_size) == b"\xa5" * 65536
         output.release()
 

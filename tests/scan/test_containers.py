@@ -17,7 +17,9 @@ each_container = pytest.mark.parametrize("container", CONTAINERS.values(), ids=C
 
 @pytest.mark.parametrize(("folder", "name", "hashes"), listed("packs.json"))
 def test_listed_packs(decoder, folder, name, hashes):
-    textures = list(gpudec.scan(folder / name, decoder=decoder))
+    errors = []
+    textures = list(gpudec.scan(folder / name, decoder=decoder, on_error=errors.append))
+    assert [type(error) for error in errors] == ([] if hashes else [gpudec.UnknownFormatError])
     assert sorted(sha256(each.levels[0]) for each in decoder.decode_many(textures, alpha="scaled")) == hashes
     rereader = Rereader()
     for texture in textures:
@@ -29,7 +31,7 @@ def test_listed_packs(decoder, folder, name, hashes):
 @pytest.mark.parametrize(("folder", "name", "hashes"), listed("packs.json"))
 def test_listed_packs_export(cli, needs_gl, tmp_path, backend, folder, name, hashes):
     result = cli("export", folder / name, "-o", tmp_path, "--backend", backend, "--alpha", "scaled")
-    assert (result.status, result.err) == (0, "")
+    assert (result.status, result.err) == (0, "") or not hashes
     assert sorted(sha256(picture(tmp_path / file)) for file in tree(tmp_path)) == hashes
 
 

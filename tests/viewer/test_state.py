@@ -1,7 +1,7 @@
 """Keys and mouse against the viewer's state. No GL here."""
 
 import pytest
-from builders import build
+from builders import build, consoles
 from support import random_textures, write_tree
 
 import gpudec
@@ -101,6 +101,15 @@ def test_palettes_cycle_likeliest_first(tmp_path):
     assert state.palette_of(state.texture).origin.name == "zzz"
 
 
+def test_embedded_palettes_cycle(tmp_path):
+    state = state_of(tmp_path, {"a.tm2": consoles.tim2(consoles.tim2_picture(4, cluts=3))})
+    texture, seen = gpudec.load(tmp_path / "a.tm2"), []
+    for _ in range(4):
+        seen.append(gpudec.Palette(state.coloured(texture._record).palette))
+        press(state, "]")
+    assert seen == [*texture.palettes, texture.palette]
+
+
 @pytest.mark.parametrize("screen", [(1, 1), (90, 70), (3000, 2000, 2.0)])
 @pytest.mark.parametrize("files", [{}, {"a.svr": build.svr()[:50]}, {"a.svr": build.svr(0x62)}], ids=len)
 def test_no_key_fails_on_an_odd_screen_or_catalogue(tmp_path, screen, files):
@@ -148,11 +157,11 @@ def test_thumbnails_grow_and_shrink_within_bounds(state):
 
 
 def test_the_inspector_agrees_with_the_decoder_and_the_file():
-    for texture in random_textures(3, 150):
-        number = texture.level_count - 1
+    for texture in random_textures(3, 400):
+        number = max(texture.level_count - 1 - texture.width % 3, 0)
         raw, scaled = (gpudec.decode(texture, level=number, alpha=alpha) for alpha in ("raw", "scaled"))
         y, x = raw.shape[0] * 2 // 3, raw.shape[1] * 3 // 5
         texel = facts.inspect(texture._record, number, x, y)
         assert (texel.raw, texel.scaled) == (raw[y, x].tolist(), scaled[y, x].tolist())
-        if texture.format in ("psmt8", "p8"):
+        if texture.format in ("psmt8", "p8", "dc_pal8", "gx_c8"):
             assert texture.to_bytes()[texel.distance] == texel.palette_index == texture.indices(number)[y, x]

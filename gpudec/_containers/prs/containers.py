@@ -114,9 +114,6 @@ class BarePrs(_Prs):
             return expansion.ending in (Ending.COMPLETE, Ending.TOO_LONG)
         return expansion.ending is Ending.COMPLETE and span.size - expansion.consumed <= SECTOR
 
-    def stated_size(self, span: Span) -> int:
-        return span.size
-
     def peek(self, span: Span) -> bytes:
         return _expand_start(span.read(0, _PEEKED)).data
 

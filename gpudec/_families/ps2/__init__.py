@@ -1,1 +1,1 @@
-"""Sega's PS2 textures: SVR, SVM and SVP."""
+"""The PS2's textures: Sega's SVR, SVM and SVP, and Sony's TIM2."""

@@ -1,21 +1,47 @@
-"""The PS2's swizzle and CLUT order, in numpy."""
+"""The PS2's swizzles and CLUT order, in numpy."""
 
 import numpy as np
 
-from gpudec._core.arrays import Positions
+from gpudec._core.arrays import Positions, Values
 from gpudec._core.format import Format
 from gpudec._core.layout import ROWS, Clut, Level
+from gpudec._core.texture import TextureRecord
 from gpudec._families.codec import Codec
-from gpudec._families.ps2.formats import CSM1
+from gpudec._families.ps2.formats import CSM1, PSP
 from gpudec._families.ps2.gs_memory import stored_positions
+from gpudec._families.values import pack_values, unpack_values
 
 # CSM1 keeps 256 entries as 8x2 tiles of a 16x16 picture.
 _CSM1_POSITIONS = np.arange(256).reshape(8, 2, 2, 8).swapaxes(1, 2).ravel()
 
 
 class Ps2Codec(Codec):
+    """The PSP's tiles are of bytes, and may cut a 24-bit texel in two. So those move bytes, and the rest texels."""
+
     def texel_positions(self, format: Format, level: Level) -> Positions | None:
-        return None if level.order == ROWS else stored_positions(format, level.width)
+        return None if level.order == ROWS else stored_positions(format, level)
 
     def clut_positions(self, clut: Clut) -> Positions:
         return _CSM1_POSITIONS if clut.order == CSM1 else super().clut_positions(clut)
+
+    def read_values(self, texture: TextureRecord, level: Level) -> Values:
+        if level.order != PSP:
+            return super().read_values(texture, level)
+        tiles = np.frombuffer(texture.data, np.uint8, level.size, level.offset).reshape(level.height // 8, -1, 8, 16)
+        values = unpack_values(texture.layout.format, tiles.swapaxes(1, 2).tobytes(), 0, level.width * level.height)
+        return values.reshape(level.height, level.width)
+
+    def write_values(self, data: bytearray, format: Format, level: Level, values: Values) -> None:
+        if level.order != PSP:
+            super().write_values(data, format, level, values)
+            return
+        rows = np.frombuffer(pack_values(format, values), np.uint8).reshape(level.height // 8, 8, -1, 16)
+        data[level.offset : level.end] = rows.swapaxes(1, 2).tobytes()
+
+    def locate_texel(self, texture: TextureRecord, level: Level, x: int, y: int) -> tuple[int, int]:
+        if level.order != PSP:
+            return super().locate_texel(texture, level, x, y)
+        band_size = level.size // level.height * 8
+        band = Level(level.offset + y // 8 * band_size, band_size, level.width, 8, PSP)
+        tile, byte = divmod(x * texture.layout.format.block_bits // 8, 16)
+        return band.offset + tile * 128 + y % 8 * 16 + byte, int(self.read_values(texture, band)[y % 8, x])

@@ -14,9 +14,18 @@ FORMATS = (PSMT4, PSMT8, PSMCT16, PSMCT24, PSMCT32)
 
 # Swizzled: uploaded as PSMCT32, and sampled in its own mode. A tile is one 8 KiB page of GS memory.
 SWIZZLED = {
-    PSMT4: TexelOrder("swizzled", 128, 128),
-    PSMT8: TexelOrder("swizzled", 128, 64),
-    PSMCT16: TexelOrder("swizzled", 64, 64),
+    PSMT4: TexelOrder("swizzled", 128, 128, band_height=128),
+    PSMT8: TexelOrder("swizzled", 128, 64, band_height=64),
+    PSMCT16: TexelOrder("swizzled", 64, 64, band_height=64),
 }
+# The same, for a level that is not made of whole pages.
+CT32 = {
+    PSMT4: TexelOrder("ct32", 128, 128),
+    PSMT8: TexelOrder("ct32", 128, 64, band_height=4),
+    PSMCT16: TexelOrder("ct32", 64, 64),
+}
+CT32T = TexelOrder("ct32t", 128, 128)  # 4-bit, uploaded with its sides exchanged
+CT16 = TexelOrder("ct16", 128, 64, band_height=4)  # 4-bit, uploaded as PSMCT16
+PSP = TexelOrder("psp", 128, 64, band_height=8)  # no GS layout: tiles of 16 bytes by 8 rows
 
 CSM1 = "csm1"  # the CLUT order in which bits 3 and 4 of the index are exchanged

@@ -11,11 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpudec._core.format import Format
-from gpudec._families.ps2.formats import PSMCT16, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._core.layout import Level
+from gpudec._families.ps2.formats import CT16, CT32T, PSMCT16, PSMCT32, PSMT4, PSMT8
 
 WORDS_IN_COLUMN = 16
 WORDS_IN_BLOCK = 64
-WORDS_IN_PAGE = 2048
 
 _WIDE_BLOCK_TABLE = [
     [ 0,  1,  4,  5, 16, 17, 20, 21],
@@ -81,19 +81,52 @@ def _block_order(mode: Format) -> NDArray[np.intp]:
     return block_addresses(mode).ravel().argsort()
 
 
-def _page_row_addresses(mode: Format, pages: int) -> NDArray[np.intp]:
-    """Where each texel of a picture one page high lies in memory, counted in texels."""
-    per_word = 32 // mode.block_bits
-    block = block_addresses(mode)
-    page = np.block([[block + n * WORDS_IN_BLOCK * per_word for n in row] for row in _BLOCK_TABLES[mode]])
-    return np.hstack([page + n * WORDS_IN_PAGE * per_word for n in range(pages)])
+@cache
+def _page_addresses(mode: Format) -> NDArray[np.intp]:
+    """Where each texel of a page lies in it, counted in texels."""
+    block, block_size = block_addresses(mode), WORDS_IN_BLOCK * 32 // mode.block_bits
+    return np.block([[block + number * block_size for number in row] for row in _BLOCK_TABLES[mode]])
+
+
+@cache
+def _page_upload(mode: Format, upload_mode: Format) -> tuple[NDArray[np.intp], ...]:
+    """For each texel of a page, the row and column of the uploaded pixel that holds it, and its lane in that."""
+    upload = _page_addresses(upload_mode)
+    pixel_at = upload.ravel().argsort()  # the game's upload
+    address, lane = np.divmod(_page_addresses(mode), upload_mode.block_bits // mode.block_bits)  # the GS's read
+    return *np.divmod(pixel_at[address], upload.shape[1]), lane
+
+
+def stored_positions(mode: Format, level: Level) -> NDArray[np.intp]:
+    """For each texel, its position in the file. Where every band of rows is alike, it covers one."""
+    rows = max(level.order.band_height or 0, 8)  # odd and even columns differ, and each is 4 rows
+    if level.order.band_height and level.height % rows == 0:
+        return _band_positions(mode, Level(0, 0, level.width, rows, level.order))
+    return _positions(mode, level)
 
 
 @lru_cache(maxsize=16)
-def stored_positions(mode: Format, width: int) -> NDArray[np.intp]:
-    """For each texel in one row of pages, its position in the file. Every row of pages is alike."""
-    pages, per_word = width // SWIZZLED[mode].tile_width, 32 // mode.block_bits
-    stored = np.arange(pages * WORDS_IN_PAGE * per_word).reshape(-1, per_word)
-    memory = np.empty_like(stored)
-    memory[_page_row_addresses(PSMCT32, pages).ravel()] = stored  # the game's upload
-    return memory.ravel()[_page_row_addresses(mode, pages).ravel()]  # the GS's read
+def _band_positions(mode: Format, band: Level) -> NDArray[np.intp]:
+    return _positions(mode, band)
+
+
+def _positions(mode: Format, level: Level) -> NDArray[np.intp]:
+    upload_mode = PSMCT16 if level.order == CT16 else PSMCT32
+    rows, columns, lanes = _page_upload(mode, upload_mode)
+    page_y, y = np.divmod(np.arange(level.height)[:, None], len(lanes))
+    page_x, x = np.divmod(np.arange(level.width), lanes.shape[1])
+    step_y, step_x = _page_addresses(upload_mode).shape  # from one page's pixels to the next's
+    upload_width = level.width // 2
+
+    # Within a page the blocks are transposed, so a level under a page is uploaded with its sides exchanged.
+    pages_across, pages_down = max(level.width // 128, 1), max(level.height // 128, 1)
+    if mode == PSMCT16:
+        upload_width = level.height if level.width % 64 or level.height % 64 else level.width
+    elif level.order == CT32T:
+        page_y, page_x = np.divmod(page_y * pages_across + page_x, pages_down)
+        upload_width = level.height // 2
+    elif mode == PSMT4 and upload_mode == PSMCT32:
+        step_x, step_y = min(level.height, 128) // 2, min(level.width, 128) // 4
+        upload_width = pages_across * step_x
+    pixels = (page_y * step_y + rows[y, x]) * upload_width + page_x * step_x + columns[y, x]
+    return np.ravel(pixels * (upload_mode.block_bits // mode.block_bits) + lanes[y, x])

@@ -11,8 +11,9 @@ from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._families.family import Parsed
 from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._families.ps2.swizzles import texel_order
 from gpudec._families.reading import check_sides, salvage_texture
-from gpudec._families.sega.chunks import CHUNK_HEADER, find_texture_chunk, is_decoy
+from gpudec._families.sega.chunks import CHUNK_HEADER, FIRST_SVR_FORMAT, SECTOR_PADDING, find_texture_chunk, is_decoy
 
 # Tag, length, pixel format, data format, a level count that real files leave at 0, width, height.
 _PVRT = struct.Struct("<4sIBB2xHH")
@@ -30,22 +31,29 @@ _DATA_FORMATS = {
     0x6C: (PSMT8, True),
 }
 _LEVEL_ALIGNMENT = 16
-_SECTOR_PADDING = 2048
 _MOST_PADDING = 1 << 20  # a chunk that claims more than this after its last level is cut there
 
 
 def read_svr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
     try:
-        texture = read_texture(span, origin, salvage, "svr", None)
+        texture = _read_texture(span, origin, salvage, "svr", None)
     except (CorruptError, UnsupportedError):
         if is_decoy(span):
             return None
         raise
-    return Parsed((texture,), span.size if texture.missing else len(texture.data))
+    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None
 
 
-def read_texture(span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None) -> TextureRecord:
+def read_svm_entry(span: Span, origin: Origin, salvage: bool, listed_index: int | None) -> TextureRecord | None:
+    return _read_texture(span, origin, salvage, "svm", listed_index)
+
+
+def _read_texture(
+    span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None
+) -> TextureRecord | None:
     start, header, global_index = find_texture_chunk(span, "little")
+    if header[:4] == b"GVRT" or (len(header) == _PVRT.size and header[9] < FIRST_SVR_FORMAT and header[:4] == b"PVRT"):
+        return None  # another console's
     if global_index is None:
         global_index = listed_index
     layout, size = _read_header(container, start, header)
@@ -60,7 +68,7 @@ def is_likely_svr(span: Span) -> bool:
     """Whether a PVRT that a search met is one: its length must be about what its levels take."""
     layout, size = _read_header("svr", 0, span.read(0, _PVRT.size))
     used = layout.levels[-1].end
-    return size - used <= _SECTOR_PADDING + used // 2  # some keep mips that their format does not declare
+    return size - used <= SECTOR_PADDING + used // 2  # some keep mips that their format does not declare
 
 
 def stored_clut(pixel_format: int, count: int, offset: int) -> Clut:
@@ -74,17 +82,11 @@ def stored_clut(pixel_format: int, count: int, offset: int) -> Clut:
 @lru_cache(maxsize=1024)
 def _read_header(container: str, start: int, header: bytes) -> tuple[Layout, int]:
     """The layout of a texture whose PVRT chunk is at `start`, and its size."""
-    if header[:4] == b"GVRT":
-        raise UnsupportedError("a GameCube GVR texture; only the PS2's SVR is supported")
     if len(header) < _PVRT.size:
         raise CorruptError("truncated: it ends before the PVRT header does")
     tag, length, pixel_format, data_format, width, height = _PVRT.unpack(header)
     if tag != b"PVRT":
-        raise CorruptError("no PVRT chunk follows the GBIX chunk")
-    if data_format < 0x60:
-        raise UnsupportedError(
-            f"a Dreamcast PVR texture (data format 0x{data_format:02X}); only the PS2's SVR is supported"
-        )
+        raise CorruptError("no PVRT or GVRT chunk follows the GBIX chunk")
     if data_format & ~_HAS_MIPS not in _DATA_FORMATS:
         raise UnsupportedError(f"unknown data format 0x{data_format:02X}")
     check_sides(width, height)
@@ -127,9 +129,10 @@ def _texel_order(format: Format, width: int, height: int) -> TexelOrder:
     swizzled = SWIZZLED.get(format)
     if swizzled is None or width < swizzled.tile_width or height < swizzled.tile_height:
         return ROWS
-    if width % swizzled.tile_width or height % swizzled.tile_height:
+    order = texel_order("ct32", format, width, height)
+    if order is None:
         raise UnsupportedError(
             f"a swizzled {width}x{height} level is not made of whole {swizzled.tile_width}x{swizzled.tile_height} "
             "GS pages, and no layout is known for that"
         )
-    return swizzled
+    return order

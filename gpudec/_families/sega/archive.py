@@ -1,15 +1,19 @@
 """An archive of textures: a chunk with a table of their names, then a chunk for each."""
 
 import struct
+from bisect import bisect
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
-from gpudec._core.errors import CorruptError, Error, located, located_in_item, truncated
+from gpudec._core.errors import CorruptError, Error, UnsupportedError, located, located_in_item, truncated
 from gpudec._core.names import member_steps, stored_name
 from gpudec._core.origin import Origin, join_member
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.family import Parsed
+from gpudec._families.family import FileType, Parsed, Reader
 from gpudec._families.sega.chunks import CHUNK_HEADER, INDEX_TAGS, is_decoy
 
 _TABLE_HEADER_SIZE = 12  # the chunk's header, then u16 flags and a u16 count
@@ -28,65 +32,100 @@ class _Table(NamedTuple):
     end: int
 
 
-class _Extent(NamedTuple):
-    start: int  # of the index chunk, if the texture has one
-    texture_start: int
+class _Chunk(NamedTuple):
+    start: int  # of the index chunk, if a texture has one
+    own_start: int
     end: int
+    is_palette: bool
 
 
-class TextureArchive(NamedTuple):
-    table_tag: bytes
-    texture_tag: bytes
-    byte_order: Literal["little", "big"]
-    read_texture: Callable[[Span, Origin, bool, int | None], TextureRecord]  # also takes salvage and a global index
+class EntryKind(NamedTuple):
+    """How one console's entries are read. The readers give None for another's."""
+
+    read_texture: Callable[[Span, Origin, bool, int | None], TextureRecord | None]  # takes salvage and a global index
     is_likely_texture: Callable[[Span], bool]
+    read_palette: Reader
+
+
+class TextureArchive:
+    def __init__(self, tag_start: bytes, byte_order: Literal["little", "big"], kinds: list[EntryKind]) -> None:
+        self.kinds = kinds
+        self._table_tag, self._texture_tag, self._palette_tag = (tag_start + end for end in (b"MH", b"RT", b"PL"))
+        self._byte_order = byte_order
+
+    def file_type(self, name: str, description: str, *, round: int = 1) -> FileType:
+        signature = Signature(self._table_tag, rb"..[\0-\x3f]\0", self.is_likely)
+        return FileType(
+            name, f".{name.lower()}", description, "textures", (self._table_tag,), self.read, (signature,), round
+        )
 
     def is_likely(self, span: Span) -> bool:
         """Whether a table that a search met is one: a texture must follow."""
         table = self._read_table(span)
         if is_decoy(span) or not table.entry_count:
             return False
-        extent = self._next_texture(span, table.end)
-        return extent is not None and self.is_likely_texture(span.part(extent.texture_start))
+        first = next((chunk for chunk in self._chunks(span, table) if not chunk.is_palette), None)
+        for kind in self.kinds:
+            with suppress(CorruptError, UnsupportedError):
+                if first and kind.is_likely_texture(span.part(first.own_start)):
+                    return True
+        return False
 
     def read(self, span: Span, origin: Origin, salvage: bool) -> Parsed | None:
         if is_decoy(span):
             return None
         table = self._read_table(span)
-        extents: list[_Extent] = []
-        position = table.end
-        while len(extents) < table.entry_count and (extent := self._next_texture(span, position)):
-            extents.append(extent)
-            position = extent.end
-        if table.entry_count and not extents:
+        chunks = list(self._chunks(span, table))
+        if table.entry_count and all(chunk.is_palette for chunk in chunks):
             raise CorruptError(f"truncated or damaged: none of its {table.entry_count:,} textures is there")
-        return Parsed(self._items(span, origin, salvage, table, extents), min(position, span.size))
+        end = chunks[-1].end if chunks else table.end
+        if chunks and span.read(end - 16, 4) in (self._table_tag, *INDEX_TAGS):  # some last chunks are 16 too long
+            end -= 16
+        return Parsed(self._items(span, origin, salvage, table, chunks), min(end, span.size))
 
-    def _items(
-        self, span: Span, origin: Origin, salvage: bool, table: _Table, extents: list[_Extent]
-    ) -> Iterator[Item]:
+    def _items(self, span: Span, origin: Origin, salvage: bool, table: _Table, chunks: list[_Chunk]) -> Iterator[Item]:
+        inner_palettes = [self._read_palette(span, origin, chunk) for chunk in chunks if chunk.is_palette]
+        palettes = [palette for palette in inner_palettes if isinstance(palette, PaletteRecord)]
+        yield from inner_palettes
+
         data = span.read(_TABLE_HEADER_SIZE, table.entry_count * table.entry_size)
         entries = [data[start : start + table.entry_size] for start in range(0, len(data), table.entry_size)]
         names = [stored_name(entry[2:30]) if table.flags & _HAS_NAME else "" for entry in entries]
-        for extent, entry, name, step in zip(extents, entries, names, member_steps(names), strict=False):
-            chunks = span.part(extent.start, extent.end - extent.start)
-            inner = Origin(origin.source, join_member(origin.member, step), name, chunks.layers, chunks.start)
-            global_index = int.from_bytes(entry[-4:], self.byte_order) if table.flags & _HAS_GLOBAL_INDEX else None
+        textures = [chunk for chunk in chunks if not chunk.is_palette]
+        for chunk, entry, name, step in zip(textures, entries, names, member_steps(names), strict=False):
+            own = span.part(chunk.start, chunk.end - chunk.start)
+            inner = Origin(origin.source, join_member(origin.member, step), name, own.layers, own.start)
+            global_index = int.from_bytes(entry[-4:], self._byte_order) if table.flags & _HAS_GLOBAL_INDEX else None
             try:
-                yield self.read_texture(chunks, inner, salvage, global_index)
+                yield _with_inner_palette(self._read_texture(own, inner, salvage, global_index), palettes)
             except Error as error:
                 yield located_in_item(error, inner)
-        if len(extents) < table.entry_count:
-            reason = f"truncated or damaged: only {len(extents):,} of its {table.entry_count:,} textures are there"
+        if len(textures) < table.entry_count:
+            reason = f"truncated or damaged: only {len(textures):,} of its {table.entry_count:,} textures are there"
             yield located(CorruptError(reason), origin)
 
+    def _read_texture(self, span: Span, origin: Origin, salvage: bool, global_index: int | None) -> TextureRecord:
+        for kind in self.kinds:
+            if texture := kind.read_texture(span, origin, salvage, global_index):
+                return texture
+        raise CorruptError("it is a texture of no console that such an archive is for")
+
+    def _read_palette(self, span: Span, origin: Origin, chunk: _Chunk) -> Item:
+        own = span.part(chunk.start, chunk.end - chunk.start)
+        inner = Origin(origin.source, join_member(origin.member, f"@{chunk.start:#x}"), "", own.layers, own.start)
+        try:
+            parsed = next(filter(None, (kind.read_palette(own, inner, False) for kind in self.kinds)))
+        except Error as error:
+            return located_in_item(error, inner)
+        return next(iter(parsed.items))
+
     def _read_table(self, span: Span) -> _Table:
-        tag = self.table_tag.decode()
+        tag = self._table_tag.decode()
         if span.size < _TABLE_HEADER_SIZE:
             raise truncated(f"the {tag} header", _TABLE_HEADER_SIZE - span.size)
         header = span.read(0, _TABLE_HEADER_SIZE)
         _, length = CHUNK_HEADER.unpack_from(header)
-        flags, count = struct.unpack_from("<HH" if self.byte_order == "little" else ">HH", header, CHUNK_HEADER.size)
+        flags, count = struct.unpack_from("<HH" if self._byte_order == "little" else ">HH", header, CHUNK_HEADER.size)
         entry_size = 2 + sum(size for flag, size in _FIELD_SIZES.items() if flags & flag)
         end = CHUNK_HEADER.size + length
         if _TABLE_HEADER_SIZE + count * entry_size > end:
@@ -95,8 +134,22 @@ class TextureArchive(NamedTuple):
             raise truncated(f"the {tag} chunk", end - span.size)
         return _Table(flags, count, entry_size, end)
 
-    def _next_texture(self, span: Span, position: int) -> _Extent | None:
-        """Past padding and other chunks."""
+    def _chunks(self, span: Span, table: _Table) -> Iterator[_Chunk]:
+        """As many textures as the table lists, and the palettes among them."""
+        position, textures_left, palettes_left = table.end, table.entry_count, table.entry_count + _MOST_OTHER_CHUNKS
+        while textures_left:
+            chunk = self._next_chunk(span, position)
+            if chunk is None or not palettes_left:
+                return
+            yield chunk
+            position = chunk.end
+            if chunk.is_palette:
+                palettes_left -= 1
+            else:
+                textures_left -= 1
+
+    def _next_chunk(self, span: Span, position: int) -> _Chunk | None:
+        """Past padding and chunks of other kinds."""
         index_start = None
         for _ in range(_MOST_OTHER_CHUNKS):
             header = span.read(position, CHUNK_HEADER.size)
@@ -106,14 +159,28 @@ class TextureArchive(NamedTuple):
             if len(header) < CHUNK_HEADER.size:
                 return None
             tag, length = CHUNK_HEADER.unpack(header)
-            if not tag.isalnum() or tag == self.table_tag:
+            if not tag.isalnum() or tag == self._table_tag:
                 return None
             end = position + CHUNK_HEADER.size + length
-            if tag == self.texture_tag:
-                return _Extent(position if index_start is None else index_start, position, end)
+            if tag == self._texture_tag:
+                return _Chunk(position if index_start is None else index_start, position, end, False)
+            if tag == self._palette_tag:
+                return _Chunk(position, position, end, True)
             index_start = position if tag in INDEX_TAGS else None
             position = end
         return None
+
+
+PVMH_ARCHIVE = TextureArchive(b"PV", "little", [])  # SVM and PVM differ only in their entries: each family adds its own
+
+
+def _with_inner_palette(texture: TextureRecord, palettes: list[PaletteRecord]) -> TextureRecord:
+    """It takes the last one in front of it, or else the first."""
+    if not texture.needs_palette or not palettes:
+        return texture
+    before = bisect(palettes, texture.origin.start, key=lambda palette: palette.origin.start)
+    palette = palettes[max(before - 1, 0)]
+    return texture.with_palette(palette) if texture.can_take(palette) else texture
 
 
 def _padding_size(span: Span, position: int) -> int:

@@ -1,4 +1,4 @@
-"""Chooses a palette with alpha: a split by variance, refined by k-means."""
+"""Chooses a palette with alpha, or a codebook: a split by variance, refined by k-means."""
 
 import heapq
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from gpudec._core.arrays import Rgba
+from gpudec._core.arrays import Bytes, Positions, Rgba
 from gpudec._families.colours import as_colours, as_rgba
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -20,33 +20,39 @@ _ROWS_AT_ONCE = 512  # their distances stay in the cache
 def nearest_entries(rgba: Rgba, palette: Rgba) -> NDArray[np.intp]:
     """For each texel, the first of the entries nearest to it."""
     colours, places = np.unique(as_colours(rgba), return_inverse=True)
-    return _nearest(as_rgba(colours), palette)[places].reshape(rgba.shape[:-1])
+    return nearest_rows(as_rgba(colours), palette)[places].reshape(rgba.shape[:-1])
 
 
 def quantise(rgba: Rgba, size: int, snap: Callable[[Rgba], Rgba]) -> Rgba:
     """Up to `size` colours that `snap` allows: the picture's own, if they are few enough."""
     colours, counts = np.unique(as_colours(snap(rgba)), return_counts=True)
-    if len(colours) <= size:
-        return as_rgba(colours)
-    if len(colours) > _MOST_SAMPLES:  # keep the common ones, and let each of some rare ones stand for several
-        chances = np.minimum(counts * (_MOST_SAMPLES / len(colours)), 1)
-        taken = np.random.default_rng(0).random(len(colours)) < chances
-        colours, counts = colours[taken], (counts / chances)[taken]
-    points, weights = as_rgba(colours), counts.astype(float)
+    return cluster(as_rgba(colours), counts, size, snap)
+
+
+def cluster(points: Bytes, counts: Positions, size: int, snap: Callable[[Bytes], Bytes]) -> Bytes:
+    """Up to `size` rows that `snap` allows, near to the points, which are distinct and each occur `counts` times."""
+    if len(points) <= size:
+        return points
+    weights = counts.astype(float)
+    if len(points) > _MOST_SAMPLES:  # keep the common ones, and let each of some rare ones stand for several
+        chances = np.minimum(counts * (_MOST_SAMPLES / len(points)), 1)
+        taken = np.random.default_rng(0).random(len(points)) < chances
+        points, weights = points[taken], (counts / chances)[taken]
     palette = snap(_split(points.astype(float), weights, size).round().astype(np.uint8))
     for _ in range(_ROUNDS):
-        owners = _nearest(points, palette)
+        owners = nearest_rows(points, palette)
         totals = np.bincount(owners, weights, len(palette))
         sums = np.stack([np.bincount(owners, weights * channel, len(palette)) for channel in points.T], axis=1)
         means = (sums / np.maximum(totals, 1)[:, None]).round().astype(np.uint8)
-        idle = np.flatnonzero(totals == 0)  # they go to the colours that are served worst
+        idle = np.flatnonzero(totals == 0)  # they go to the points that are served worst
         errors = weights * ((points.astype(float) - palette[owners]) ** 2).sum(axis=1)
         means[idle] = points[np.argsort(-errors)[: len(idle)]]
         palette = snap(means)
     return palette
 
 
-def _nearest(colours: Rgba, palette: Rgba) -> NDArray[np.intp]:
+def nearest_rows(colours: Bytes, palette: Bytes) -> Positions:
+    """Rows are colours, or blocks of up to four of them."""
     # |c - p|² less the |c|² that all entries share. float32 holds these integers exactly.
     entries = palette.astype(np.float32)
     factors = np.vstack([-2 * entries.T, (entries**2).sum(axis=1)])

@@ -1,4 +1,4 @@
-"""Nothing in the files says which palette belongs to which texture, so those with one base name are paired."""
+"""What the files beside a texture mean for it: those with its base name may be its palette, or want its output name."""
 
 import os
 from collections import Counter, OrderedDict, defaultdict
@@ -8,7 +8,8 @@ from contextlib import suppress
 from gpudec._core.errors import Error
 from gpudec._core.names import base_name
 from gpudec._core.palette import PaletteRecord
-from gpudec._families.registry import palette_types
+from gpudec._core.texture import Item, TextureRecord
+from gpudec._families.registry import ROUNDS, palette_types
 from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
 from gpudec._scan.directory import Directory
 from gpudec._scan.sources import list_folder, open_unread_file
@@ -17,26 +18,51 @@ _MOST_CANDIDATES = 16
 _MOST_REMEMBERED = 20  # folders and archives: more than can be nested
 
 
-class PaletteFinder:
-    """Nothing is listed or read until a texture needs a palette."""
+class Neighbours:
+    """Nothing is listed or read until a texture needs that."""
 
-    def __init__(self, read_palette: Callable[[Unread], PaletteRecord | None]) -> None:
-        self._read_palette = read_palette
+    def __init__(self, read_first: Callable[[Unread, str], Item | None], *, marks_juniors: bool) -> None:
+        self._read_first = read_first
+        self._marks_juniors = marks_juniors
         self._siblings: OrderedDict[Hashable, _Siblings] = OrderedDict()  # least recently used first
 
-    def find(self, context: ScanContext, texture_name: str) -> PaletteRecord | None:
+    def may_matter_to(self, texture: TextureRecord) -> bool:
+        return texture.needs_palette or (self._marks_juniors and ROUNDS[texture.layout.container] > 1)
+
+    def find_palette(self, texture: TextureRecord, context: ScanContext) -> PaletteRecord | None:
+        """Nothing in the files says which is whose, so it is the first of its own family with its base name."""
         parent = context.parent
         if parent is None:
             return None
         siblings = self._siblings_in(parent)
-        for number in siblings.candidates(context, texture_name):
+        for number in siblings.candidates(context, texture.origin.name):
             if number not in siblings.palettes:
-                siblings.palettes[number] = None
-                with suppress(Error):  # it is reported when the scan gets to it
-                    siblings.palettes[number] = self._read_palette(siblings.open(parent, number))
-            if palette := siblings.palettes[number]:
+                item = self._read(siblings, parent, number, "palette")
+                siblings.palettes[number] = item if isinstance(item, PaletteRecord) else None
+            palette = siblings.palettes[number]
+            if palette and palette.clut.entry.family == texture.layout.format.family:
                 return palette
         return None
+
+    def mark_if_junior(self, texture: TextureRecord, context: ScanContext) -> TextureRecord:
+        """`b.pvr` comes before `b.svr`, but must not take the name that the SVR got before PVR could be read."""
+        parent, own_round = context.parent, ROUNDS[texture.layout.container]
+        if not self._marks_juniors or own_round == 1 or parent is None or texture.origin.member != context.member:
+            return texture
+        siblings = self._siblings_in(parent)
+        for number in siblings.candidates(context, texture.origin.name):
+            item = self._read(siblings, parent, number, "texture")
+            if isinstance(item, TextureRecord) and ROUNDS[item.layout.container] < own_round:
+                return texture.with_origin(texture.origin.beside_a_senior())
+        return texture
+
+    def _read(
+        self, siblings: "_Siblings", parent: ParentFolder | ParentArchive, number: int, holds: str
+    ) -> Item | None:
+        try:
+            return self._read_first(siblings.open(parent, number), holds)
+        except Error:  # it is reported when the scan gets to it
+            return None
 
     def _siblings_in(self, parent: ParentFolder | ParentArchive) -> "_Siblings":
         key: Hashable = parent
@@ -78,10 +104,10 @@ class _Siblings:
         """
         folder = _folder_of(context.file_name)
         turn = 0 if context.number is None else self._turns[context.number]
-        for base in (base_name(texture_name), texture_name, base_name(context.file_name)):
+        for base in dict.fromkeys((base_name(texture_name), texture_name, base_name(context.file_name))):
             if not base:
                 continue
-            for wanted_turn in (turn, 0):
+            for wanted_turn in dict.fromkeys((turn, 0)):
                 numbers = self._numbers.get((folder, base.casefold(), wanted_turn), [])
                 for number in numbers[:_MOST_CANDIDATES]:
                     if self._names[number] != context.file_name:

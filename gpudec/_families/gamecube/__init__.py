@@ -1,0 +1,1 @@
+"""Sega's GameCube and Wii textures: GVR, GVM and GVP."""

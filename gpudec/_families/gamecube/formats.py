@@ -1,0 +1,35 @@
+"""The GX's texel formats, and the tiles that it stores them in."""
+
+from gpudec._core.format import Format, packed_format, round_up
+from gpudec._core.layout import Level, TexelOrder
+
+NAME = "gamecube"
+
+I4 = packed_format("gx_i4", NAME, "big", "rgba4")
+I8 = packed_format("gx_i8", NAME, "big", "rgba8")
+IA4 = packed_format("gx_ia4", NAME, "big", "a4 rgb4")
+IA8 = packed_format("gx_ia8", NAME, "big", "a8 rgb8")
+RGB565 = packed_format("gx_rgb565", NAME, "big", "r5 g6 b5")
+RGB5A3 = packed_format("gx_rgb5a3", NAME, "big", "x1 a3 r4 g4 b4")  # with the top bit set, it is RGB555 instead
+ARGB8888 = packed_format("gx_argb8888", NAME, "big", "a8 r8 g8 b8")
+C4 = packed_format("gx_c4", NAME, "big", "i4")
+C8 = packed_format("gx_c8", NAME, "big", "i8")
+CMPR = Format("gx_cmpr", NAME, block_bits=64, block_width=4, block_height=4, byte_order="big")
+
+DATA_FORMATS = {0: I4, 1: I8, 2: IA4, 3: IA8, 4: RGB565, 5: RGB5A3, 6: ARGB8888, 8: C4, 9: C8, 14: CMPR}
+PALETTE_ENTRIES = (IA8, RGB565, RGB5A3)  # by their codes
+FORMATS = tuple(DATA_FORMATS.values())
+
+
+def tile_size(format: Format) -> tuple[int, int]:
+    """Its width and height. A tile is 32 bytes, or 64 for ARGB8888."""
+    if format == CMPR or format.block_bits == 4:
+        return 8, 8
+    return (8, 4) if format.block_bits == 8 else (4, 4)
+
+
+def tiled_level(format: Format, offset: int, width: int, height: int) -> Level:
+    """It is stored as whole tiles."""
+    tile_width, tile_height = tile_size(format)
+    size = format.size_of(round_up(width, tile_width), round_up(height, tile_height))
+    return Level(offset, size, width, height, TexelOrder("tiled", 64, 128, band_height=tile_height))

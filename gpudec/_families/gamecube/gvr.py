@@ -1,0 +1,100 @@
+"""Sega's GVR: an optional GBIX chunk, then a big-endian GVRT chunk with any palette and the levels, largest first."""
+
+import struct
+from functools import lru_cache
+
+from gpudec._core.errors import CorruptError, UnsupportedError, truncated
+from gpudec._core.format import Format
+from gpudec._core.layout import Clut, Layout
+from gpudec._core.origin import Origin
+from gpudec._core.span import Span
+from gpudec._core.texture import TextureRecord
+from gpudec._families.family import Parsed
+from gpudec._families.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._families.reading import check_sides, salvage_texture
+from gpudec._families.sega.chunks import CHUNK_HEADER, SECTOR_PADDING, find_texture_chunk, read_with_padding
+from gpudec._families.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
+
+_GVRT = struct.Struct(">10xBBHH")  # the palette's type and the flags, the data format, width, height
+_HAS_MIPS, _HAS_PALETTE = 0x1, 0x8
+_MOST_PALETTE_ENTRIES = 1 << 14
+
+
+def read_gvr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
+    texture = _read_texture(span, origin, salvage, "gvr", None)
+    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None
+
+
+def read_gvm_entry(span: Span, origin: Origin, salvage: bool, listed_index: int | None) -> TextureRecord | None:
+    return _read_texture(span, origin, salvage, "gvm", listed_index)
+
+
+def is_likely_gvr(span: Span) -> bool:
+    """Whether a GVRT that a search met is one: its length must be about what its levels take."""
+    header = span.read(0, _GVRT.size)
+    stated_end = _stated_end(0, header)
+    used = _read_header("gvr", 0, header, stated_end).levels[-1].end
+    return 0 <= stated_end - used <= SECTOR_PADDING + used // 2
+
+
+def read_gvp(span: Span, origin: Origin, salvage: bool) -> Parsed:
+    header = read_palette_header(span, "big")
+    return read_plain_palette(span, origin, header, _palette_entry(header.entry_type), _MOST_PALETTE_ENTRIES)
+
+
+def is_likely_gvp(span: Span) -> bool:
+    return is_likely_palette(read_gvp, span)
+
+
+def _read_texture(
+    span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None
+) -> TextureRecord | None:
+    start, header, global_index = find_texture_chunk(span, "big")
+    if header[:4] != b"GVRT":
+        return None
+    if global_index is None:
+        global_index = listed_index
+    end = min(_stated_end(start, header), span.size)
+    layout = _read_header(container, start, header, end)
+    used = layout.levels[-1].end
+    if used <= span.size:
+        return TextureRecord(origin, layout, read_with_padding(span, used, end), global_index)
+    if salvage and (texture := salvage_texture(span, origin, layout, global_index)):
+        return texture
+    raise truncated("the GVRT chunk", used - span.size)
+
+
+def _stated_end(start: int, header: bytes) -> int:
+    if len(header) < _GVRT.size:
+        raise CorruptError("truncated: it ends before the GVRT header does")
+    length: int = CHUNK_HEADER.unpack_from(header)[1]
+    return start + CHUNK_HEADER.size + length
+
+
+@lru_cache(maxsize=1024)
+def _read_header(container: str, start: int, header: bytes, end: int) -> Layout:
+    """Level 0, and with mips as many more as lie before `end`."""
+    flags, data_format, width, height = _GVRT.unpack(header)
+    if data_format not in DATA_FORMATS:
+        raise UnsupportedError(f"the GameCube data format 0x{data_format:02X} is not supported")
+    check_sides(width, height)
+    format, offset, clut = DATA_FORMATS[data_format], start + _GVRT.size, None
+    if format.palette_size and flags & _HAS_PALETTE:  # real files of other formats set the flag, and store none
+        entry = _palette_entry(flags >> 4)
+        clut = Clut(entry, format.palette_size, offset, entry.size_of(format.palette_size))
+        offset = clut.end
+
+    levels = [tiled_level(format, offset, width, height)]
+    while flags & _HAS_MIPS and (width, height) != (1, 1):
+        width, height = max(width // 2, 1), max(height // 2, 1)
+        level = tiled_level(format, levels[-1].end, width, height)
+        if level.end > end:
+            break
+        levels.append(level)
+    return Layout(container, format, tuple(levels), clut, (("data_format", data_format), ("flags", flags)))
+
+
+def _palette_entry(code: int) -> Format:
+    if code >= len(PALETTE_ENTRIES):
+        raise UnsupportedError(f"{code} is no known type of GameCube palette entry")
+    return PALETTE_ENTRIES[code]
