@@ -45,6 +45,11 @@ class ClutEditor:
     def has_changed(self) -> bool:
         return not np.array_equal(self.rgba, self._before)
 
+    @property
+    def has_alpha(self) -> bool:
+        """Whatever its entries are, an index past its end is transparent."""
+        return bool(self.clut.entry.alpha.bits or (self._is_usable & ~self._is_stored).any())
+
     def agrees_with(self, indices: Bytes, rgba: Rgba) -> bool:
         """Whether an indexed picture's indices mean the same colours here."""
         if not self._can_use(indices):

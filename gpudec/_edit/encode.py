@@ -119,7 +119,7 @@ class _Encoder:
 
 def _as_the_clut_sees(levels: Sequence[Rgba], clut: ClutEditor) -> Sequence[Rgba]:
     """If its entries have no alpha, any that the picture has is the texel's own."""
-    return levels if clut.clut.entry.alpha.bits else [_opaque(level) for level in levels]
+    return levels if clut.has_alpha else [_opaque(level) for level in levels]
 
 
 def _shown_channels(alpha: Alpha) -> int:

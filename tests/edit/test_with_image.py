@@ -54,8 +54,9 @@ def test_every_format_and_mode(alpha):
         picture = gpudec.decode(texture, alpha=alpha)
         assert texture.with_image(picture, alpha=alpha).to_bytes() == texture.to_bytes()
         mirrored = texture.with_image(picture[::-1], alpha=alpha)
-        # Noise is the worst case for the lossy formats, and a codebook has no room for the alpha that was hidden.
-        if not (texture.format.endswith(("cmpr", "yuv422")) or ("vq" in texture.format and alpha == "opaque")):
+        # Noise is the worst case for the lossy formats. Two more cannot give every colour the hidden alpha.
+        lacks_room = alpha == "opaque" and ("vq" in texture.format or texture.format == "gx_rgb5a3")
+        if not (texture.format.endswith(("cmpr", "yuv422")) or lacks_room):
             assert np.array_equal(gpudec.decode(mirrored, alpha=alpha), picture[::-1]), texture
         noise = np.frombuffer(build.noise(picture.size), np.uint8).reshape(picture.shape)
         assert_only_texels_and_palette_differ(texture.with_image(noise, alpha=alpha), texture)
