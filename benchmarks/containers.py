@@ -3,6 +3,7 @@
 import random
 import struct
 from pathlib import Path
+from typing import BinaryIO
 
 import gpudec
 from benchmarks import plain_prs
@@ -42,12 +43,15 @@ def write_disc(bench: Bench, path: Path) -> Path:
         file.writelines(packed_entries(bench.mix, bench.count(40_000)))
         film = file.tell()
         file.writelines([noise] * max((int(4e9 * bench.scale) - film) >> 20, 1))
-        directory = _record(b"PACK.BIN;1 ", pack, film - pack) + _record(b"FILM.SFD;1 ", film, file.tell() - film)
-        file.seek(16 * SECTOR)
-        file.write(
-            (b"\1CD001".ljust(156, b"\0") + _record(b"\0", 17 * SECTOR, SECTOR)).ljust(SECTOR, b"\0") + directory
-        )
+        write_directory(file, {b"PACK.BIN;1 ": (pack, film), b"FILM.SFD;1 ": (film, file.tell())})
     return path
+
+
+def write_directory(file: BinaryIO, extents: dict[bytes, tuple[int, int]]) -> None:
+    """Into sectors 16 and 17. An extent is a start and an end."""
+    directory = b"".join(_record(name, start, end - start) for name, (start, end) in extents.items())
+    file.seek(16 * SECTOR)
+    file.write((b"\1CD001".ljust(156, b"\0") + _record(b"\0", 17 * SECTOR, SECTOR)).ljust(SECTOR, b"\0") + directory)
 
 
 def _record(name: bytes, start: int, size: int) -> bytes:

@@ -1,4 +1,3 @@
-import os
 import time
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
@@ -6,6 +5,7 @@ from typing import TYPE_CHECKING
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._core.cores import CORES
 from gpudec._core.text import counted, printable
 from gpudec._export.settings import PICTURE_FORMATS, Settings
 from gpudec._families.registry import emulators
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from gpudec._export.messages import Totals
 
 _MOST_JOBS = 256
-_MOST_DEFAULT_JOBS = 16  # the one process that names the textures cannot feed more
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -53,7 +52,7 @@ def run(arguments: Namespace, report: Report) -> None:
     with Backend(arguments.backend, arguments.device) as backend:
         selection = options.read_selection(arguments, report, backend.expand)
         report.show_progress(selection.paths)
-        export = Export(selection, settings, backend, report, arguments.jobs or _count_cores())
+        export = Export(selection, settings, backend, report, CORES.count)
         export.run()
     totals = export.totals
     if emulator:
@@ -97,6 +96,8 @@ def _describe_counts(totals: "Totals", failures: int) -> str:
         counts.append(f"{totals.skipped.total():,} skipped")
     if failures:
         counts.append(f"{failures:,} failed")
+    if totals.not_read:
+        counts[-1] += f" ({totals.not_read:,} in a format that must be converted first)"
     return ", ".join(counts)
 
 
@@ -106,8 +107,3 @@ def _describe_devices(totals: "Totals", backend: Backend) -> str:
     for expander in sorted(totals.expanders - decoders):
         text += f", with PRS on {expander}"
     return text
-
-
-def _count_cores() -> int:
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(allowed or 1, _MOST_DEFAULT_JOBS)

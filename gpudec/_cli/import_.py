@@ -50,8 +50,11 @@ def run(arguments: Namespace, report: Report) -> None:
                 report.error(error)
             for edit in result.edits:
                 report.summary(edit.summary())
+            for paths, advice in result.written:
+                written += len(paths)
+                if advice:
+                    report.summary(f"wrote {printable(paths[0])}: {advice}")
             textures += len(result.edits)
-            written += 1 if result.edits else 0
         for path in importer.unused_sources if exported.changed else ():
             report.error(
                 Error("--source: it is not a source of any edited picture, or has changed since the export", path)

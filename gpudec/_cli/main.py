@@ -11,6 +11,7 @@ from importlib import import_module
 from keyword import iskeyword
 
 from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
+from gpudec._core.cores import CORES
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
 from gpudec._families.registry import describe_families
@@ -33,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     report = Report(quiet=arguments.quiet)
     try:
-        with report:
+        with report, CORES.with_processes(getattr(arguments, "jobs", None)):
             arguments.run(arguments, report)
             sys.stdout.flush()
     except Error as error:

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._core.disk import open_file, stamp_of
+from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._families.registry import with_swizzle
@@ -23,9 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._edit.copy import check_output, write_copy
-    from gpudec._edit.edit import check_patchable, make_edit
-    from gpudec._edit.layers import changes_for
+    from gpudec._edit.copy import Patch, check_output, check_patchable
+    from gpudec._edit.edit import make_edit
 
     source, member = split_label(arguments.source)
     if os.path.exists(source) and not os.path.isfile(source):
@@ -40,14 +39,18 @@ def run(arguments: Namespace, report: Report) -> None:
         inputs.append(palette_path)
         if texture.has_external_palette:
             texture = texture.with_palette(load_palette(palette_path, palette_member))
-    check_output(arguments.output, inputs, overwrite=arguments.overwrite)
+    check_output(arguments.output, inputs, overwrite=True)
     check_patchable(texture)
 
     edit = make_edit(texture, arguments.picture, arguments.alpha, keep_palette=arguments.keep_palette)
     errors: list[Error] = []
-    changes = changes_for(open_file(source), [edit] if edit.is_change else [], errors)
+    patch = Patch(source, stamp, [edit], errors)
     if errors:
         raise errors[0]
-    write_copy(source, stamp, changes, [edit], arguments.output)
+    written = patch.write(
+        arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
+    )
     report.warn(edit.loss_warning())
-    report.summary(f"{edit.summary()}; wrote {printable(arguments.output)}")
+    report.summary(f"{edit.summary()}; wrote {printable(written.paths[0])}")
+    if written.advice:
+        report.summary(written.advice)

@@ -56,6 +56,6 @@ def run(arguments: Namespace, report: Report) -> None:
 def _drawable(items: Iterable[TextureRecord | PaletteRecord], report: Report) -> Iterator[TextureRecord]:
     for item in items:
         if isinstance(item, TextureRecord):
-            report.reached(item.origin.source, item.origin.outermost_start, 1)
+            report.reached(item.origin.source, item.origin.rough_position, 1)
             report.warn(grey_warning(item))
             yield item.or_grey()

@@ -21,7 +21,7 @@ def run(arguments: Namespace, report: Report) -> None:
         items = options.selected_items(arguments, report, backend.expand)
         found = (item.or_grey() for item in items if isinstance(item, TextureRecord))
         for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
-            report.reached(texture.origin.source, texture.origin.outermost_start, 1)
+            report.reached(texture.origin.source, texture.origin.rough_position, 1)
             textures += 1
             levels += len(shader_levels)
             for number, level in enumerate(shader_levels):

@@ -12,8 +12,11 @@ _NAME_RECORD, _NAME = 48, 32
 
 
 class Afs(Archive):
+    sector_pattern = rb"AFS[\0 ]"
+
     def recognises(self, head: bytes, span: Span) -> bool:
-        return head.startswith(b"AFS\0")
+        """Some have a space for the zero, as a text may: but that would count millions of entries."""
+        return head.startswith(b"AFS\0") or (head.startswith(b"AFS ") and head[7:8] == b"\0")
 
     def read_directory(self, span: Span) -> Listing:
         if span.size < 8:
@@ -24,20 +27,25 @@ class Afs(Archive):
             raise CorruptError(f"truncated, or an impossible count: {count:,} entries do not fit the AFS")
         check_count(count)
         extents = list(_EXTENT.iter_unpack(span.read(8, end - 8)))
-        names = _name_table(span, end, extents)
+        pointers = _name_pointers(span, end, extents)
+        names_start = next((start for start in pointers if _is_name_table(span, extents, start)), None)
+        names = span.read(names_start, count * _NAME_RECORD) if names_start else b""
+        was_searched = span.read(3, 1) == b" "
+        was_nameless = bool(names) and names_start != pointers[0]
         members = []
         for number, (start, size) in enumerate(extents):
-            record = number * _NAME_RECORD
-            members.append(Member(stored_name(names[record : record + _NAME]), start, size))
-        return Listing(members, end)
+            name = stored_name(names[number * _NAME_RECORD : number * _NAME_RECORD + _NAME])
+            members.append(Member(name, start, size, was_searched=was_searched, was_nameless=was_nameless))
+        return Listing(members, end, end=(names_start or 0) + len(names))
 
 
-def _name_table(span: Span, end: int, extents: list[tuple[int, int]]) -> bytes:
-    """Its extent follows the entries' or, where that is 0, stands just before the first entry's data."""
+def _name_pointers(span: Span, end: int, extents: list[tuple[int, int]]) -> list[int]:
+    """The table's extent follows the entries' or, where that is 0 or junk, stands just before the first entry."""
     first = min((start for start, size in extents if size), default=0)
-    for position in (end, first - _EXTENT.size):
-        if end <= position <= min(first, span.size) - _EXTENT.size:
-            start, size = _EXTENT.unpack(span.read(position, _EXTENT.size))
-            if start >= end and size:
-                return span.read(start, len(extents) * _NAME_RECORD)
-    return b""
+    positions = [at for at in (end, first - _EXTENT.size) if end <= at <= min(first, span.size) - _EXTENT.size]
+    pointers = [_EXTENT.unpack(span.read(position, _EXTENT.size)) for position in positions]
+    return [start for start, size in pointers if start >= end and size]
+
+
+def _is_name_table(span: Span, extents: list[tuple[int, int]], start: int) -> bool:
+    return start < span.size and not any(offset <= start < offset + length for offset, length in extents)

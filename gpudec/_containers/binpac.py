@@ -13,6 +13,8 @@ _LONGEST_NAME = 1024
 
 
 class Binpac(Archive):
+    sector_pattern = rb".{10}BINPAC"
+
     def recognises(self, head: bytes, span: Span) -> bool:
         return head[10:16] == b"BINPAC"
 

@@ -1,24 +1,42 @@
 """The three kinds of container. A scan, a later read and a patch all go through the same object."""
 
+import os
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expansion, Stream
-from gpudec._core.errors import Error, UnsupportedError
+from gpudec._core.errors import CorruptError, Error, NotReadError, PictureError, UnsupportedError
+from gpudec._core.format import round_up
 from gpudec._core.limits import MAX_MEMBERS
 from gpudec._core.signature import Signature
 from gpudec._core.span import Change, Layer, Span
+from gpudec._core.text import counted
 
 HEAD = 32  # the first bytes of a span, which tell most formats apart
 SECTOR = 2048
+_MOST_PADDING = 1 << 16  # between the members of an archive that the search trusts
+_COPIED_AT_ONCE = 4 << 20
+
+
+class PlainFile(NamedTuple):
+    name: str
+    chunks: Iterable[bytes]
+
+
+class PlainCopy(NamedTuple):
+    files: list[PlainFile]  # the first is the one to open
+    compress_command: str | None = None  # with FILE for that one
 
 
 class Container(ABC):
     """Has no state. One that makes a `Layer` overrides `unpack`, and `put_back` if it can be patched."""
 
     patch_refusal: str | None = None
+    has_plain_copy = False  # as a whole file it is not patched, but written out by `plain_copy`
     signature: Signature | None = None
+    # What the search tries at the start of each sector. MAGIC stands for that of any texture or palette.
+    sector_pattern: bytes | None = None
 
     @abstractmethod
     def recognises(self, head: bytes, span: Span) -> bool: ...
@@ -30,7 +48,17 @@ class Container(ABC):
     def unpack(self, packed: Span, layer: Layer) -> Span:
         raise NotImplementedError
 
-    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
+    def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
+        """`patched` is the layer's unpacked bytes, and `name` the one that the user asked for."""
+        raise NotImplementedError
+
+    def other_files(self, layer: Layer) -> list[str]:
+        return []
+
+    def unpacked_position(self, layer: Layer, packed_position: int) -> int | None:
+        return None
+
+    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
         raise UnsupportedError(f"cannot be patched: {self.patch_refusal}")
 
     def packed_position(self, layer: Layer, position: int) -> int | None:
@@ -51,7 +79,9 @@ class Member(NamedTuple):
     start: int
     size: int
     layer: Layer | None = None  # where it is not stored plainly
-    unpacked_size: int = 0  # of that layer
+    # How an earlier release saw it, whose member paths stay valid.
+    was_searched: bool = False
+    was_nameless: bool = False
 
 
 class Listing(NamedTuple):
@@ -59,6 +89,7 @@ class Listing(NamedTuple):
     directory_end: int = 0  # no member can start before this
     unlisted: Sequence[tuple[int, int]] = ()  # start and end of each stretch to search
     errors: Sequence[Error] = ()
+    end: int = 0  # of any table that follows the members
 
 
 class Archive(Container):
@@ -67,12 +98,34 @@ class Archive(Container):
     @abstractmethod
     def read_directory(self, span: Span) -> Listing: ...
 
+    def stated_size(self, span: Span) -> int:
+        """The search skips all of it, so its members must follow each other and leave nothing between them unread."""
+        listing = self.read_directory(span)
+        end = listing.directory_end
+        extents = sorted({(member.start, member.size) for member in listing.members if member.size})
+        for place, (start, size) in enumerate(extents):
+            room = _MOST_PADDING if place else max(_MOST_PADDING, 1 << 20)  # some reserve room for a longer directory
+            if not end <= start <= end + room or start + size > span.size:
+                raise CorruptError("its members do not follow each other")
+            end = start + size
+        if not extents:
+            raise CorruptError("it has no members")
+        return listing.end if end < listing.end <= end + _MOST_PADDING + 48 * len(listing.members) else end
+
+
+class Opened(NamedTuple):
+    span: Span
+    problems: Sequence[Error] = ()  # that cost only part of it
+    was_searched: bool = False  # by an earlier release, whose member paths stay valid
+
 
 class Wrapper(Container):
     """Holds one thing, in another form."""
 
+    expands = False  # so that what it holds counts against the source's allowance
+
     @abstractmethod
-    def inner_layer(self, span: Span) -> Layer: ...
+    def open(self, span: Span) -> Opened: ...
 
 
 class Refused(Wrapper):
@@ -85,8 +138,8 @@ class Refused(Wrapper):
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(self._magics)
 
-    def inner_layer(self, span: Span) -> Layer:
-        raise UnsupportedError(self._reason)
+    def open(self, span: Span) -> Opened:
+        raise NotReadError(self._reason)
 
 
 class Compression(Container):
@@ -110,6 +163,43 @@ class Compression(Container):
     def proved_to_be(self, span: Span, file_name: str, expansion: Expansion) -> bool:
         """Whether expanding bore out `may_be`."""
         return True
+
+
+def gaps_between(members: Sequence[Member], stretches: list[tuple[int, int]], alignment: int) -> list[tuple[int, int]]:
+    """What no member covers of each stretch. Some games keep data there."""
+    gaps = []
+    extents = sorted((member.start, member.start + round_up(member.size, alignment)) for member in members)
+    for start, end in stretches:
+        for member_start, member_end in extents:
+            if start < min(member_start, end):
+                gaps.append((start, min(member_start, end)))
+            start = max(start, member_end)
+        if start < end:
+            gaps.append((start, end))
+    return gaps
+
+
+def chunks_of(span: Span) -> Iterator[bytes]:
+    return (span.read(start, _COPIED_AT_ONCE) for start in range(0, span.size, _COPIED_AT_ONCE))
+
+
+def plain_image(patched: Span, name: str, compress_command: str) -> PlainCopy:
+    """A name that says that it is compressed becomes that of an ISO."""
+    stem, suffix = os.path.splitext(name)
+    is_misleading = suffix.lower() in (".chd", ".cso", ".ciso", ".zso")
+    return PlainCopy([PlainFile(f"{stem}.iso" if is_misleading else name, chunks_of(patched))], compress_command)
+
+
+def fit_into_slot(stream: bytes, old: Span, old_size: int) -> bytes:
+    """A new stream may use the old one's room, and any zeros that follow that in `old`."""
+    following = old.read(old_size, len(stream))
+    room = old_size + len(following) - len(following.lstrip(b"\0"))
+    if len(stream) > room:
+        raise PictureError(
+            f"recompressed, it does not fit its slot by {counted(len(stream) - room, 'byte')} "
+            f"({len(stream):,} into {room:,}); flatter areas or fewer colours compress better"
+        )
+    return stream.ljust(old_size, b"\0")
 
 
 def check_count(count: int) -> None:

@@ -1,21 +1,24 @@
 """ISO 9660, in sectors of 2048 bytes. Folders become part of their files' names."""
 
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count
-from gpudec._core.errors import CorruptError, Error, UnsupportedError
-from gpudec._core.format import round_up
+from gpudec._containers.cd.sectors import tracks_of
+from gpudec._containers.cd.tracks import LEAD_IN, Track
+from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
+from gpudec._core.errors import CorruptError, Error, UnreadableError, UnsupportedError
 from gpudec._core.names import stored_name
 from gpudec._core.span import Span
 
-_VOLUME = 16 * SECTOR
-_ROOT = _VOLUME + 156
+_DESCRIPTOR = 16 * SECTOR
+_VOLUME_SIZE = _DESCRIPTOR + 80
+_ROOT = _DESCRIPTOR + 156
 # Length, sectors to skip, first sector, size, flags, the name's length. The big-endian copies are passed over.
 _RECORD = struct.Struct("<BBI4xI4x7xB6xB")
 _IS_DIRECTORY, _IS_CONTINUED = 0x02, 0x80
 _LONGEST_PATH = 1024
+_FARTHEST_ROOT = 300  # sectors into its volume
 
 
 class _Record(NamedTuple):
@@ -27,89 +30,161 @@ class _Record(NamedTuple):
 
 class Iso9660(Archive):
     def recognises(self, head: bytes, span: Span) -> bool:
-        return has_volume(span, 0)
+        return bool(tracks_of(span)) or has_volume(span, 0) or has_volume(span, LEAD_IN * SECTOR)
 
     def read_directory(self, span: Span) -> Listing:
-        return read_volume(span, 0)
+        tracks = tracks_of(span)
+        if not tracks:  # Nero keeps the lead-in
+            return read_volume(span, 0 if has_volume(span, 0) else LEAD_IN * SECTOR)
+        readable = [track for track in tracks if track.is_data and not track.problem]
+        stretches = [(track.lba * SECTOR, min(track.end * SECTOR, span.size)) for track in readable]
+        starts = [start for start, _ in stretches if has_volume(span, start)]
+        if not starts and has_volume(span, LEAD_IN * SECTOR):
+            starts = [LEAD_IN * SECTOR]
+        return _read_volumes(span, starts, stretches, tracks)
 
 
-def has_volume(span: Span, base: int) -> bool:
-    return span.read(base + _VOLUME, 6) == b"\x01CD001"
+def has_volume(span: Span, start: int) -> bool:
+    try:
+        return span.read(start + _DESCRIPTOR, 6) == b"\x01CD001"
+    except UnreadableError:  # the search reports it
+        return False
 
 
-def read_volume(span: Span, base: int) -> Listing:
-    """`base` is where in the span the image starts."""
-    root = span.read(base + _ROOT, _RECORD.size)
+def read_volume(span: Span, start: int) -> Listing:
+    """`start` is where in the span the image starts. A dual-layer DVD has a second volume at the first one's end."""
+    second = start + int.from_bytes(span.read(start + _VOLUME_SIZE, 4), "little") * SECTOR - _DESCRIPTOR
+    starts = [start, second] if second > start and has_volume(span, second) else [start]
+    is_behind_lead_in = start == LEAD_IN * SECTOR
+    return _read_volumes(span, starts, [(0 if is_behind_lead_in else start, span.size)], ())
+
+
+def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]], tracks: Sequence[Track]) -> Listing:
+    members: list[Member] = []
+    errors: list[Error] = []
+    earlier: dict[str, Member] = {}
+    for number, start in enumerate(starts, 1):
+        origin = _find_origin(span, start, usual=0 if tracks and start != LEAD_IN * SECTOR else start)
+        was_searched = number > 1 or origin != start or start == LEAD_IN * SECTOR
+        files = _VolumeReader(span, origin, errors).read_files(start)
+        for name, file_start, size, _ in files:
+            namesake = earlier.get(name)
+            if (namesake and namesake.start == file_start) or _is_audio(file_start, tracks):
+                continue  # a later session lists the files of the earlier ones again
+            path = f"VOLUME{number}/{name}" if namesake else name
+            members.append(Member(path, file_start, size, was_searched=was_searched))
+        check_count(len(members))
+        earlier = {member.name: member for member in members}
+    directory_end = starts[0] + _DESCRIPTOR + SECTOR if starts else 0
+    return Listing(members, directory_end, gaps_between(members, stretches, alignment=SECTOR), errors)
+
+
+def _is_audio(start: int, tracks: Sequence[Track]) -> bool:
+    """A directory may list audio tracks as files, from their gaps on."""
+    sector = start // SECTOR
+    if any(track.is_data and track.lba <= sector < track.end for track in tracks):
+        return False
+    return any(not track.is_data and track.lba - LEAD_IN <= sector <= track.end for track in tracks)
+
+
+def _find_origin(span: Span, start: int, usual: int) -> int:
+    """Where the volume's sector 0 is. Records count from the disc's start, even in a later track kept on its own."""
+    _, _, root_sector, _, _, _ = _read_root(span, start)
+
+    def is_root(position: int) -> bool:
+        """A directory's first record is its own."""
+        record = span.read(position, _RECORD.size + 1)
+        if len(record) <= _RECORD.size:
+            return False
+        _, _, sector, _, flags, name_length = _RECORD.unpack_from(record)
+        return (sector, flags & _IS_DIRECTORY, name_length, record[-1]) == (root_sector, _IS_DIRECTORY, 1, 0)
+
+    try:
+        if is_root(usual + root_sector * SECTOR):
+            return usual
+    except UnreadableError:
+        pass
+    try:
+        positions = range(start + _DESCRIPTOR + SECTOR, start + _FARTHEST_ROOT * SECTOR, SECTOR)
+        return next((position - root_sector * SECTOR for position in positions if is_root(position)), usual)
+    except UnreadableError:
+        return usual
+
+
+def _read_root(span: Span, start: int) -> tuple[int, ...]:
+    root = span.read(start + _ROOT, _RECORD.size)
     if len(root) < _RECORD.size:
         raise CorruptError("truncated: the image ends before its root directory's record")
-    _, skipped, sector, size, _, _ = _RECORD.unpack(root)
-    pending = [_Record("", base + (sector + skipped) * SECTOR, size, _IS_DIRECTORY)]
-    files: list[_Record] = []
-    errors: list[Error] = []
-    seen: set[int] = set()
-    count = 0
-    while pending:
-        directory = pending.pop()
-        inner: list[_Record] = []
-        try:
-            for record in _records(span, base, directory, seen):
-                if record.flags & _IS_DIRECTORY:
-                    inner.append(record)
-                else:
-                    files.append(record)
-                count += 1
-                check_count(count)
-        except CorruptError as error:
-            errors.append(CorruptError(f"the directory {directory.path or '/'} {error.args[0]}"))
-        pending += reversed(inner)
-    members = list(_joined(files, errors))
-    return Listing(members, base + _VOLUME + SECTOR, list(_gaps(members, base, span.size)), errors)
+    return _RECORD.unpack(root)
 
 
-def _records(span: Span, base: int, directory: _Record, seen: set[int]) -> Iterator[_Record]:
-    if len(directory.path) > _LONGEST_PATH:
-        raise CorruptError("is nested too deeply")
-    for start in range(directory.start, directory.start + directory.size, SECTOR):
-        if start in seen:
-            raise CorruptError("loops back to, or overlaps, another")
-        seen.add(start)
-        data, at = span.read(start, SECTOR), 0
-        while at + _RECORD.size <= len(data) and data[at]:
-            length, skipped, sector, size, flags, name_length = _RECORD.unpack_from(data, at)
-            if length < _RECORD.size + name_length or at + length > SECTOR:
-                raise CorruptError("is damaged")
-            name = data[at + _RECORD.size :][:name_length]
-            at += length
-            if name not in (b"\0", b"\1") and at <= len(data):  # those two are . and ..
-                stored = stored_name(name).partition(";")[0].removesuffix(".")
-                path = f"{directory.path}/{stored}" if directory.path else stored
-                yield _Record(path, base + (sector + skipped) * SECTOR, size, flags)
-        if len(data) < SECTOR:
-            raise CorruptError("is truncated")
-        if not at:
-            return
+class _VolumeReader:
+    def __init__(self, span: Span, origin: int, errors: list[Error]) -> None:
+        self._span = span
+        self._origin = origin
+        self._errors = errors
+        self._seen: set[int] = set()
 
+    def read_files(self, start: int) -> list[_Record]:
+        _, skipped, sector, size, _, _ = _read_root(self._span, start)
+        pending = [_Record("", self._origin + (sector + skipped) * SECTOR, size, _IS_DIRECTORY)]
+        files: list[_Record] = []
+        count = 0
+        while pending:
+            directory = pending.pop()
+            inner: list[_Record] = []
+            try:
+                for record in self._records(directory):
+                    if record.flags & _IS_DIRECTORY:
+                        inner.append(record)
+                    else:
+                        files.append(record)
+                    count += 1
+                    check_count(count)
+            except CorruptError as error:
+                cause = f"cannot be read: {error.args[0]}" if isinstance(error, UnreadableError) else error.args[0]
+                self._errors.append(CorruptError(f"the directory {directory.path or '/'} {cause}"))
+            pending += reversed(inner)
+        return list(self._joined(files))
 
-def _joined(files: list[_Record], errors: list[Error]) -> Iterator[Member]:
-    """A file of 4 GiB or more takes several records."""
-    records = iter(files)
-    for first in records:
-        last, size, is_contiguous = first, first.size, True
-        while last.flags & _IS_CONTINUED and (following := next(records, None)):
-            is_contiguous &= following.start == first.start + size
-            last, size = following, size + following.size
-        if is_contiguous:
-            yield Member(first.path, first.start, size)
-        else:
-            errors.append(UnsupportedError(f"{first.path} is in scattered pieces, which can only be searched"))
+    def _records(self, directory: _Record) -> Iterator[_Record]:
+        if len(directory.path) > _LONGEST_PATH:
+            raise CorruptError("is nested too deeply")
+        if directory.start < 0:
+            raise CorruptError("is in an earlier track")
+        for start in range(directory.start, directory.start + directory.size, SECTOR):
+            if start in self._seen:
+                raise CorruptError("loops back to, or overlaps, another")
+            self._seen.add(start)
+            data, at = self._span.read(start, SECTOR), 0
+            while at + _RECORD.size <= len(data) and data[at]:
+                length, skipped, sector, size, flags, name_length = _RECORD.unpack_from(data, at)
+                if length < _RECORD.size + name_length or at + length > SECTOR:
+                    raise CorruptError("is damaged")
+                name = data[at + _RECORD.size :][:name_length]
+                at += length
+                if name not in (b"\0", b"\1") and at <= len(data):  # those two are . and ..
+                    stored = stored_name(name).partition(";")[0].removesuffix(".")
+                    path = f"{directory.path}/{stored}" if directory.path else stored
+                    yield _Record(path, self._origin + (sector + skipped) * SECTOR, size, flags)
+            if len(data) < SECTOR:
+                raise CorruptError("is truncated")
+            if not at:
+                return
 
-
-def _gaps(members: list[Member], start: int, end: int) -> Iterator[tuple[int, int]]:
-    """Some games keep data in sectors that no record lists."""
-    for member in sorted(members, key=lambda member: member.start):
-        member_start = min(member.start, end)
-        if start < member_start:
-            yield start, member_start
-        start = max(start, member_start + round_up(member.size, SECTOR))
-    if start < end:
-        yield start, end
+    def _joined(self, files: list[_Record]) -> Iterator[_Record]:
+        """A file of 4 GiB or more takes several records."""
+        records = iter(files)
+        for first in records:
+            last, size, is_contiguous = first, first.size, True
+            while last.flags & _IS_CONTINUED and (following := next(records, None)):
+                is_contiguous &= following.start == first.start + size
+                last, size = following, size + following.size
+            if not is_contiguous:
+                self._errors.append(
+                    UnsupportedError(f"{first.path} is in scattered pieces, which can only be searched")
+                )
+            elif first.start < 0 and size:
+                self._errors.append(CorruptError(f"{first.path} is in an earlier track; open the disc's CUE or GDI"))
+            else:
+                yield _Record(first.path, max(first.start, 0), size, 0)

@@ -2,22 +2,39 @@
 
 from gpudec._containers.afs import Afs
 from gpudec._containers.binpac import Binpac
+from gpudec._containers.cd.cdi import Cdi
+from gpudec._containers.cd.lone import LoneImage
+from gpudec._containers.cd.sheet import Sheet
+from gpudec._containers.chd.container import Chd
 from gpudec._containers.container import Compression, Container
+from gpudec._containers.cso import Cso
 from gpudec._containers.cvm import Cvm
+from gpudec._containers.gamecube import GamecubeDisc
+from gpudec._containers.gzip import Gzip
 from gpudec._containers.iso9660 import Iso9660
-from gpudec._containers.packed_images import PackedImage
-from gpudec._containers.prs.containers import BarePrs, Prsh
-from gpudec._containers.raw_sectors import RawSectors
+from gpudec._containers.prs.containers import BarePrs, Prsh, SizeFirstPrs
+from gpudec._containers.refused import REFUSED
 from gpudec._containers.zip import Zip
+from gpudec._core.errors import UnreadableError
 from gpudec._core.span import Span
 
-CONTAINERS: list[Container] = [Prsh(), Afs(), Binpac(), Cvm(), Zip(), Iso9660(), RawSectors(), PackedImage(), BarePrs()]
+CONTAINERS: list[Container] = [
+    # These go by their first bytes.
+    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), Sheet()),
+    # These look further in, where one of the above may hold another image.
+    *(Cdi(), Iso9660(), LoneImage()),
+    # These have no magic.
+    *(BarePrs(), SizeFirstPrs()),
+]
 
 
 def container_of(head: bytes, span: Span) -> Container | None:
     for container in CONTAINERS:
-        if container.recognises(head, span):
-            return container
+        try:
+            if container.recognises(head, span):
+                return container
+        except UnreadableError:  # whatever reads those bytes in earnest reports it
+            continue
     return None
 
 

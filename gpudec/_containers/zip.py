@@ -50,8 +50,8 @@ class Zip(Archive):
             size = _LOCAL_HEADER.size + info.compress_size if info.file_size else 0
             entry = _Entry(name, info.flag_bits, info.compress_type, info.CRC, info.compress_size, info.file_size)
             # Only the local header tells where the data ends, so the layer runs to the end of the archive.
-            layer = Layer(self, span.start + start, span.size - start, entry)
-            members.append(Member(name, start, size, layer, info.file_size))
+            layer = Layer(self, span.start + start, span.size - start, entry, info.file_size)
+            members.append(Member(name, start, size, layer))
         return Listing(members)
 
     def unpack(self, packed: Span, layer: Layer) -> Span:

@@ -32,7 +32,8 @@ def open_file(path: str) -> Span:
                     return Span.from_bytes(pipe.read())
             if status.st_size > READ_WHOLE:
                 return Span(FileStore(path), 0, status.st_size)
-            return Span.from_bytes(_read_up_to(descriptor, status.st_size))
+            data = _read_up_to(descriptor, status.st_size)
+            return Span(FileStore(path), 0, len(data), (), data)
         finally:
             os.close(descriptor)
     except OSError as error:
@@ -60,10 +61,8 @@ class FileStore(NamedTuple):
     """Opens the file for each read, so that no span needs closing and no file stays locked."""
 
     path: str
-
-    @property
-    def is_on_disk(self) -> bool:
-        return True
+    is_on_disk: bool = True
+    is_costly: bool = False
 
     def read(self, start: int, count: int) -> bytes:
         try:
@@ -83,10 +82,9 @@ class FileStore(NamedTuple):
 class _StreamStore(NamedTuple):
     stream: BinaryIO
     first: int
-
-    @property
-    def is_on_disk(self) -> bool:
-        return False
+    is_on_disk: bool = False
+    is_costly: bool = False
+    path: None = None
 
     def read(self, start: int, count: int) -> bytes:
         self.stream.seek(self.first + start)

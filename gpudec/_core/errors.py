@@ -41,6 +41,16 @@ class BackendError(Error):
     """The OpenGL device or display asked for is unavailable, or failed."""
 
 
+class NotReadError(UnsupportedError):
+    """A kind of file that is recognised, and that another tool must convert. An export's summary counts these."""
+
+
+class UnreadableError(CorruptError):
+    """A stretch of an image is damaged or missing. What lies around it can be read."""
+
+    start = end = 0  # in the layer that was being read
+
+
 class PictureError(Error, ValueError):
     """A picture cannot replace the texture."""
 
@@ -80,6 +90,12 @@ def located_in_item(error: _Error, origin: Origin) -> _Error:
 def lost_name(error: Error) -> str | None:
     """The name of the one item that the error loses, or None if it may lose any number."""
     return error._lost_name
+
+
+def unreadable(reason: str, start: int, end: int) -> UnreadableError:
+    error = UnreadableError(reason)
+    error.start, error.end = start, end
+    return error
 
 
 def truncated(what: str, missing: int) -> CorruptError:

@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from gpudec._core.errors import Error, ExistingFileError, file_error
@@ -34,6 +34,24 @@ def appearing(path: str) -> Iterator[str]:
         if isinstance(error, OSError) and not isinstance(error, Error):
             raise file_error(error, path, "write it") from None
         raise
+
+
+@contextmanager
+def appearing_together(paths: Sequence[str]) -> Iterator[list[str]]:
+    """The same for several files of one folder. They keep their names meanwhile, and the first appears last."""
+    import shutil
+
+    folder = partial_path(paths[0], threading.get_ident())
+    partials = [os.path.join(folder, os.path.basename(path)) for path in paths]
+    try:
+        os.makedirs(folder, exist_ok=True)
+        yield partials
+        for partial, path in reversed(list(zip(partials, paths, strict=True))):
+            os.replace(partial, path)
+    except OSError as error:
+        raise error if isinstance(error, Error) else file_error(error, paths[0], "write it") from None
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def write(path: str, chunks: Iterable[bytes]) -> None:

@@ -21,8 +21,8 @@ def member_steps(names: Sequence[str]) -> list[str]:
 
 
 def base_name(name: str) -> str:
-    """`face` for `chr/face.svr` or `face.svr.prs`, and nothing for a bare `.svr`."""
+    """`face` for `chr/face.svr`, `face.svr.prs` or `face.svr.gz`, and nothing for a bare `.svr`."""
     leaf = name.replace("\\", "/").rpartition("/")[2]
-    if leaf[-4:].lower() == ".prs":
-        leaf = leaf[:-4]
+    if leaf[-4:].lower().endswith((".prs", ".gz")):
+        leaf = leaf.rpartition(".")[0]
     return leaf.rpartition(".")[0] if "." in leaf else leaf

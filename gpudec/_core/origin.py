@@ -11,12 +11,19 @@ class Origin(NamedTuple):
     name: str = ""
     layers: tuple[Layer, ...] = ()  # outermost first
     start: int = 0  # in the innermost layer, once unpacked
+    former_member: str | None = None  # what an earlier release printed, where that differs
     has_senior_namesake: bool = False  # beside it, which keeps the plain output name. Only an export looks for one.
 
     @property
-    def outermost_start(self) -> int:
-        """Where in the source it starts, or the outermost layer around it does."""
-        return self.layers[0].start if self.layers else self.start
+    def rough_position(self) -> int:
+        """About how far into the source it is."""
+        position = self.start
+        for layer in reversed(self.layers):
+            position = layer.start + (position * layer.size // layer.unpacked_size if layer.unpacked_size else 0)
+        return position
+
+    def with_former_member(self, member: str) -> "Origin":
+        return self._replace(former_member=member)
 
     def beside_a_senior(self) -> "Origin":
         return self._replace(has_senior_namesake=True)

@@ -13,6 +13,14 @@ class Store(Protocol):
     def is_on_disk(self) -> bool:
         """Whether another process can read it, given a pickle of it."""
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether its bytes must be expanded, so that sending them costs less than reading them again."""
+
+    @property
+    def path(self) -> str | None:
+        """Of the file whose very bytes it holds."""
+
     def read(self, start: int, count: int) -> bytes: ...
 
 
@@ -45,6 +53,15 @@ class Span:
     def is_on_disk(self) -> bool:
         return self._store is not None and self._store.is_on_disk
 
+    @property
+    def is_costly(self) -> bool:
+        return self._store is not None and self._store.is_costly
+
+    @property
+    def path(self) -> str | None:
+        """Of the file that it is the start of, where other files may lie beside it."""
+        return self._store.path if self._store is not None and self.start == 0 else None
+
     def read(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes: never any from outside the span."""
         if offset + count > self.size:
@@ -76,6 +93,11 @@ class Span:
             return self
         return self.holding(0, self.read(0, count))
 
+    def detached(self, size: int) -> Span:
+        """Its first bytes, in memory and with no tie to the store."""
+        data = self.read(0, size)
+        return Span(None, self.start, len(data), self.layers, data, self.start)
+
     def __reduce__(self) -> tuple[object, ...]:
         if self.is_on_disk:
             return Span, (self._store, self.start, self.size, self.layers)
@@ -89,6 +111,26 @@ class Change(NamedTuple):
     data: bytes
 
 
+class _ChangedStore(NamedTuple):
+    original: Span
+    changes: Sequence[Change]
+    is_on_disk: bool = False
+    is_costly: bool = False
+    path: None = None
+
+    def read(self, start: int, count: int) -> bytes:
+        data = bytearray(self.original.read(start, count))
+        for offset, new in self.changes:
+            first, end = max(offset, start), min(offset + len(new), start + count)
+            if first < end:
+                data[first - start : end - start] = new[first - offset : end - offset]
+        return bytes(data)
+
+
+def with_changes(span: Span, changes: Sequence[Change]) -> Span:
+    return Span(_ChangedStore(span, changes), 0, span.size)
+
+
 class Packing(Protocol):
     """What a container does for a layer that it made. `packed` is the layer's stretch of the one outside it."""
 
@@ -98,7 +140,13 @@ class Packing(Protocol):
 
     def unpack(self, packed: Span, layer: Layer) -> Span: ...
 
-    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
+    def other_files(self, layer: Layer) -> list[str]:
+        """Those besides the source that its bytes come from."""
+
+    def unpacked_position(self, layer: Layer, packed_position: int) -> int | None:
+        """The inverse of `packed_position`."""
+
+    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
         """Turns changes to the unpacked bytes into changes to `packed`."""
 
     def packed_position(self, layer: Layer, position: int) -> int | None:
@@ -112,6 +160,7 @@ class Layer(NamedTuple):
     start: int
     size: int
     detail: Hashable = None  # whatever else the container needs to unpack them
+    unpacked_size: int = 0  # where that is known beforehand
 
     def open(self, outer: Span) -> Span:
         """`outer` is any span that covers the layer's packed bytes."""

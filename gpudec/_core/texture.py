@@ -9,7 +9,8 @@ from xxhash import xxh3_128
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error, PaletteError, located
-from gpudec._core.layout import Clut, Layout, Level
+from gpudec._core.format import round_up
+from gpudec._core.layout import LINEAR, Clut, Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.palette import PaletteRecord, grey_palette
 from gpudec._core.text import label
@@ -116,6 +117,8 @@ class TextureRecord(NamedTuple):
         format, level, count = self.layout.format, self.layout.levels[0], palette.clut.entry_count
         if not format.is_only_an_index:
             return False
+        if palette.clut_for(format.palette_size).order != LINEAR:  # it is shuffled, in runs of 32
+            count = round_up(count, 32)
         fitting = range(count) if format.block_bits == 8 else [a << 4 | b for a in range(count) for b in range(count)]
         return not self.data[level.offset : level.end].translate(None, delete=bytes(fitting))
 

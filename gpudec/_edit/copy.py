@@ -1,17 +1,28 @@
 """Writes the patched copy, and keeps it only once it has been read back."""
 
+import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, cast
 
+from gpudec._containers.cd.sheet import sets_among
+from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks_of
 from gpudec._core import files
 from gpudec._core.disk import Stamp, open_file, stamp_of
-from gpudec._core.errors import Error, located
-from gpudec._core.span import Change
+from gpudec._core.errors import Error, UnsupportedError, located
+from gpudec._core.span import Layer, with_changes
+from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.edit import Edit
+from gpudec._edit.layers import changes_for
 from gpudec._scan.context import Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import file_context
+
+
+class Written(NamedTuple):
+    paths: list[str]  # the first is the one to open
+    advice: str | None = None
 
 
 def check_output(output: str, inputs: Iterable[str], *, overwrite: bool) -> None:
@@ -21,28 +32,101 @@ def check_output(output: str, inputs: Iterable[str], *, overwrite: bool) -> None
         files.refuse_existing(output, "--overwrite")
 
 
-def write_copy(source: str, stamp: Stamp, changes: Sequence[Change], edits: Sequence[Edit], output: str) -> None:
-    """`stamp` is the source's from before its textures were read."""
-    with files.appearing(output) as partial:
-        files.make_folder_of(output)
-        shutil.copyfile(source, partial)
-        with open(partial, "r+b") as file:
-            for offset, data in changes:
-                file.seek(offset)
-                file.write(data)
-        if stamp_of(source) != stamp:
-            raise Error("it changed while it was being patched", source)
-        _read_back(partial, source, edits)
+def check_patchable(texture: TextureRecord) -> None:
+    for layer in texture.origin.layers[1 if _image_layer(texture) else 0 :]:
+        if layer.packing.patch_refusal:
+            raise located(UnsupportedError(f"cannot be patched: {layer.packing.patch_refusal}"), texture.origin)
 
 
-def _read_back(copy: str, source: str, edits: Sequence[Edit]) -> None:
-    """The copy is scanned under the source's name, which may tell what it is."""
-    expected = {edit.texture.origin.member: edit.texture for edit in edits}
-    span = open_file(copy)
-    for found in Scanner(members=list(expected)).read_all([Unread(span, file_context(source, span))]):
-        if isinstance(found, TextureRecord) and found.origin.member in expected:
-            texture = expected[found.origin.member]
-            if found.data == texture.data:
+class Patch:
+    """The edits of one source. A compressed image, or a sheet and its tracks, is written as plain files."""
+
+    def __init__(self, source: str, stamp: Stamp, edits: Sequence[Edit], errors: list[Error]) -> None:
+        """`stamp` is the source's from before its textures were read. What cannot be put back adds to `errors`."""
+        self._source = source
+        self._edits = edits
+        self._packed = open_file(source)
+        self._image = _image_layer(edits[0].texture) if edits else None
+        self._plain = self._image.open(self._packed) if self._image else self._packed
+        others = self._image.packing.other_files(self._image) if self._image else []
+        self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
+        self._changes = changes_for(self._plain, [edit for edit in edits if edit.is_change], errors)
+
+    def write(self, output: str, check: Callable[[str, Sequence[str]], None]) -> Written:
+        """`check` is given each path that would be written, and the files that are being read."""
+        folder, name = os.path.split(output)
+        if self._image is None:
+            companions = _companions(self._source) if name == os.path.basename(self._source) else []
+            for path in (output, *(os.path.join(folder, each.name) for each in companions)):
+                check(path, list(self._stamps))
+            self._write_one(output)
+            return Written([output, *(_write_companion(folder, each) for each in companions)])
+
+        patched = with_changes(self._plain, self._changes)
+        try:
+            copy = cast(Container, self._image.packing).plain_copy(self._packed, self._image, patched, name)
+            paths = [os.path.join(folder, file.name) for file in copy.files]
+            for path in paths:
+                check(path, list(self._stamps))
+            self._write_set(copy, paths)
+        except Error as error:
+            error.source = error.source or self._source
+            raise
+        command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
+        return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
+
+    def _write_one(self, output: str) -> None:
+        with files.appearing(output) as partial:
+            files.make_folder_of(output)
+            shutil.copyfile(self._source, partial)
+            with open(partial, "r+b") as file:
+                for offset, data in self._changes:
+                    file.seek(offset)
+                    file.write(data)
+            self._read_back(partial)
+
+    def _write_set(self, copy: PlainCopy, paths: list[str]) -> None:
+        """A sheet finds its tracks by name, so the set is checked in a folder of its own."""
+        with files.appearing_together(paths) as partials:
+            for partial, file in zip(partials, copy.files, strict=True):
+                with open(partial, "wb") as stream:
+                    stream.writelines(file.chunks)
+            self._read_back(partials[0])
+
+    def _read_back(self, copy: str) -> None:
+        """The copy is scanned under the source's name, which may tell what it is."""
+        for path, stamp in self._stamps.items():
+            if stamp_of(path) != stamp:
+                raise Error("it changed while it was being patched", path)
+        expected = {edit.texture.origin.member: edit.texture for edit in self._edits}
+        span = open_file(copy)
+        for found in Scanner(members=list(expected)).read_all([Unread(span, file_context(self._source, span))]):
+            wanted = expected.get(found.origin.member) if isinstance(found, TextureRecord) else None
+            if wanted and isinstance(found, TextureRecord) and found.data == wanted.data:
                 del expected[found.origin.member]
-    for texture in expected.values():
-        raise located(Error("the patched copy does not read back as it should, so it was not kept"), texture.origin)
+        for texture in expected.values():
+            raise located(Error("the patched copy does not read back as it should, so it was not kept"), texture.origin)
+
+
+def _image_layer(texture: TextureRecord) -> Layer | None:
+    """The outermost layer, if it is the whole file and of a kind that is written plainly."""
+    layers = texture.origin.layers
+    is_image = layers and layers[0].start == 0 and cast(Container, layers[0].packing).has_plain_copy
+    return layers[0] if is_image else None
+
+
+def _companions(source: str) -> list[PlainFile]:
+    """The sheet of a track that is read on its own."""
+    folder = os.path.dirname(source)
+    try:
+        neighbours = [os.path.join(folder, name) for name in sorted(os.listdir(folder or "."))]
+    except OSError:
+        return []
+    sheets = [each.sheet for each in sets_among(neighbours) if each.tracks == [source] and each.is_one_file]
+    return [PlainFile(os.path.basename(sheet), chunks_of(open_file(sheet))) for sheet in sheets]
+
+
+def _write_companion(folder: str, file: PlainFile) -> str:
+    path = os.path.join(folder, file.name)
+    files.write(path, file.chunks)
+    return path

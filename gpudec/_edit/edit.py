@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.errors import PaletteError, UnsupportedError, located
+from gpudec._core.errors import PaletteError, located
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
@@ -58,9 +58,3 @@ def make_edit(texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_p
     new = encode_picture(original, picture, alpha, keep_palette=keep_palette)
     quality = math.inf if texture.needs_palette and has_indices else psnr(new, picture, applied)
     return Edit(new, picture_path, new.data != texture.data, quality)
-
-
-def check_patchable(texture: TextureRecord) -> None:
-    for layer in texture.origin.layers:
-        if layer.packing.patch_refusal:
-            raise located(UnsupportedError(f"cannot be patched: {layer.packing.patch_refusal}"), texture.origin)

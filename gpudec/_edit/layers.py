@@ -28,7 +28,7 @@ def changes_for(span: Span, edits: Sequence[Edit], errors: list[Error]) -> list[
     for layer, inner_edits in deeper.items():
         try:
             inner_changes = changes_for(layer.open(span), inner_edits, errors)
-            packed_changes = layer.packing.put_back(span.part(layer.start, layer.size), inner_changes)
+            packed_changes = layer.packing.put_back(span.part(layer.start, layer.size), layer, inner_changes)
         except Error as error:
             errors.append(located(error, inner_edits[0].texture.origin))
         else:

@@ -1,7 +1,6 @@
 """A whole export. This process names the textures and keeps the manifest, both in scan order; workers do the rest."""
 
 import errno
-import os
 from collections import Counter, deque
 from collections.abc import Iterator
 from functools import partial
@@ -9,7 +8,7 @@ from itertools import chain, count, islice
 from typing import Generic, NamedTuple, Protocol
 
 from gpudec._backend.backend import Backend
-from gpudec._core.errors import Error, FileError, UnsupportedError
+from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
 from gpudec._export.folder import locked_for_export, remove_partials
 from gpudec._export.manifest import Manifest
 from gpudec._export.messages import Committed, Part, Scanned, Staged, Totals
@@ -166,12 +165,11 @@ class Export:
             self.totals.expanders.add(scanned.expander)
         self._cutter.expands_in_numpy = scanned.expanded > 0 and not scanned.expander
         if large_source and scanned.expanded:
+            self._allowances.setdefault(large_source, Allowance(scanned.source_size))
             self._spend_allowance(large_source, scanned.expanded)
 
     def _spend_allowance(self, source: str, expanded: int) -> None:
         """Each part has the source's whole allowance, so their sum is checked here."""
-        if source not in self._allowances:
-            self._allowances[source] = Allowance(os.path.getsize(source))
         try:
             self._allowances[source].spend_on_expansion(expanded)
         except UnsupportedError:
@@ -181,5 +179,6 @@ class Export:
         return source in self._allowances and not self._allowances[source].may_expand
 
     def _fail(self, error: Error) -> None:
+        self.totals.not_read += isinstance(error, NotReadError)
         self._listener.error(error)
         self._manifest.add_failure(error)

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expander
-from gpudec._core.disk import open_file
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
-from gpudec._edit.copy import check_output, write_copy
-from gpudec._edit.edit import Edit, check_patchable, make_edit
-from gpudec._edit.layers import changes_for
+from gpudec._edit.copy import Patch, Written, check_output, check_patchable
+from gpudec._edit.edit import Edit, make_edit
 from gpudec._export.edits import ExportedFolder
 from gpudec._export.names import MANIFEST
 from gpudec._export.originals import OriginalFinder
@@ -21,6 +19,7 @@ class Result(NamedTuple):
     edits: list[Edit]  # that were written
     errors: list[Error]  # all that there are, so that one run tells what to mend
     warnings: list[str]
+    written: list[Written]
 
 
 class Importer:
@@ -32,13 +31,14 @@ class Importer:
         self._places = Places(exported.folder)
         self._keep_palette = keep_palette
         self._overwrite = overwrite
+        self._written: set[str] = set()
 
     @property
     def unused_sources(self) -> list[str]:
         return list(self._finder.unused_paths)
 
     def patch(self, source: str, output: str) -> Result:
-        result = Result([], [], [])
+        result = Result([], [], [], [])
         try:
             self._patch(source, output, result)
         except Error as error:
@@ -63,11 +63,16 @@ class Importer:
                 result.errors.append(error)
             else:
                 result.warnings.extend(filter(None, [edit.loss_warning()]))
-        changes = changes_for(open_file(originals.path), edits, result.errors)
+        patch = Patch(originals.path, originals.stamp, edits, result.errors)
         if edits and not result.errors:
-            check_output(output, [originals.path, *self._inputs_at(output)], overwrite=self._overwrite)
-            write_copy(originals.path, originals.stamp, changes, edits, output)
+            result.written.append(patch.write(output, self._check_output))
             result.edits.extend(edits)
+            self._written.update(path.casefold() for path in result.written[0].paths)
+
+    def _check_output(self, output: str, being_read: Sequence[str]) -> None:
+        if output.casefold() in self._written:  # as when game.chd and game.cso both become game.iso
+            raise Error("two sources would both be written here; import them from separate exports", output)
+        check_output(output, [*being_read, *self._inputs_at(output)], overwrite=self._overwrite)
 
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""

@@ -32,6 +32,7 @@ class Claim(NamedTuple):
     level_count: int
     content_hash: str
     source_hash: str | None
+    former: tuple[str, str] | None  # the output name and the member path that an earlier release gave it
     emulator_folder: str = ""
     emulator_names: tuple[str, ...] = ()
     emulator_problem: str | None = None
@@ -51,6 +52,7 @@ class Scanned(NamedTuple):
     sources: set[str]  # that held anything at all
     has_more: bool  # the part holds more than a worker keeps in memory at once
     expanded: int  # bytes, of a large source's allowance
+    source_size: int  # on which that allowance rests
     expander: str | None  # the device that has expanded PRS, if one has
 
 
@@ -75,6 +77,7 @@ class Totals:
     written: int = 0
     kept: int = 0
     duplicates: int = 0
+    not_read: int = 0  # files in a format that another tool must convert
     out_of_date: int = 0
     edited_and_out_of_date: list[str] = field(default_factory=list)
     unrecorded: list[str] = field(default_factory=list)

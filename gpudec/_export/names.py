@@ -90,8 +90,11 @@ class Namer:
     def offers(self, wanted: WantedName) -> Iterator[str]:
         """The names that it could have, best first. There is no end to them."""
         for name in self._candidates(wanted):
-            if fingerprint(name) not in self._taken and not _LIKE_A_MIP.search(name):
+            if self.is_free(name):
                 yield name
+
+    def is_free(self, name: str) -> bool:
+        return fingerprint(name) not in self._taken and not _LIKE_A_MIP.search(name)
 
     def take(self, name: str) -> None:
         self._taken.add(fingerprint(name))

@@ -4,6 +4,8 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
+from gpudec._containers.cd.sheet import SUFFIXES as SHEET_SUFFIXES
+from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
 from gpudec._export.messages import Part
 from gpudec._scan.context import BytesRead, Compressed, Found, Unread, UnreadFile
@@ -57,12 +59,24 @@ class PartCutter:
                 yield from self._scanner.read_all([found])  # no other process can get at it
             elif isinstance(found, Unread) and _size_of(found) > PART_BYTES:
                 yield from self._open_large(found)
+            elif isinstance(found, Compressed) and found.span.is_costly and found.context.is_hit:
+                yield _detached(found)
             elif not isinstance(found, BytesRead):
                 yield found
 
 
+def _detached(entry: Compressed) -> Compressed:
+    """The search has just expanded its bytes, so a worker need not."""
+    try:
+        return entry.detached() if entry.size <= PART_BYTES else entry
+    except UnreadableError:  # the worker will report it
+        return entry
+
+
 def _size_for_a_worker(path: str) -> int | None:
-    """None for a file that must be shared out, and for a pipe."""
+    """None for a file that must be shared out, and for a pipe. A sheet is small, but its tracks are not."""
+    if path[-4:].lower() in SHEET_SUFFIXES:
+        return None
     try:
         status = os.stat(path)
     except OSError:
@@ -74,5 +88,5 @@ def _size_of(found: Found) -> int:
     if isinstance(found, Compressed):
         return found.size
     if isinstance(found, Unread):
-        return found.unpacked_size if found.layer else found.span.size
+        return found.layer.unpacked_size if found.layer else found.span.size
     return len(found.data) if isinstance(found, TextureRecord) else 0

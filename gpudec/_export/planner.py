@@ -44,6 +44,13 @@ class Planner:
 
     def _name(self, claim: Claim) -> tuple[str, bytes | None]:
         """Its path without a suffix, and its earlier record. A name stays with the texture that first got it."""
+        if claim.former:
+            stem, former_member = claim.former
+            earlier = self._manifest.earlier_line(f"{stem}.{self._settings.format}")
+            owner = json.loads(earlier) if earlier and self._namer.is_free(stem) else None
+            if owner and owner["member"] in (former_member, claim.member) and self._is_same_source(owner, claim):
+                self._namer.take(stem)
+                return stem, earlier
         offers = self._namer.offers(claim.name)
         while True:
             stem = next(offers)
@@ -53,8 +60,9 @@ class Planner:
                 return stem, earlier
 
     def _is_same_texture(self, owner: Record, claim: Claim) -> bool:
-        if owner["member"] != claim.member:
-            return False
+        return owner["member"] == claim.member and self._is_same_source(owner, claim)
+
+    def _is_same_source(self, owner: Record, claim: Claim) -> bool:
         if owner["source"] == claim.source or is_same_file(owner["source"], claim.source):
             return True
         relative = self._places.relative(claim.source)

@@ -3,6 +3,7 @@
 import json
 import os
 import stat
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -100,7 +101,7 @@ def hash_of_file(path: str) -> str | None:
 
 
 def source_hash(texture: TextureRecord) -> str | None:
-    """Of a large file, only the size and both ends, so that nothing waits for a whole disc to be read."""
+    """Of a large file, only the size and both ends, so that nothing waits for a whole disc. Tracks count too."""
     origin = texture.origin
     try:
         status = os.stat(origin.source)
@@ -111,10 +112,18 @@ def source_hash(texture: TextureRecord) -> str | None:
         if not origin.member and not origin.layers:  # the texture is the file, but for stray bytes
             digest.update(texture.data)
             return digest.hexdigest()
-        front_end = min(size, _HASHED_END)
-        for start, end in ((0, front_end), (max(size - _HASHED_END, front_end), size)):
-            for position in range(start, end, 1 << 20):
-                digest.update(FileStore(origin.source).read(position, min(end - position, 1 << 20)))
+        outermost = origin.layers[0] if origin.layers else None
+        for path in (origin.source, *(outermost.packing.other_files(outermost) if outermost else ())):
+            for chunk in _both_ends(path):
+                digest.update(chunk)
     except (OSError, Error):
         return None
     return digest.hexdigest()
+
+
+def _both_ends(path: str) -> Iterator[bytes]:
+    size = os.path.getsize(path)
+    front_end = min(size, _HASHED_END)
+    for start, end in ((0, front_end), (max(size - _HASHED_END, front_end), size)):
+        for position in range(start, end, 1 << 20):
+            yield FileStore(path).read(position, min(end - position, 1 << 20))

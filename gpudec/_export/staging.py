@@ -183,7 +183,7 @@ class Staging:
         elif decision.state == "edited and out of date":
             totals.edited_and_out_of_date.append(decision.record["output"])
         self._warnings += filter(None, (salvage_warning(texture), grey_warning(texture)))
-        self._reached = origin.source, origin.outermost_start
+        self._reached = origin.source, origin.rough_position
 
     def _fail(self, error: Error, texture: TextureRecord) -> None:
         self._failed_textures.add(texture.origin)

@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
+from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
+from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export import records
 from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
@@ -31,6 +33,7 @@ HELD_TEXTURES = 2048
 
 def start_in_process(selection: Selection, settings: Settings, name: BackendName, device: int | str | None) -> object:
     os.environ.setdefault("LP_NUM_THREADS", "0")  # every core has a worker, so llvmpipe needs no threads of its own
+    CORES.count = 1
     return ExportWorker(selection, settings, Backend(name, device, shares_cores=True))
 
 
@@ -39,6 +42,10 @@ class _PartScan:
         self._allowance: Allowance | None = None
         self._reported = 0
         self.items = self._scan(selection, scanner, part)
+
+    @property
+    def source_size(self) -> int:
+        return self._allowance.source_size if self._allowance else 0
 
     def newly_expanded(self) -> int:
         """How much of a large source's allowance has been spent since this was last asked."""
@@ -112,7 +119,8 @@ class ExportWorker:
         self._subjects[ticket] = subjects
         claims = [subject.claim for subject in subjects]
         has_more = ticket in self._unfinished
-        return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), self._backend.expander_in_use)
+        expanded, expander = scan.newly_expanded(), self._backend.expander_in_use
+        return Scanned(claims, errors, sources, has_more, expanded, scan.source_size, expander)
 
     def _subjects_of(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
         """One for each palette that was given for it."""
@@ -129,6 +137,10 @@ class ExportWorker:
         if self._last_source[0] != origin.source:
             self._last_source = origin.source, records.source_hash(texture)
         name = wanted_name(origin, path, variant)
+        former = None
+        if origin.former_member:
+            former_name = wanted_name(Origin(origin.source, origin.former_member, origin.name), path, variant)
+            former = former_name.first_choice, origin.former_member
         folder, names, problem = "", [], None
         if self._emulator and is_wanted:
             folder = name.folder if origin.member else safe_folder(path)
@@ -142,6 +154,7 @@ class ExportWorker:
             texture.level_count,
             texture.content_hash(),
             self._last_source[1],
+            former,
             folder,
             tuple(names),
             problem,

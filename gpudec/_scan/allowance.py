@@ -20,6 +20,11 @@ class Allowance:
     def may_repeat(self) -> bool:
         return self.repeated >= 0
 
+    def add_to_source(self, size: int) -> None:
+        """For a sheet's tracks."""
+        self.source_size += size
+        self.repeated += 4 * size
+
     def spend_on_repeat(self, size: int) -> None:
         self.repeated -= max(size, 4096)
         if not self.may_repeat:

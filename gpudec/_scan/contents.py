@@ -3,10 +3,19 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from gpudec._containers.container import HEAD, Archive, Wrapper
+from gpudec._containers.container import HEAD, Archive, Compression, Wrapper
 from gpudec._containers.registry import compressions, container_of
 from gpudec._containers.streams import Ending, Expansion, Stream, expansion_problem
-from gpudec._core.errors import CorruptError, Error, PaletteError, UnsupportedError, located, located_in_item
+from gpudec._core.errors import (
+    CorruptError,
+    Error,
+    PaletteError,
+    UnreadableError,
+    UnsupportedError,
+    located,
+    located_in_item,
+)
+from gpudec._core.origin import Origin, join_member
 from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
@@ -15,7 +24,7 @@ from gpudec._scan.context import BytesRead, Compressed, Found, ParentArchive, Sc
 from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.recognise import is_known
+from gpudec._scan.recognise import container_at_sector, room_for_stream, starts_something_known
 from gpudec._scan.runs import TextureRun
 from gpudec._scan.search import BLOCK, Search, all_signatures
 
@@ -61,29 +70,70 @@ class ContentReader:
             if problem := expansion_problem(stream, expansion):
                 yield from _report(problem, span, context)
                 inner = inner.as_reported()
-            layer = Layer(compression, span.start, entry.size)
-            yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
-
             # A wrong size in a header must not hide the entries after this one.
             start, end = compression.unused_stretch(span, stream, expansion)
+            # What follows a stream that the search found may be another file's, so an edit must not grow into it.
+            layer = Layer(compression, span.start, start if context.is_hit and not stream.sized else entry.size)
+            yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
             if start < end:
                 yield from self._search(span, context.as_reported() if stream.sized else context, start, end)
         except Error as error:
             yield located(error, context.origin(span))
 
     def _recognise(self, span: Span, context: ScanContext) -> Iterator[Found]:
-        if entry := self._read_entry(span, context):
+        try:
+            entry = self._read_entry(span, context)
+            container = None if entry else container_of(span.read(0, HEAD), span)
+            compressed = None if entry or container else _as_unmarked_stream(span, context)
+        except UnreadableError:
+            # A disc may have no sector 0. In anything else, the search reports it and finds what lies beyond.
+            entry, container, compressed = None, container_of(b"", span), None
+            if container is None and self._signatures is None:
+                raise
+        if entry:
             yield from self._entry_and_rest(entry, span, context)
-            return
-        container = container_of(span.read(0, HEAD), span)
-        if isinstance(container, Archive):
+        elif isinstance(container, Archive):
             yield from self._list_archive(container, span, context.one_level_deeper())
         elif isinstance(container, Wrapper):
-            yield Unread(container.inner_layer(span).open(span), context.one_level_deeper())
-        elif compressed := _as_unmarked_stream(span, context):
+            yield from self._unwrap(container, span, context.one_level_deeper())
+        elif compressed:
             yield compressed
         else:
             yield from self._search(span, context, 0, span.size)
+
+    def _unwrap(self, wrapper: Wrapper, span: Span, context: ScanContext) -> Iterator[Found]:
+        is_nested = bool(span.layers or span.start)
+        if wrapper.expands and is_nested and not context.allowance.may_expand:  # there has been an error about that
+            return
+        inner, problems, was_searched = wrapper.open(span)
+        layer = inner.layers[len(span.layers)]
+        if wrapper.expands and is_nested:
+            context.allowance.spend_on_expansion(inner.size)
+        elif wrapper.other_files(layer):
+            context.allowance.add_to_source(layer.unpacked_size)
+        for problem in problems:
+            yield located(problem, context.origin(span))
+        if not was_searched:
+            yield Unread(inner, context)
+            return
+        yield Unread(inner, context.as_once_searched(span))
+        if not self._wanted.includes(context.member):
+            yield from self._read_former_hits(inner, layer, context)
+
+    def _read_former_hits(self, inner: Span, layer: Layer, context: ScanContext) -> Iterator[Found]:
+        """Those that were asked for by their offsets in an image's raw sectors, and are not at those in its data."""
+        for offset in self._wanted.hits_in(context.member):
+            position = layer.packing.unpacked_position(layer, offset)
+            if position is None or self._has_hit_at(inner, offset):
+                continue
+            rest = inner.part(position)
+            if entry := self._read_entry(rest, context.for_hit(offset, rest)):
+                yield from entry.found
+
+    def _has_hit_at(self, span: Span, offset: int) -> bool:
+        return self._signatures is not None and (
+            Search(self._signatures, span, offset, offset + LONGEST_LEAD_IN + 1).next_hit() == offset
+        )
 
     def _entry_and_rest(self, entry: _Entry, span: Span, context: ScanContext) -> Iterator[Found]:
         """A file of one entry, or a pack without a header that starts with one."""
@@ -91,7 +141,7 @@ class ContentReader:
             yield from entry.found
             yield from self._search(span, context.as_reported(), 4, span.size)
         elif self._has_more_entries(span, entry.size):
-            first = context.for_hit(0)
+            first = context.for_hit(0, span)
             if self._wanted.may_be_in(first.member) and (as_hit := self._read_entry(span, first)):
                 yield from as_hit.found
             yield from self._search(span, context, entry.size, span.size, follows_entry=True)
@@ -102,7 +152,8 @@ class ContentReader:
         rest = span.size - start
         if self._signatures is None or rest < SMALLEST_ENTRY:
             return False
-        return rest > BLOCK or Search(self._signatures, span, start, span.size).next_hit() is not None
+        search = Search(self._signatures, span, start, span.size)
+        return rest > BLOCK or search.next_hit() is not None or bool(search.damage)
 
     def _list_archive(self, archive: Archive, span: Span, context: ScanContext) -> Iterator[Found]:
         parent = ParentArchive(archive, span, context)
@@ -115,7 +166,8 @@ class ContentReader:
         for problem in directory.listing.errors:
             yield located(problem, context.origin(span))
         yield from directory.list_members(parent, self._wanted)
-        for start, end in directory.listing.unlisted:
+        # An offset that was asked for may be one that an earlier release printed for a member that is listed now.
+        for start, end in directory.listing.unlisted if self._wanted.includes(context.member) else [(0, span.size)]:
             yield from self._search(span, context, start, end)
 
     def _search(
@@ -139,9 +191,13 @@ class ContentReader:
         truncated_entry: Iterable[Found] = ()
         run = TextureRun(search, context)
         while (offset := search.next_hit()) is not None:
-            hit = context.for_hit(offset)
+            yield from _take_damage(search, context)
             rest = search.span.part(offset)
-            entry = self._read_entry(rest, hit) or _container_at(rest, hit)
+            hit = context.for_hit(offset, rest)
+            entry = self._read_entry(rest, hit)
+            if entry is None:
+                hit = context.as_once_searched(search.span).for_hit(offset, rest)
+                entry = self._read_container(rest, hit)
             if entry is None:
                 continue
             if entry.size is None:
@@ -156,8 +212,24 @@ class ContentReader:
                 position = yield from run.read_after(offset, position)
             if position > end:  # what lies past the end is read again
                 context.allowance.repeated -= position - end
+        yield from _take_damage(search, context)
         if in_pack:
             yield from truncated_entry
+
+    def _read_container(self, span: Span, context: ScanContext) -> _Entry | None:
+        """For a hit that is no texture, palette or compressed entry with a magic."""
+        assert self._signatures is not None
+        container = container_at_sector(span) or container_of(span.read(0, HEAD), span)
+        if container is None:
+            return None
+        if isinstance(container, Compression):
+            size = room_for_stream(span, self._signatures.at_sector)
+            return _Entry([Compressed(container, span.part(0, size), size, context)], size)
+        try:
+            size = min(container.stated_size(span), span.size)
+        except (CorruptError, UnsupportedError) as error:
+            return _Entry(_report(error, span, context), None)
+        return _Entry([Unread(span.part(0, size), context)], size)
 
     def _read_entry(self, span: Span, context: ScanContext) -> _Entry | None:
         """The entry at the span's start, if there is one."""
@@ -171,7 +243,7 @@ class ContentReader:
                     located_in_item(error, origin)
                 return _Entry(_report(error, span, context), None)
             if parsed:
-                return _Entry(self._with_neighbours(parsed.items, context), parsed.size)
+                return _Entry(self._completed(parsed.items, origin, context), parsed.size)
         compression = self._compressions.get(magic)
         if compression is None:
             return None
@@ -182,35 +254,45 @@ class ContentReader:
         # A member of an archive has the padding after its stream to itself.
         return _Entry([Compressed(compression, span, size if context.is_hit else span.size, context)], size)
 
-    def _with_neighbours(self, items: Iterable[Item], context: ScanContext) -> Iterator[Item]:
-        for item in items:
-            if isinstance(item, TextureRecord) and self._neighbours.may_matter_to(item):
-                item = self._neighbours.mark_if_junior(item, context)
-                palette = self._neighbours.find_palette(item, context) if item.needs_palette else None
-                try:
-                    item = item.with_palette(palette) if palette else item
-                except PaletteError as error:
-                    yield error
-            yield item
+    def _completed(self, items: Iterable[Item], origin: Origin, context: ScanContext) -> Iterator[Item]:
+        """With what only the scan knows of them."""
+        try:
+            for item in items:
+                if isinstance(item, TextureRecord) and context.former:
+                    inside = item.origin.member[len(context.member) :].removeprefix("/")
+                    former = join_member(context.former.member, inside) if inside else context.former.member
+                    item = item.with_origin(item.origin.with_former_member(former))
+                if isinstance(item, TextureRecord) and self._neighbours.may_matter_to(item):
+                    yield from self._with_neighbours(item, context)
+                else:
+                    yield item
+        except UnreadableError as error:
+            yield located(error, origin)
+
+    def _with_neighbours(self, texture: TextureRecord, context: ScanContext) -> Iterator[Item]:
+        texture = self._neighbours.mark_if_junior(texture, context)
+        palette = self._neighbours.find_palette(texture, context) if texture.needs_palette else None
+        try:
+            texture = texture.with_palette(palette) if palette else texture
+        except PaletteError as error:
+            yield error
+        yield texture
 
 
-def _container_at(span: Span, context: ScanContext) -> _Entry | None:
-    """For a hit that is no texture, palette or compressed entry."""
-    container = container_of(span.read(0, HEAD), span)
-    if container is None:
-        return None
-    try:
-        size = min(container.stated_size(span), span.size)
-    except (CorruptError, UnsupportedError) as error:
-        return _Entry(_report(error, span, context), None)
-    return _Entry([Unread(span.part(0, size), context)], size)
+def _take_damage(search: Search, context: ScanContext) -> Iterator[Error]:
+    while search.damage:
+        start, error = search.damage.pop(0)
+        yield located(error, context.origin(search.span.part(start)))
 
 
 def unpack(unread: Unread) -> Span:
     """The bytes themselves. A small member is read into memory."""
     span, allowance = unread.span, unread.context.allowance
     if unread.layer is None:
-        return span.holding_first(span.size) if span.size <= _READ_AT_ONCE else span
+        try:
+            return span.holding_first(span.size) if span.size <= _READ_AT_ONCE else span
+        except UnreadableError:  # then each part of it is read on its own
+            return span
     if not allowance.may_expand:  # there has been an error about that
         return span.part(0, 0)
     unpacked = unread.layer.open(span)
@@ -220,12 +302,13 @@ def unpack(unread: Unread) -> Span:
 
 def _as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
     """Bytes that nothing recognises may be in a compression that has no magic."""
-    for compression in compressions():
-        if compression.signature:
-            continue
-        is_certain = is_known(Span.from_bytes(compression.peek(span)))
-        if is_certain or compression.may_be(span, context.file_name):
-            return Compressed(compression, span, span.size, context, is_certain)
+    unmarked = [compression for compression in compressions() if not compression.signature]
+    for compression in unmarked:
+        if starts_something_known(compression, span):
+            return Compressed(compression, span, span.size, context)
+    for compression in unmarked:
+        if compression.may_be(span, context.file_name):
+            return Compressed(compression, span, span.size, context, is_certain=False)
     return None
 
 

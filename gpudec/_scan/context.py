@@ -12,6 +12,7 @@ from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item
 from gpudec._scan.allowance import Allowance
+from gpudec._scan.former import FormerPath, as_searched
 
 
 class ParentFolder(NamedTuple):
@@ -34,21 +35,27 @@ class ScanContext(NamedTuple):
     depth: int = 0
     is_hit: bool = False
     is_reported: bool = False  # damage here has had its error, so what follows from it needs none
+    former: FormerPath | None = None
 
     def origin(self, span: Span) -> Origin:
         name = "" if self.is_hit else base_name(self.file_name)
         return Origin(self.source, self.member, name, span.layers, span.start)
 
-    def for_hit(self, offset: int) -> ScanContext:
-        source, allowance, file_name, parent, number, member, depth, _, is_reported = self
-        member = join_member(member, f"@{offset:#x}")
-        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported)
+    def for_hit(self, offset: int, rest: Span) -> ScanContext:
+        """`rest` starts where the hit does."""
+        source, allowance, file_name, parent, number, member, depth, _, is_reported, former = self
+        step = f"@{offset:#x}"
+        member, former = join_member(member, step), former and former.step_in(step, rest)
+        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported, former)
 
     def one_level_deeper(self) -> ScanContext:
-        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported = self
+        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported, former = self
         if depth >= MAX_NESTING:
             raise UnsupportedError(f"nested past the limit of {MAX_NESTING} levels")
-        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported)
+        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported, former)
+
+    def as_once_searched(self, span: Span) -> ScanContext:
+        return self._replace(former=as_searched(self.former, self.member, span))
 
     def without_parent(self) -> ScanContext:
         return self._replace(parent=None)
@@ -71,10 +78,9 @@ class Unread(NamedTuple):
     span: Span
     context: ScanContext
     layer: Layer | None = None  # to unpack from the span first
-    unpacked_size: int = 0
 
     def with_context(self, context: ScanContext) -> Unread:
-        return Unread(self.span, context, self.layer, self.unpacked_size)
+        return Unread(self.span, context, self.layer)
 
 
 class Compressed(NamedTuple):
@@ -88,6 +94,9 @@ class Compressed(NamedTuple):
 
     def with_context(self, context: ScanContext) -> Compressed:
         return Compressed(self.compression, self.span, self.size, context, self.is_certain)
+
+    def detached(self) -> Compressed:
+        return Compressed(self.compression, self.span.detached(self.size), self.size, self.context, self.is_certain)
 
     def in_memory(self) -> Compressed:
         span = self.span.holding_first(self.size)

@@ -7,6 +7,7 @@ from gpudec._core.names import member_steps
 from gpudec._core.origin import join_member
 from gpudec._scan.context import Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.extents import Verdict, check_extents
+from gpudec._scan.former import FormerPath, as_searched
 from gpudec._scan.member_filter import MemberFilter
 
 
@@ -22,9 +23,10 @@ class Directory:
     def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
         allowance = parent.context.allowance
         for number, member in enumerate(self.listing.members):
-            if not member.size or not wanted.may_be_in(join_member(parent.context.member, self._steps[number])):
+            step = self._wanted_step(parent, number, wanted) if member.size else None
+            if step is None:
                 continue
-            context, verdict = self._context(parent, number), self._verdicts.get(number, Verdict(member.size))
+            context, verdict = self._context(parent, number, step), self._verdicts.get(number, Verdict(member.size))
             if verdict.error:
                 yield located(verdict.error, context.origin(parent.span.part(member.start)))
                 context = context.as_reported()
@@ -39,12 +41,26 @@ class Directory:
             yield self._unread(parent, number, context)
 
     def member(self, parent: ParentArchive, number: int) -> Unread:
-        return self._unread(parent, number, self._context(parent, number))
+        return self._unread(parent, number, self._context(parent, number, self._steps[number]))
 
-    def _context(self, parent: ParentArchive, number: int) -> ScanContext:
-        outer = parent.context
-        member = join_member(outer.member, self._steps[number])
-        return ScanContext(outer.source, outer.allowance, self.names[number], parent, number, member, outer.depth)
+    def _wanted_step(self, parent: ParentArchive, number: int, wanted: MemberFilter) -> str | None:
+        if wanted.may_be_in(join_member(parent.context.member, self._steps[number])):
+            return self._steps[number]
+        was_nameless = self.listing.members[number].was_nameless
+        return (
+            f"#{number}"
+            if was_nameless and wanted.may_be_in(join_member(parent.context.member, f"#{number}"))
+            else None
+        )
+
+    def _context(self, parent: ParentArchive, number: int, step: str) -> ScanContext:
+        outer, member = parent.context, self.listing.members[number]
+        former = as_searched(outer.former, outer.member, parent.span) if member.was_searched else outer.former
+        if former or member.was_nameless:
+            former_step = f"#{number}" if member.was_nameless else step
+            former = (former or FormerPath(outer.member)).step_in(former_step, parent.span.part(member.start))
+        path = join_member(outer.member, step)
+        return ScanContext(outer.source, outer.allowance, member.name, parent, number, path, outer.depth, former=former)
 
     def _unread(self, parent: ParentArchive, number: int, context: ScanContext) -> Unread:
         member = self.listing.members[number]
@@ -53,4 +69,4 @@ class Directory:
             return Unread(parent.span.part(member.start, size), context)
         if size < member.size:  # part of a packed member is no use
             return Unread(parent.span.part(member.start, 0), context)
-        return Unread(parent.span.part(member.start), context, member.layer, member.unpacked_size)
+        return Unread(parent.span.part(member.start), context, member.layer)

@@ -1,15 +1,64 @@
 """Tells from their first bytes what some data may be."""
 
-from gpudec._containers.container import HEAD, Compression
+import re
+from contextlib import suppress
+
+from gpudec._containers.container import HEAD, SECTOR, Archive, Compression, Container, Wrapper
 from gpudec._containers.registry import compressions, container_of
+from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.span import Span
 from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+
+_LEAST_PEEKED = 32  # plain bytes may pass for a stream that ends after its first few literals
+_LONGEST_UNLISTED_STREAM = 64 << 20
+_READ_AT_ONCE = 64 << 10
 
 
 def is_known(span: Span) -> bool:
     """Whether it starts like a texture, a palette or a container."""
     head = span.read(0, HEAD)
     return head[:4] in FILE_TYPES_BY_MAGIC or container_of(head, span) is not None
+
+
+def starts_something_known(compression: Compression, span: Span) -> bool:
+    start = compression.peek(span)
+    is_cut_short = span.size < _LEAST_PEEKED * 2
+    return (len(start) >= _LEAST_PEEKED or is_cut_short) and is_known(Span.from_bytes(start))
+
+
+def container_at_sector(span: Span) -> Container | None:
+    """The archive or stream that starts a sector of data with no directory, if it is sound enough to trust."""
+    try:
+        container = container_of(span.read(0, HEAD), span)
+        if container and container.sector_pattern:
+            if isinstance(container, Archive):
+                container.stated_size(span)
+            return container
+        for compression in compressions():
+            if not compression.signature and starts_something_known(compression, span):
+                return compression
+    except (CorruptError, UnsupportedError):
+        pass
+    return None
+
+
+def room_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
+    """A stream that states no size reaches at most to the next sector that starts something. `pattern` finds those."""
+    longest = min(span.size, _LONGEST_UNLISTED_STREAM)
+    for position in range(SECTOR, longest, SECTOR):
+        try:
+            if position % _READ_AT_ONCE == SECTOR:
+                span = span.holding(position, span.read(position, _READ_AT_ONCE))
+        except CorruptError:
+            pass  # the damage may be further on
+        try:
+            head = span.read(position, HEAD)
+        except CorruptError:
+            return position
+        is_entry = head[:4] in FILE_TYPES_BY_MAGIC or any(each.recognises(head, span) for each in compressions())
+        if is_entry or (pattern.match(head) and container_at_sector(span.part(position))):
+            return position
+    return longest
 
 
 def possible_starts(span: Span) -> list[Span]:
@@ -20,6 +69,9 @@ def possible_starts(span: Span) -> list[Span]:
     container = container_of(head, span)
     if isinstance(container, Compression):
         return [Span.from_bytes(container.peek(span))]
+    if isinstance(container, Wrapper) and container.expands and span.size <= _READ_AT_ONCE:
+        with suppress(CorruptError, UnsupportedError):
+            return [container.open(span).span]
     if container:
         return [span]
     return [Span.from_bytes(compression.peek(span)) for compression in compressions() if not compression.signature]

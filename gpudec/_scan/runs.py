@@ -16,18 +16,17 @@ _MOST_HEADERS = 1024
 
 def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
     """The texture at the span's start. None if anything else is there, or if it is damaged or lacks its palette."""
-    for file_type in FILE_TYPES_BY_MAGIC.get(span.read(0, 4), ()):
-        if file_type.holds != "texture":
-            return None
-        try:
-            parsed = file_type.read(span, origin, False)
-        except Error:
-            return None
-        if parsed:
-            texture = next(iter(parsed.items))
-            if not isinstance(texture, TextureRecord) or texture.origin is not origin:  # it is one of several
+    try:
+        for file_type in FILE_TYPES_BY_MAGIC.get(span.read(0, 4), ()):
+            if file_type.holds != "texture":
                 return None
-            return None if texture.needs_palette else texture
+            if parsed := file_type.read(span, origin, False):
+                texture = next(iter(parsed.items))
+                if not isinstance(texture, TextureRecord) or texture.origin is not origin:  # it is one of several
+                    return None
+                return None if texture.needs_palette else texture
+    except Error:
+        pass
     return None
 
 
@@ -37,6 +36,7 @@ class TextureRun:
     def __init__(self, search: Search, context: ScanContext) -> None:
         self._search = search
         self._source = context.source
+        self._former = context.former
         self._prefix = join_member(context.member, "@")
         # Equal headers share a Layout, and hashing one is slow. Keeping it here keeps its id from being reused.
         self._accepted: dict[tuple[int, int], Layout] = {}
@@ -50,7 +50,8 @@ class TextureRun:
         position = hit_end
         while (start := self._search.skip_padding(position)) is not None:
             span = self._search.span.part(start)
-            origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start)
+            former = self._former and self._former.step_in(f"@{start:#x}", span).member
+            origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start, former)
             texture = read_plain_texture(span, origin)
             if texture is None:
                 break

@@ -1,15 +1,17 @@
-"""Finds entries by their signatures, at any alignment."""
+"""Finds entries by their signatures, at any alignment, and containers at the starts of sectors."""
 
 import re
 from collections import defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
+from gpudec._containers.container import SECTOR
 from gpudec._containers.registry import CONTAINERS
-from gpudec._core.errors import CorruptError, UnsupportedError
+from gpudec._core.errors import CorruptError, UnreadableError, UnsupportedError
 from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
-from gpudec._families.registry import file_types
+from gpudec._families.registry import FILE_TYPES_BY_MAGIC, file_types
+from gpudec._scan.recognise import container_at_sector
 
 BLOCK = 1 << 20
 _FIRST_WINDOW = 256  # after a hit the next is likely to be near, so what is searched grows from this
@@ -21,16 +23,18 @@ class Signatures(NamedTuple):
     by_tag: dict[bytes, list[Signature]]
     anywhere: list[re.Pattern[bytes]]  # each starts with one literal byte, which `re` scans for quickly
     after_zeros: re.Pattern[bytes]
+    at_sector: re.Pattern[bytes]
 
 
 def all_signatures() -> Signatures:
     signatures = [signature for file_type in file_types() for signature in file_type.signatures]
     signatures += [container.signature for container in CONTAINERS if container.signature]
-    return _compile(tuple(dict.fromkeys(signatures)))
+    sector_patterns = [container.sector_pattern for container in CONTAINERS if container.sector_pattern]
+    return _compile(tuple(dict.fromkeys(signatures)), tuple(sector_patterns))
 
 
 @lru_cache(maxsize=1)
-def _compile(signatures: tuple[Signature, ...]) -> Signatures:
+def _compile(signatures: tuple[Signature, ...], sector_patterns: tuple[bytes, ...]) -> Signatures:
     by_tag, rests = defaultdict(list), defaultdict(list)
     for signature in signatures:
         by_tag[signature.tag].append(signature)
@@ -38,7 +42,11 @@ def _compile(signatures: tuple[Signature, ...]) -> Signatures:
     patterns = [first + b"(?=" + b"|".join(rest) + b")" for first, rest in rests.items()]
     after_zeros = rb"\0*+ (?=" + b"|".join(patterns) + b")"
     flags = re.VERBOSE | re.DOTALL
-    return Signatures(dict(by_tag), [re.compile(each, flags) for each in patterns], re.compile(after_zeros, flags))
+    magics = b"(?:%s)" % b"|".join(map(re.escape, FILE_TYPES_BY_MAGIC))
+    at_sector = re.compile(b"|".join(sector_patterns).replace(b"MAGIC", magics), re.DOTALL)
+    return Signatures(
+        dict(by_tag), [re.compile(each, flags) for each in patterns], re.compile(after_zeros, flags), at_sector
+    )
 
 
 class Search:
@@ -46,6 +54,7 @@ class Search:
 
     def __init__(self, signatures: Signatures, span: Span, start: int, stop: int) -> None:
         self.span = span  # it holds the block being searched, so that a hit seldom touches the file again
+        self.damage: list[tuple[int, UnreadableError]] = []  # where each stretch that was passed over starts, and why
         self._signatures = signatures
         self._stop = min(stop, span.size)
         self._floor = start  # nothing before it is free to be part of a hit
@@ -53,15 +62,13 @@ class Search:
         self._candidates: list[int] = []  # the nearest last
         self._window = _FIRST_WINDOW
         self._block, self._block_start, self._block_end = b"", start, start
+        self._damage_end = -1
 
     def next_hit(self) -> int | None:
         while self._candidates or self._find_candidates():
             position = self._candidates.pop()
-            if position < self._floor:
-                continue
-            signature = self._confirm(self.span.part(position))
-            if signature:
-                start = position - self._lead_in(signature, position)
+            start = self._confirm(position) if position >= self._floor else None
+            if start is not None:
                 self._floor = position + 1
                 return start
         return None
@@ -88,12 +95,24 @@ class Search:
                 return False
             if start >= self._block_end:
                 self._load_block(start)
-            self._search_block(start)
+            if self._block:
+                self._search_block(start)
         return True
 
     def _load_block(self, start: int) -> None:
+        """It ends where the image cannot be read. If it would start there, it is empty and stands for the damage."""
         self._block_start, self._block_end = start, min(start + BLOCK, self._stop)
-        self._block = self.span.read(start, self._block_end - start + _LOOK_AHEAD)
+        try:
+            self._block = self.span.read(start, self._block_end - start + _LOOK_AHEAD)
+        except UnreadableError as error:
+            bad_start, bad_end = error.start - self.span.start, error.end - self.span.start
+            self._block = self.span.read(start, bad_start - start)
+            if self._block:
+                self._block_end = min(bad_start, self._block_end)
+            else:
+                if start != self._damage_end:
+                    self.damage.append((start, error))
+                self._block_end = self._floor = self._damage_end = max(bad_end, start + 1)
         self.span = self.span.holding(start, self._block)
 
     def _search_block(self, start: int) -> None:
@@ -108,14 +127,21 @@ class Search:
         for pattern in self._signatures.anywhere:
             matches = pattern.finditer(block, start - base, end - base + _LOOK_AHEAD)
             self._candidates += [base + match.start() for match in matches if base + match.start() < end]
+        sector_starts = range(start + -(self.span.start + start) % SECTOR, end, SECTOR)
+        self._candidates += [at for at in sector_starts if self._signatures.at_sector.match(block, at - base)]
         self._candidates.sort(reverse=True)
         self._searched, self._window = end, min(self._window * 4, BLOCK)
 
-    def _confirm(self, rest: Span) -> Signature | None:
-        for signature in self._signatures.by_tag[rest.read(0, 4)]:
+    def _confirm(self, position: int) -> int | None:
+        """Where the entry starts, if the candidate is one."""
+        rest = self.span.part(position)
+        signatures = self._signatures.by_tag.get(rest.read(0, 4))
+        if signatures is None:
+            return position if container_at_sector(rest) else None
+        for signature in signatures:
             try:
                 if signature.is_likely(rest):
-                    return signature
+                    return position - self._lead_in(signature, position)
             except (CorruptError, UnsupportedError):
                 continue
         return None

@@ -16,6 +16,7 @@ from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._families.registry import emulator_search_terms, emulator_search_text, swizzles_for, with_swizzle
 from gpudec._scan.scanner import Scanner
+from gpudec._scan.sources import repeated_by_sheets
 
 
 class Root(NamedTuple):
@@ -50,8 +51,11 @@ class Selection(NamedTuple):
 
     def roots(self) -> list[Root]:
         paths = {os.path.abspath(path): path for path in self.paths}
+        repeats = repeated_by_sheets(list(paths))
         roots = []
         for absolute, path in paths.items():
+            if absolute in repeats:
+                continue
             name = self.shown_as or os.path.basename(absolute)
             if os.path.isdir(path):
                 roots.append(Root(path, True, f"{name}/" if len(paths) > 1 else ""))
@@ -98,7 +102,10 @@ class Selection(NamedTuple):
         source, member = source_and_member(item)
         whole = f"{path}/{member}" if member else path
         leaves = whole.rpartition("/")[2], path.rpartition("/")[2]
-        texts = name, member, whole, *leaves, label(source, member), label(path, member)
+        texts = [name, member, whole, *leaves, label(source, member), label(path, member)]
+        former = None if isinstance(item, Error) else item.origin.former_member
+        if former:
+            texts += former, f"{path}/{former}", former.rpartition("/")[2], label(source, former), label(path, former)
         return any(_pattern_for(self.only).match(text) for text in texts if text)
 
     def _matches_dump(self, item: Item) -> bool:

@@ -1,9 +1,10 @@
 """The files that a path stands for."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TypeAlias
 
+from gpudec._containers.cd.sheet import sets_among
 from gpudec._core.disk import open_file
 from gpudec._core.errors import Error, file_error
 from gpudec._core.span import Span
@@ -37,7 +38,7 @@ def list_files(path: str) -> Iterator[UnreadFile | Error]:
     if not os.path.isdir(path):
         yield UnreadFile(path)
         return
-    pending, seen = [path], set()
+    pending, seen, repeats = [path], set(), set[str]()
     while pending:
         folder = pending.pop()
         try:
@@ -50,9 +51,23 @@ def list_files(path: str) -> Iterator[UnreadFile | Error]:
             yield file_error(error, folder, "list it")
             continue
         prefix = os.path.join(folder, "")
-        for name in files:
-            yield UnreadFile(prefix + name, True)
+        paths = [prefix + name for name in files]
+        repeats |= repeated_by_sheets(paths)
+        for file in paths:
+            if file not in repeats:
+                yield UnreadFile(file, True)
         pending += [prefix + name for name in reversed(folders)]
+
+
+def repeated_by_sheets(paths: Sequence[str]) -> set[str]:
+    """A CUE or GDI and its tracks are one disc. If that is one file, it is read on its own; otherwise the sheet is."""
+    repeats: set[str] = set()
+    for sheet, tracks, is_one_file in sets_among(paths):
+        if (is_one_file and tracks[0] in paths) or (tracks and repeats.issuperset(tracks)):  # or another sheet has them
+            repeats.add(sheet)
+        else:
+            repeats.update(track for track in tracks if track != sheet)
+    return repeats
 
 
 def list_folder(folder: str) -> tuple[list[str], list[str]]:

@@ -20,14 +20,14 @@ class Box(Archive):
         members, position = [], 4
         while header := span.read(position, 6):
             start, size = position + 6, header[5]
-            members.append(Member(header[:5].decode(), start, size, Layer(self, span.start + start, size), size))
+            members.append(Member(header[:5].decode(), start, size, Layer(self, span.start + start, size)))
             position = start + size
         return Listing(members)
 
     def unpack(self, packed, layer):
         return Span.from_bytes(flipped(packed.read(0, packed.size)), (*packed.layers, layer))
 
-    def put_back(self, packed, changes):
+    def put_back(self, packed, layer, changes):
         return [Change(offset, flipped(data)) for offset, data in changes]
 
 

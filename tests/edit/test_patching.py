@@ -76,13 +76,12 @@ def test_a_slot_that_is_too_small_says_by_how_much(replace, wrap):
     ("data", "image", "cause"),
     [
         (pack.zipped(("a", A)), FLAT, "unzip it"),
-        (pack.raw_sectors(pack.iso(("A", A))), FLAT, "error correction"),
         (A, FLAT[:8], "the picture is 32x8, and the texture 32x32"),
         (A, b"text", "not a picture"),
         (A + B, FLAT, "choose a member"),
         (build.svr(0x62, 9, 32, 32), gpudec.decode(gpudec.load(A)), "--palette"),
     ],
-    ids=["zip", "raw", "size", "text", "several", "palette"],
+    ids=["zip", "size", "text", "several", "palette"],
 )
 def test_refusals(replace, data, image, cause):
     result, _ = replace(data, image)
@@ -94,7 +93,7 @@ def test_a_full_disk_and_a_failed_check_leave_nothing(replace, monkeypatch):
         with open(target, "wb"):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("gpudec._edit.layers.changes_for", lambda *_: [Change(len(A) - 1, b"?")])
+    monkeypatch.setattr("gpudec._edit.copy.changes_for", lambda *_: [Change(len(A) - 1, b"?")])
     assert "does not read back" in replace(A, FLAT)[0].err
     monkeypatch.setattr(shutil, "copyfile", fill_up)
     assert "No space left" in replace(A, FLAT)[0].err

@@ -112,12 +112,6 @@ def test_a_file_in_several_records():
     assert scanned(pack.raw_iso(records, texture)) == (["A"], [])
 
 
-@pytest.mark.parametrize(("magic", "advice"), [(b"MComprHD", "chdman extractdvd"), (b"CISO", "maxcso --decompress")])
-def test_compressed_images_say_how_to_convert(cli, tmp_path, magic, advice):
-    result = cli("info", write_tree(tmp_path, {"game": magic + bytes(200) + A}) / "game")
-    assert result.status == 1 and advice in result.err
-
-
 @pytest.mark.parametrize("wrap", [bytes, pack.prs], ids=["loose", "prs"])
 def test_salvage(cli, tmp_path, wrap):
     whole = build.svr(0x60, 9, 32, 32)

@@ -4,14 +4,13 @@ import struct
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from gpudec._containers.container import SECTOR, Compression
+from gpudec._containers.container import SECTOR, Compression, fit_into_slot
 from gpudec._containers.prs.expand import expand
 from gpudec._containers.streams import MOST_GROWTH, Ending, Expansion, Stream, expansion_problem
-from gpudec._core.errors import CorruptError, PictureError, UnsupportedError, truncated
+from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.limits import MAX_EXPANDED
 from gpudec._core.signature import Signature
-from gpudec._core.span import Change, Layer, Span
-from gpudec._core.text import counted
+from gpudec._core.span import Change, Layer, Span, with_changes
 
 _MAGIC = b"PRSH"
 _HEADER = struct.Struct("<4xIII")
@@ -86,7 +85,7 @@ class Prsh(_Prs):
         used = expansion.consumed if is_sound else 0
         return header.stream_start + used, header.stream_start + header.stream_size
 
-    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
+    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
         header = _read_header(packed)
         old = packed.part(header.stream_start)
         old_size = min(header.stream_size, old.size)
@@ -97,14 +96,21 @@ class Prsh(_Prs):
         return outer_changes
 
 
+# A stream's first flags say that four literals follow: a magic. BINPAC's is further in.
+_LIKELY_START = rb"[\x0f\x1f\x2f\x3f\x4f\x5f\x6f\x7f\x8f\x9f\xaf\xbf\xcf\xdf\xef\xff](?:MAGIC|AFS)|.{8,16}BIN"
+
+
 class BarePrs(_Prs):
     """It has no magic. What it starts with tells, or else only whether it expands whole."""
+
+    sector_pattern = _LIKELY_START
+    stream_start = 0
 
     def recognises(self, head: bytes, span: Span) -> bool:
         return False
 
     def may_be(self, span: Span, file_name: str) -> bool:
-        start = _expand_start(span.read(0, _PEEKED))
+        start = _expand_start(span.read(self.stream_start, _PEEKED))
         if _is_named_prs(file_name):
             return bool(start.data)
         return len(start.data) > start.consumed
@@ -115,18 +121,36 @@ class BarePrs(_Prs):
         return expansion.ending is Ending.COMPLETE and span.size - expansion.consumed <= SECTOR
 
     def peek(self, span: Span) -> bytes:
-        return _expand_start(span.read(0, _PEEKED)).data
+        return _expand_start(span.read(self.stream_start, _PEEKED)).data
 
     def read_stream(self, span: Span) -> Stream:
-        return Stream(span.read(0, _longest_stream(MAX_EXPANDED)), MAX_EXPANDED)
+        return Stream(span.read(self.stream_start, _longest_stream(MAX_EXPANDED)), MAX_EXPANDED)
 
     def unused_stretch(self, span: Span, stream: Stream, expansion: Expansion) -> tuple[int, int]:
-        start = expansion.consumed if expansion.ending is Ending.COMPLETE else span.size
-        return start, span.size
+        return self.stream_start + expansion.consumed, span.size
 
-    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
-        expansion = self._expand_sound_stream(packed)
-        return [Change(0, _recompress(expansion.data, changes, packed, expansion.consumed))]
+    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+        expansion, old = self._expand_sound_stream(packed), packed.part(self.stream_start)
+        return [Change(self.stream_start, _recompress(expansion.data, changes, old, expansion.consumed))]
+
+
+class SizeFirstPrs(BarePrs):
+    """Some games put the expanded size in front, in their console's byte order."""
+
+    sector_pattern = rb".{4}(?:%s)" % _LIKELY_START
+    stream_start = 4
+
+    def may_be(self, span: Span, file_name: str) -> bool:
+        is_plausible = any(span.size // 2 <= size <= span.size * MOST_GROWTH for size in _stated_sizes(span))
+        return is_plausible and bool(self.peek(span))
+
+    def proved_to_be(self, span: Span, file_name: str, expansion: Expansion) -> bool:
+        return expansion.ending is Ending.COMPLETE and expansion.produced in _stated_sizes(span)
+
+
+def _stated_sizes(span: Span) -> tuple[int, int]:
+    field = span.read(0, 4)
+    return int.from_bytes(field, "little"), int.from_bytes(field, "big")
 
 
 def _is_named_prs(file_name: str) -> bool:
@@ -143,19 +167,7 @@ def _expand_start(start: bytes) -> Expansion:
 
 
 def _recompress(expanded: bytes, changes: Sequence[Change], old: Span, old_size: int) -> bytes:
-    """A stream for the changed bytes. It may use the old stream's room, and any zeros that follow that in `old`."""
     from gpudec._containers.prs.compress import compress
 
-    data = bytearray(expanded)
-    for offset, new in changes:
-        data[offset : offset + len(new)] = new
-    stream = compress(bytes(data))
-
-    following = old.read(old_size, len(stream))
-    room = old_size + len(following) - len(following.lstrip(b"\0"))
-    if len(stream) > room:
-        raise PictureError(
-            f"recompressed, it does not fit its slot by {counted(len(stream) - room, 'byte')} "
-            f"({len(stream):,} into {room:,}); flatter areas or fewer colours compress better"
-        )
-    return stream.ljust(old_size, b"\0")
+    data = with_changes(Span.from_bytes(expanded), changes).read(0, len(expanded))
+    return fit_into_slot(compress(data), old, old_size)

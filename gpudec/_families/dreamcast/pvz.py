@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from gpudec._containers.container import Wrapper
-from gpudec._core.errors import CorruptError, Error, PictureError, truncated
-from gpudec._core.span import Change, Layer, Span
-from gpudec._core.text import counted
+from gpudec._containers.container import Opened, Wrapper, fit_into_slot
+from gpudec._core.errors import CorruptError, Error, truncated
+from gpudec._core.span import Change, Layer, Span, with_changes
 from gpudec._families.dreamcast.pvr import is_pvr_header, read_header
 from gpudec._families.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
 
@@ -29,6 +28,8 @@ class _Runs(NamedTuple):
 
 
 class Pvz(Wrapper):
+    expands = True
+
     def recognises(self, head: bytes, span: Span) -> bool:
         """A plain PVR behind its size looks the same, so where there is room for one, the runs must bear it out."""
         header = _read_header(span) if head[4:8] in (*INDEX_TAGS, b"PVRT") else None
@@ -41,8 +42,8 @@ class Pvz(Wrapper):
         header = _sound_header(span)
         return _SIZE_FIELD + header.size + len(_read_runs(span, header).packed)
 
-    def inner_layer(self, span: Span) -> Layer:
-        return Layer(self, span.start, span.size)
+    def open(self, span: Span) -> Opened:
+        return Opened(Layer(self, span.start, span.size).open(span))
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
         header = _sound_header(packed)
@@ -55,24 +56,14 @@ class Pvz(Wrapper):
         texels = [runs.packed[at : at + step - 1] * (count + 1) for at, count in zip(starts, runs.counts, strict=True)]
         return Span.from_bytes(b"".join([packed.read(_SIZE_FIELD, header.size), *texels]), (*packed.layers, layer))
 
-    def put_back(self, packed: Span, changes: Sequence[Change]) -> list[Change]:
-        header = _sound_header(packed)
-        plain = self.unpack(packed, self.inner_layer(packed))
-        data = bytearray(plain.read(0, plain.size))
-        for offset, new in changes:
-            data[offset : offset + len(new)] = new
-        runs = _pack_runs(bytes(data[header.size :]), header.texel_size)
-
+    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+        header, plain = _sound_header(packed), with_changes(self.unpack(packed, layer), changes)
+        runs = _pack_runs(plain.read(header.size, plain.size), header.texel_size)
         start, old_size = _SIZE_FIELD + header.size, len(_read_runs(packed, header).packed)
-        following = packed.read(start + old_size, len(runs))
-        room = old_size + len(following) - len(following.lstrip(b"\0"))
-        is_whole_file = packed.start == 0 and not packed.layers and start + room >= packed.size
-        if len(runs) > room and not is_whole_file:
-            raise PictureError(
-                f"packed again, it does not fit its slot by {counted(len(runs) - room, 'byte')}; "
-                "flatter areas pack better"
-            )
-        return [Change(start, runs.ljust(old_size, b"\0"))]
+        is_whole_file = packed.start == 0 and not packed.layers and packed.size <= start + old_size + _MOST_PADDING
+        if is_whole_file:  # so it may grow
+            return [Change(start, runs.ljust(old_size, b"\0"))]
+        return [Change(start, fit_into_slot(runs, packed.part(start), old_size))]
 
 
 def pvr_lead_in(span: Span, tag_position: int) -> int:

@@ -41,11 +41,18 @@ def read_3df(span: Span, origin: Origin, salvage: bool) -> Parsed:
         )
     layout, size = _layout(header.end(), *header.groups())
     if size <= span.size:
-        return Parsed((TextureRecord(origin, layout, span.read(0, size)),), size)
+        data = span.read(0, size)
+        if header[0].endswith(b"\r\n") and size < span.size and _has_text_line_ends(data[header.end() :]):
+            raise CorruptError("a text-mode transfer put a CR before each LF, in the texels too; get a sound copy")
+        return Parsed((TextureRecord(origin, layout, data),), size)
     if salvage and (texture := salvage_texture(span, origin, layout)):
         return Parsed((texture,), span.size)
     error = truncated("the texture", size - span.size)
     raise CorruptError(f"{error}; the likely cause is a text-mode transfer, which drops 0x1A bytes")
+
+
+def _has_text_line_ends(body: bytes) -> bool:
+    return 0 < body.count(b"\n") == body.count(b"\r\n")
 
 
 @lru_cache(maxsize=1024)

@@ -1,0 +1,156 @@
+"""Images that are compressed block by block. They are expanded lazily, in runs of blocks, on every core."""
+
+from __future__ import annotations
+
+import threading
+from abc import ABC, abstractmethod
+from collections import OrderedDict
+from collections.abc import Callable
+from functools import lru_cache
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
+
+from gpudec._core.cores import CORES
+from gpudec._core.disk import Stamp, open_file, stamp_of
+from gpudec._core.errors import Error, UnsupportedError, unreadable
+from gpudec._core.format import divide_up
+from gpudec._core.limits import MAX_IMAGE, MAX_IMAGE_BLOCKS
+from gpudec._core.span import Span
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+_Image = TypeVar("_Image")
+
+LARGEST_BLOCK = 1 << 20
+_RUN = 128 << 10
+_KEPT = 8 << 20
+_LONG_READ = 512 << 10  # one this long is part of a pass over much more
+_AHEAD_FOR_EACH_CORE = 1 << 20
+
+
+class Run(NamedTuple):
+    data: bytes  # with zeros for the blocks that failed
+    failures: dict[int, str]  # why, by the block's number in the image
+
+
+def join_run(first: int, blocks: list[bytes | str], block_size: int) -> Run:
+    """A string is the reason for a failure."""
+    failures = {first + place: block for place, block in enumerate(blocks) if isinstance(block, str)}
+    return Run(b"".join([bytes(block_size) if isinstance(block, str) else block for block in blocks]), failures)
+
+
+class BlockImage(ABC):
+    def __init__(self, size: int, block_size: int) -> None:
+        self.size = size
+        self.block_size = block_size
+        self.block_count = divide_up(size, block_size)
+        if size > MAX_IMAGE or self.block_count > MAX_IMAGE_BLOCKS:
+            raise UnsupportedError(
+                f"its {size:,} bytes in {self.block_count:,} blocks are past the limit of "
+                f"{MAX_IMAGE >> 30} GiB in {MAX_IMAGE_BLOCKS:,}"
+            )
+        self._run_length = max(_RUN // block_size, 1)
+        self._run_size = self._run_length * block_size
+        self._runs: OrderedDict[int, Run | Future[Run]] = OrderedDict()  # least recently used first
+        self._lock = threading.Lock()
+
+    @abstractmethod
+    def make_job(self, first: int, count: int) -> Callable[[], Run]:
+        """Reads those blocks' packed bytes. The job expands them, and may be sent to another process."""
+
+    def read(self, start: int, count: int) -> bytes:
+        end = start + count
+        numbers = range(start // self._run_size, divide_up(end, self._run_size))
+        ahead = CORES.count * _AHEAD_FOR_EACH_CORE if count >= _LONG_READ and CORES.count > 1 else 0
+        parts = []
+        with self._lock:
+            for number in numbers:
+                if ahead:
+                    self._start_runs(number, ahead)
+                run, run_start = self._run(number), number * self._run_size
+                if run.failures:
+                    self._check(run, start, end)
+                parts.append(memoryview(run.data)[max(start - run_start, 0) : end - run_start])
+        return b"".join(parts)
+
+    def _start_runs(self, first: int, size: int) -> None:
+        last = min(first + divide_up(size, self._run_size), divide_up(self.block_count, self._run_length) - 1)
+        for number in range(first, last + 1) if last not in self._runs else ():
+            if number not in self._runs:
+                self._runs[number] = CORES.submit(self._job_for(number))
+
+    def _run(self, number: int) -> Run:
+        run = self._runs.pop(number, None)
+        if run is not None and not isinstance(run, Run):
+            run = _result_of(run)
+        self._runs[number] = run = run or self._job_for(number)()
+        while len(self._runs) * self._run_size > _KEPT + CORES.count * _AHEAD_FOR_EACH_CORE:
+            self._runs.popitem(last=False)
+        return run
+
+    def _job_for(self, number: int) -> Callable[[], Run]:
+        first = number * self._run_length
+        return self.make_job(first, min(self._run_length, self.block_count - first))
+
+    def _check(self, run: Run, start: int, end: int) -> None:
+        for number, reason in run.failures.items():
+            if start < (number + 1) * self.block_size and number * self.block_size < end:
+                following = number + 1
+                while following in run.failures:
+                    following += 1
+                raise unreadable(reason, number * self.block_size, following * self.block_size)
+
+
+def _result_of(future: Future[Run]) -> Run | None:
+    """None if it was cancelled, as at the end of a command."""
+    from concurrent.futures import BrokenExecutor, CancelledError
+
+    try:
+        return future.result()
+    except CancelledError:
+        return None
+    except BrokenExecutor:
+        raise Error("a helper process died while it expanded the image") from None
+
+
+class BlockStore:
+    """Another process opens the image for itself."""
+
+    is_costly = True
+    path = None
+
+    def __init__(self, open_image: Callable[[Span], BlockImage], packed: Span, image: BlockImage | None = None) -> None:
+        self._open_image = open_image
+        self._packed = packed
+        self._image = image
+
+    @property
+    def image(self) -> BlockImage:
+        self._image = self._image or open_once(self._open_image, self._packed)
+        return self._image
+
+    @property
+    def is_on_disk(self) -> bool:
+        return self._packed.is_on_disk
+
+    def read(self, start: int, count: int) -> bytes:
+        return self.image.read(start, count)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return BlockStore, (self._open_image, self._packed)
+
+
+def open_once(open_image: Callable[[Span], _Image], packed: Span) -> _Image:
+    """An index takes long to read, so those of the last few files are kept until the file changes."""
+    if packed.path is None:
+        return open_image(packed)
+    return cast(_Image, _open_file(open_image, packed.path, stamp_of(packed.path)))
+
+
+def forget_open_images() -> None:
+    _open_file.cache_clear()
+
+
+@lru_cache(maxsize=2)
+def _open_file(open_image: Callable[[Span], object], path: str, stamp: Stamp) -> object:
+    return open_image(open_file(path))

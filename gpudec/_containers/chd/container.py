@@ -1,0 +1,136 @@
+"""A CHD as a container: of a DVD's ISO, or of the frames of a CD's or GD-ROM's tracks."""
+
+import os
+from array import array
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from gpudec._containers.blocks import BlockStore, forget_open_images, open_once
+from gpudec._containers.cd.sectors import open_tracks
+from gpudec._containers.cd.tracks import AUDIO, FRAME, RAW_SECTOR, Track, as_time
+from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, plain_image
+from gpudec._core.errors import CorruptError, UnsupportedError
+from gpudec._core.format import round_up
+from gpudec._core.span import Layer, Span
+
+if TYPE_CHECKING:
+    from gpudec._containers.chd.image import ChdImage
+
+_CD_TAGS, _GD_TAGS = (b"CHT2", b"CHTR"), (b"CHGD", b"CHGT")
+_TYPES = {  # the mode, and how much of a sector is stored
+    "AUDIO": (AUDIO, RAW_SECTOR),
+    "MODE1": (1, 2048),
+    "MODE1_RAW": (1, RAW_SECTOR),
+    "MODE2": (2, 2336),
+    "MODE2_FORM1": (2, 2048),
+    "MODE2_FORM2": (2, 2324),
+    "MODE2_FORM_MIX": (2, 2336),
+    "MODE2_RAW": (2, RAW_SECTOR),
+}
+_FRAMES_AT_ONCE = 2048
+
+
+class _Disc(NamedTuple):
+    """A layer's detail. A DVD has no tracks."""
+
+    tracks: tuple[Track, ...]
+    is_gd_rom: bool
+
+
+def _open_image(packed: Span) -> "ChdImage":
+    from gpudec._containers.chd.image import ChdImage
+
+    return ChdImage(packed)
+
+
+class Chd(Wrapper):
+    expands = True
+    has_plain_copy = True
+    patch_refusal = "it is a compressed image inside another file; take it out first"
+
+    def recognises(self, head: bytes, span: Span) -> bool:
+        return head.startswith(b"MComprHD")
+
+    def open(self, span: Span) -> Opened:
+        image = open_once(_open_image, span)
+        if image.lacks_parent:
+            forget_open_images()  # the parent may be there next time
+        disc = _read_disc(image)
+        layer = Layer(self, span.start, span.size, disc, image.size)
+        hunks = Span(BlockStore(_open_image, span, image), 0, image.size, (*span.layers, layer))
+        opened = open_tracks(hunks, disc.tracks) if disc.tracks else Opened(hunks, [])
+        return Opened(opened.span, [CorruptError(image.parent_problem)] if image.lacks_parent else [])
+
+    def unpack(self, packed: Span, layer: Layer) -> Span:
+        return Span(BlockStore(_open_image, packed), 0, layer.unpacked_size, (*packed.layers, layer))
+
+    def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
+        tracks, is_gd_rom = cast(_Disc, layer.detail)
+        if not tracks:
+            return plain_image(patched, name, "chdman createdvd -i FILE -o NEW.chd")
+        stem = os.path.splitext(name)[0]
+        files = _gdi_files(patched, tracks, stem) if is_gd_rom else _cue_files(patched, tracks, stem)
+        return PlainCopy(files, "chdman createcd -i FILE -o NEW.chd")
+
+
+def _read_disc(image: "ChdImage") -> _Disc:
+    entries = [(tag, text) for tag, text in image.metadata() if tag in _CD_TAGS + _GD_TAGS]
+    if image.unit_size != FRAME:
+        return _Disc((), False)
+    tracks, lba, frame = [], 0, 0
+    for _, text in entries:
+        words = dict(word.partition(":")[::2] for word in text.split())
+        if words.get("TYPE") not in _TYPES:
+            raise UnsupportedError(f"the CHD has a track of the unknown type {words.get('TYPE')}")
+        counts = [words.get(name, "0") for name in ("FRAMES", "PREGAP", "PAD", "POSTGAP")]
+        if not all(count.isascii() and count.isdecimal() for count in counts):
+            raise CorruptError("damaged: the CHD's list of tracks cannot be read")
+        frames, gap, filler, postgap = map(int, counts)
+        stored_gap = gap if words.get("PGTYPE", "").startswith("V") else 0
+        mode, sector_size = _TYPES[words["TYPE"]]
+        start, count = (frame + stored_gap) * FRAME, frames - stored_gap - filler
+        tracks.append(Track(lba + gap, count, start, FRAME, sector_size, mode, stored_gap))
+        lba += gap + frames - stored_gap + postgap
+        frame += round_up(frames, 4)
+    if not tracks:
+        raise UnsupportedError(
+            "a CHD of a CD with no list of tracks; update it first with `chdman copy -i FILE -o NEW.chd`"
+        )
+    if tracks[-1].start + tracks[-1].sector_count * FRAME > image.size:
+        raise CorruptError("damaged: the CHD's tracks are longer than its data")
+    return _Disc(tuple(tracks), entries[0][0] in _GD_TAGS)
+
+
+def _gdi_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[PlainFile]:
+    lines, files = [str(len(tracks))], []
+    for number, track in enumerate(tracks, 1):
+        name = f"{stem}{number:02}.{'bin' if track.is_data else 'raw'}"
+        shown = f'"{name}"' if " " in name else name
+        lines.append(f"{number} {track.lba} {4 if track.is_data else 0} {track.sector_size} {shown} 0")
+        files.append(PlainFile(name, _sectors(frames, track, 0)))
+    return [PlainFile(f"{stem}.gdi", [os.fsencode("\r\n".join([*lines, ""]))]), *files]
+
+
+def _cue_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[PlainFile]:
+    lines, stored, lba = [f'FILE "{stem}.bin" BINARY'], 0, 0
+    for number, track in enumerate(tracks, 1):
+        lines.append(f"  TRACK {number:02} " + (f"MODE{track.mode}/{track.sector_size}" if track.is_data else "AUDIO"))
+        if unstored_gap := track.lba - track.stored_gap - lba:
+            lines.append(f"    PREGAP {as_time(unstored_gap)}")
+        if track.stored_gap:
+            lines.append(f"    INDEX 00 {as_time(stored)}")
+        lines.append(f"    INDEX 01 {as_time(stored + track.stored_gap)}")
+        stored, lba = stored + track.stored_gap + track.sector_count, track.end
+    sectors = (chunk for track in tracks for chunk in _sectors(frames, track, track.stored_gap))
+    return [PlainFile(f"{stem}.cue", [os.fsencode("\r\n".join([*lines, ""]))]), PlainFile(f"{stem}.bin", sectors)]
+
+
+def _sectors(frames: Span, track: Track, gap: int) -> Iterator[bytes]:
+    """Without their subcodes. A CHD keeps audio with its bytes swapped."""
+    own = frames.part(track.start - gap * FRAME, (gap + track.sector_count) * FRAME)
+    for start in range(0, own.size, _FRAMES_AT_ONCE * FRAME):
+        data = memoryview(own.read(start, _FRAMES_AT_ONCE * FRAME))
+        sectors = array("H", b"".join([data[at : at + track.sector_size] for at in range(0, len(data), FRAME)]))
+        if not track.is_data:
+            sectors.byteswap()
+        yield sectors.tobytes()
