@@ -22,10 +22,10 @@ def run(bench: Bench) -> None:
 
 
 def _one_texture(bench: Bench) -> None:
-    textures = map(gpudec.load, bench.mix.picks(2000, with_glide=False))
-    texture = next((each for each in textures if (each.format, each.width, each.height) == ("psmt8", 256, 256)), None)
-    if texture is None:
+    data = bench.mix.one_of_256()
+    if data is None:
         return
+    texture = gpudec.load(data)
     source, picture, out = (bench.scratch / name for name in ("one.svr", "edited.png", "patched.svr"))
     source.write_bytes(texture.to_bytes())
     # The worst case: tens of thousands of colours.

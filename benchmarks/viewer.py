@@ -24,12 +24,12 @@ def run(bench: Bench) -> None:
 
 def _measure(bench: Bench, few: Path, many: Path) -> None:
     started = time.perf_counter()
-    with _open(bench, many) as view:
+    with open_view(bench, many) as view:
         while not view.viewer.residency.thumbnails:
             view.woken.wait(0.05)
             view.woken.clear()
             view.viewer.update()
-        _frame(view)
+        draw_frame(view)
         row("first thumbnails, context and scanner start included", time.perf_counter() - started, "s", most=1)
         view.picture()
         row("whole scan", time.perf_counter() - started, "s", f"{len(view.viewer.state.catalogue.entries):,} textures")
@@ -43,7 +43,7 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
         row("frames due in 100 idle turns", sum(view.viewer.update() for _ in range(100)), "", most=0)
     peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     row("memory, with the scanner's", sum(peaks), "MiB", most=1024)
-    with _open(bench, few) as view:
+    with open_view(bench, few) as view:
         view.picture()
         fast = _scrolling(bench, view)
     row("frame while scrolling", slow * 1e3, "ms", most=bench.on_hardware(8))
@@ -51,11 +51,11 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
     row("frames until a palette switch shows", _palette_switch(bench), "", most=1)
 
 
-def _open(bench: Bench, path: Path) -> Headless:
+def open_view(bench: Bench, path: Path) -> Headless:
     return Headless(Options(Selection([str(path)])), bench.device)
 
 
-def _frame(view: Headless) -> None:
+def draw_frame(view: Headless) -> None:
     view.viewer.update()
     view.viewer.draw(view.target)
     view.context.finish()
@@ -65,7 +65,7 @@ def _scrolling(bench: Bench, view: Headless) -> float:
     pointer, times = Pointer(view.viewer.state), []
     for _ in range(bench.count(SCROLLED_FRAMES)):
         pointer.wheel(-1)
-        times.append(seconds(lambda: _frame(view)))
+        times.append(seconds(lambda: draw_frame(view)))
         time.sleep(max(1 / 60 - times[-1], 0))
     return statistics.mean(times)
 
@@ -77,12 +77,12 @@ def _palette_switch(bench: Bench) -> int:
     for name, red in (("a", 0), ("b", 255)):
         colours = bytes([red, 0, 0, 0x80]) * 16
         (folder / f"{name}.svp").write_bytes(struct.pack("<4sIH4xH", b"PVPL", 72, 9, 16) + colours)
-    with _open(bench, folder / "a.svr") as view:
+    with open_view(bench, folder / "a.svr") as view:
         view.picture()
         keys.press(view.viewer.state, "]")
         x, y = map(int, view.viewer.state.stage.centre)
         frames = 0
         while view.target.read((x, y, 1, 1))[0] != 255 and frames < 100:
-            _frame(view)
+            draw_frame(view)
             frames += 1
     return frames

@@ -42,6 +42,12 @@ class Mix:
         rng = random.Random(0)
         return (rng.choice(rng.choices(groups, shares)[0]) for _ in range(count))
 
+    def one_of_256(self) -> bytes | None:
+        """An 8-bit SVR of 256x256."""
+        textures = map(gpudec.load, self.picks(2000, with_glide=False))
+        fitting = (each for each in textures if (each.format, each.width, each.height) == ("psmt8", 256, 256))
+        return next((each.to_bytes() for each in fitting), None)
+
     def files(self, count: int) -> Iterator[bytes]:
         """Each has its number written into its data, so that nothing can be cached by content."""
         for number, data in enumerate(self.picks(count)):

@@ -1,6 +1,7 @@
 """The wheel and the examples, run as a user would."""
 
 import shutil
+import struct
 import sys
 import zipfile
 
@@ -52,6 +53,14 @@ def test_own_context(needs_gl, tmp_path):
     example("own_context.py", tmp_path)
     red, _, blue, _ = picture(tmp_path / "floor.png").mean(axis=(0, 1))
     assert red > blue + 40
+
+
+def test_raw_format(tmp_path):
+    texture = gpudec.load(EXAMPLES / "ps2/planet.svr")
+    header = b"TEX0" + struct.pack("<HHB7x", texture.width, texture.height, 8)
+    (tmp_path / "a.tex").write_bytes(header + texture.to_bytes()[32:][: 1024 + 256 * 256])
+    example("raw_format.py", tmp_path, "a.tex", "a.png")
+    assert np.array_equal(picture(tmp_path / "a.png"), gpudec.decode(texture))
 
 
 def test_many_discs(needs_gl, tmp_path):

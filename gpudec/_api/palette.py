@@ -5,6 +5,9 @@ from __future__ import annotations
 from gpudec._core.arrays import Rgba
 from gpudec._core.palette import PaletteRecord, grey_palette
 from gpudec._core.text import label
+from gpudec._scan.members import open_bytes
+from gpudec._scan.raw import RawClut, read_raw_palette
+from gpudec._scan.sources import Source
 
 
 class Palette:
@@ -14,6 +17,11 @@ class Palette:
 
     def __init__(self, record: PaletteRecord) -> None:
         self._record = record
+
+    @classmethod
+    def from_raw(cls, data: Source, entries: int, format: str, *, offset: int = 0, order: str = "linear") -> Palette:
+        """Entries that have no header. `order` is "linear", "csm1" or "csm1-ct32"."""
+        return cls(read_raw_palette(open_bytes(data), entries, RawClut(None, offset, format, order)))
 
     @classmethod
     def grey(cls, entries: int) -> Palette:

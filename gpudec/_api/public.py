@@ -2,6 +2,7 @@
 
 from gpudec._api.decoder import Decoder, decode
 from gpudec._api.finding import load, load_palette, scan, scan_palettes
+from gpudec._api.guessing import guess
 from gpudec._api.palette import Palette
 from gpudec._api.saving import save
 from gpudec._api.texture import Decoded, Texture
@@ -14,6 +15,7 @@ __all__ = [
     "Source",
     "Texture",
     "decode",
+    "guess",
     "load",
     "load_palette",
     "save",

@@ -12,6 +12,9 @@ from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import with_swizzle
+from gpudec._scan.members import open_bytes
+from gpudec._scan.raw import RawLayout, read_raw_texture
+from gpudec._scan.sources import Source
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -24,6 +27,22 @@ class Texture:
 
     def __init__(self, record: TextureRecord) -> None:
         self._record = record
+
+    @classmethod
+    def from_raw(
+        cls,
+        data: Source,
+        width: int,
+        height: int,
+        format: str,
+        *,
+        offset: int = 0,
+        swizzle: str = "none",
+        palette: Palette | None = None,
+    ) -> Texture:
+        """Texels that have no header. `format` is a GS mode, or any texture's `format`."""
+        texture = cls(read_raw_texture(open_bytes(data), RawLayout(width, height, format, offset, swizzle)))
+        return texture.with_palette(palette) if palette is not None else texture
 
     @property
     def name(self) -> str:
@@ -98,7 +117,7 @@ class Texture:
         return Texture(self._record.with_palette(palette._record))
 
     def with_swizzle(self, swizzle: str) -> Texture:
-        """The same bytes in another texel order, for TIM2, whose header cannot tell."""
+        """The same bytes in another texel order, for raw data and for TIM2, whose header cannot tell."""
         return Texture(with_swizzle(self._record, swizzle))
 
     def indices(self, level: int = 0) -> Bytes:

@@ -101,14 +101,19 @@ class Backend:
             yield decoded
         yield from self.gpu.open_decoder().decode(remaining, alpha, mips)
 
+    @property
+    def uploads_by_shader(self) -> bool:
+        """`auto` takes any compute shaders, as nothing has to come back."""
+        return self.name != "cpu" and self.gpu.open_drawing_device().has_compute
+
     def upload(self, textures: Sequence[TextureRecord], alpha: Alpha, *, mips: bool) -> list[moderngl.Texture]:
-        """The context is left current. `auto` takes any compute shaders, as nothing has to come back."""
+        """The context is left current."""
         from gpudec._families.decode import decode_texture
         from gpudec._gpu.textures import from_arrays
 
         device = self.gpu.open_drawing_device()
         device.make_current()
-        if self.name != "cpu" and device.has_compute:
+        if self.uploads_by_shader:
             return self.gpu.open_decoder().upload(textures, alpha, mips)
         return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
 

@@ -5,10 +5,9 @@ from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
-from gpudec._core.text import printable
 from gpudec._families.registry import with_swizzle
-from gpudec._scan.selection import split_label
 from gpudec._scan.single import load_palette, load_texture
+from gpudec._scan.sources import split_label
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,17 +39,14 @@ def run(arguments: Namespace, report: Report) -> None:
         if texture.has_external_palette:
             texture = texture.with_palette(load_palette(palette_path, palette_member))
     check_output(arguments.output, inputs, overwrite=True)
-    check_patchable(texture)
+    check_patchable(texture.origin)
 
     edit = make_edit(texture, arguments.picture, arguments.alpha, keep_palette=arguments.keep_palette)
     errors: list[Error] = []
-    patch = Patch(source, stamp, [edit], errors)
+    patch = Patch(source, stamp, [edit.replacement], errors)
     if errors:
         raise errors[0]
     written = patch.write(
         arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
     )
-    report.warn(edit.loss_warning())
-    report.summary(f"{edit.summary()}; wrote {printable(written.paths[0])}")
-    if written.advice:
-        report.summary(written.advice)
+    report.patched(edit.summary(), edit.loss_warning(), written.paths[0], written.advice)

@@ -59,6 +59,12 @@ class Report:
         if not self._quiet:
             print(line)
 
+    def patched(self, quality: str, warning: str | None, output: str, advice: str | None) -> None:
+        self.warn(warning)
+        self.summary(f"{quality}; wrote {printable(output)}")
+        if advice:
+            self.summary(advice)
+
     def _end_progress(self) -> None:
         if self._progress:
             self._progress.close()

@@ -15,6 +15,7 @@ from gpudec._core.text import counted
 
 HEAD = 32  # the first bytes of a span, which tell most formats apart
 SECTOR = 2048
+SHEET_SUFFIXES = (".cue", ".gdi")  # of the only files that go by their names
 _MOST_PADDING = 1 << 16  # between the members of an archive that the search trusts
 _COPIED_AT_ONCE = 4 << 20
 

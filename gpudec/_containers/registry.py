@@ -1,42 +1,38 @@
-"""The one list of containers. The first that recognises a span gets it."""
+"""The containers, loaded when first needed: a loose texture needs none."""
 
-from gpudec._containers.afs import Afs
-from gpudec._containers.binpac import Binpac
-from gpudec._containers.cd.cdi import Cdi
-from gpudec._containers.cd.lone import LoneImage
-from gpudec._containers.cd.sheet import Sheet
-from gpudec._containers.chd.container import Chd
+from functools import cache
+
 from gpudec._containers.container import Compression, Container
-from gpudec._containers.cso import Cso
-from gpudec._containers.cvm import Cvm
-from gpudec._containers.gamecube import GamecubeDisc
-from gpudec._containers.gzip import Gzip
-from gpudec._containers.iso9660 import Iso9660
-from gpudec._containers.prs.containers import BarePrs, Prsh, SizeFirstPrs
-from gpudec._containers.refused import REFUSED
-from gpudec._containers.zip import Zip
 from gpudec._core.errors import UnreadableError
 from gpudec._core.span import Span
 
-CONTAINERS: list[Container] = [
-    # These go by their first bytes.
-    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), Sheet()),
-    # These look further in, where one of the above may hold another image.
-    *(Cdi(), Iso9660(), LoneImage()),
-    # These have no magic.
-    *(BarePrs(), SizeFirstPrs()),
-]
+_REGISTERED: list[Container] = []
+
+
+def register_container(container: Container) -> None:
+    """For one that is not in `built_in`, such as a family's own."""
+    _REGISTERED.append(container)
+    containers.cache_clear()
+    compressions.cache_clear()
+
+
+@cache
+def containers() -> list[Container]:
+    from gpudec._containers.built_in import BUILT_IN
+
+    return BUILT_IN + _REGISTERED
+
+
+@cache
+def compressions() -> list[Compression]:
+    return [container for container in containers() if isinstance(container, Compression)]
 
 
 def container_of(head: bytes, span: Span) -> Container | None:
-    for container in CONTAINERS:
+    for container in containers():
         try:
             if container.recognises(head, span):
                 return container
         except UnreadableError:  # whatever reads those bytes in earnest reports it
             continue
     return None
-
-
-def compressions() -> list[Compression]:
-    return [container for container in CONTAINERS if isinstance(container, Compression)]

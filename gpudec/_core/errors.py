@@ -51,6 +51,10 @@ class UnreadableError(CorruptError):
     start = end = 0  # in the layer that was being read
 
 
+class ArgumentError(Error, ValueError):
+    """What the user asked for cannot be."""
+
+
 class PictureError(Error, ValueError):
     """A picture cannot replace the texture."""
 

@@ -81,5 +81,13 @@ class Layout(NamedTuple):
     def with_levels(self, levels: tuple[Level, ...]) -> "Layout":
         return self._replace(levels=levels)
 
+    def with_swizzle(self, name: str, levels: tuple[Level, ...]) -> "Layout":
+        """The levels are in that order. Its name joins the metadata, unless it is "none"."""
+        stated = tuple(field for field in self.stated if field[0] != "swizzle")
+        variant = self.variant.partition(" swizzle ")[0]
+        if name != "none":
+            stated, variant = (*stated, ("swizzle", name)), f"{variant} swizzle {name}"
+        return self._replace(levels=levels, stated=stated, variant=variant)
+
     def with_clut(self, clut: Clut | None) -> "Layout":
         return self._replace(clut=clut)

@@ -10,10 +10,11 @@ from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks
 from gpudec._core import files
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located
-from gpudec._core.span import Layer, with_changes
+from gpudec._core.origin import Origin
+from gpudec._core.span import Layer, Span, with_changes
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._edit.edit import Edit
+from gpudec._edit.edit import Replacement
 from gpudec._edit.layers import changes_for
 from gpudec._scan.context import Unread
 from gpudec._scan.scanner import Scanner
@@ -32,21 +33,32 @@ def check_output(output: str, inputs: Iterable[str], *, overwrite: bool) -> None
         files.refuse_existing(output, "--overwrite")
 
 
-def check_patchable(texture: TextureRecord) -> None:
-    for layer in texture.origin.layers[1 if _image_layer(texture) else 0 :]:
+def check_patchable(origin: Origin) -> None:
+    for layer in origin.layers[1 if _image_layer(origin) else 0 :]:
         if layer.packing.patch_refusal:
-            raise located(UnsupportedError(f"cannot be patched: {layer.packing.patch_refusal}"), texture.origin)
+            raise located(UnsupportedError(f"cannot be patched: {layer.packing.patch_refusal}"), origin)
 
 
 class Patch:
     """The edits of one source. A compressed image, or a sheet and its tracks, is written as plain files."""
 
-    def __init__(self, source: str, stamp: Stamp, edits: Sequence[Edit], errors: list[Error]) -> None:
-        """`stamp` is the source's from before its textures were read. What cannot be put back adds to `errors`."""
+    def __init__(
+        self,
+        source: str,
+        stamp: Stamp,
+        edits: Sequence[Replacement],
+        errors: list[Error],
+        read_member: Callable[[Unread, str], Span] | None = None,
+    ) -> None:
+        """`stamp` is the source's from before its textures were read. What cannot be put back adds to `errors`.
+
+        `read_member` is for raw data, which no scan of the copy would find.
+        """
+        self._read_member = read_member
         self._source = source
         self._edits = edits
         self._packed = open_file(source)
-        self._image = _image_layer(edits[0].texture) if edits else None
+        self._image = _image_layer(edits[0].origin) if edits else None
         self._plain = self._image.open(self._packed) if self._image else self._packed
         others = self._image.packing.other_files(self._image) if self._image else []
         self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
@@ -98,19 +110,28 @@ class Patch:
         for path, stamp in self._stamps.items():
             if stamp_of(path) != stamp:
                 raise Error("it changed while it was being patched", path)
-        expected = {edit.texture.origin.member: edit.texture for edit in self._edits}
         span = open_file(copy)
-        for found in Scanner(members=list(expected)).read_all([Unread(span, file_context(self._source, span))]):
-            wanted = expected.get(found.origin.member) if isinstance(found, TextureRecord) else None
-            if wanted and isinstance(found, TextureRecord) and found.data == wanted.data:
-                del expected[found.origin.member]
-        for texture in expected.values():
-            raise located(Error("the patched copy does not read back as it should, so it was not kept"), texture.origin)
+        file = Unread(span, file_context(self._source, span))
+        for edit in self._missing_from(file):
+            raise located(Error("the patched copy does not read back as it should, so it was not kept"), edit.origin)
+
+    def _missing_from(self, file: Unread) -> list[Replacement]:
+        if self._read_member:
+            span = self._read_member(file, self._edits[0].origin.member)
+            return [
+                edit for edit in self._edits if span.read(edit.origin.start - span.start, len(edit.data)) != edit.data
+            ]
+        missing = {edit.origin.member: edit for edit in self._edits}
+        for found in Scanner(members=list(missing)).read_all([file]):
+            edit = missing.get(found.origin.member) if isinstance(found, TextureRecord) else None
+            if edit and isinstance(found, TextureRecord) and found.data == edit.data:
+                del missing[found.origin.member]
+        return list(missing.values())
 
 
-def _image_layer(texture: TextureRecord) -> Layer | None:
+def _image_layer(origin: Origin) -> Layer | None:
     """The outermost layer, if it is the whole file and of a kind that is written plainly."""
-    layers = texture.origin.layers
+    layers = origin.layers
     is_image = layers and layers[0].start == 0 and cast(Container, layers[0].packing).has_plain_copy
     return layers[0] if is_image else None
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import PaletteError, located
+from gpudec._core.origin import Origin
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
@@ -14,11 +15,24 @@ from gpudec._families.decode import decode_level
 _LEAST_GOOD_PSNR = 30
 
 
+class Replacement(NamedTuple):
+    """New bytes for those at an origin."""
+
+    origin: Origin
+    data: bytes
+    picture: str  # that they come from
+    is_change: bool
+
+
 class Edit(NamedTuple):
     texture: TextureRecord  # the new one
     picture: str
     is_change: bool
     psnr: float
+
+    @property
+    def replacement(self) -> Replacement:
+        return Replacement(self.texture.origin, self.texture.data, self.picture, self.is_change)
 
     def summary(self) -> str:
         is_exact = math.isinf(self.psnr)

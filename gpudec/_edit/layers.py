@@ -6,31 +6,31 @@ from collections.abc import Sequence
 from gpudec._core.errors import Error, PictureError, located
 from gpudec._core.span import Change, Layer, Span
 from gpudec._core.text import printable
-from gpudec._edit.edit import Edit
+from gpudec._edit.edit import Replacement
 
 
-def changes_for(span: Span, edits: Sequence[Edit], errors: list[Error]) -> list[Change]:
+def changes_for(span: Span, edits: Sequence[Replacement], errors: list[Error]) -> list[Change]:
     """`span` is the whole of a file or layer. Every edit that cannot be put back adds to `errors`."""
     depth = len(span.layers)
-    here: dict[int, Edit] = {}
-    deeper: defaultdict[Layer, list[Edit]] = defaultdict(list)
+    here: dict[int, Replacement] = {}
+    deeper: defaultdict[Layer, list[Replacement]] = defaultdict(list)
     for edit in edits:
-        origin = edit.texture.origin
+        origin = edit.origin
         if len(origin.layers) > depth:
             deeper[origin.layers[depth]].append(edit)
             continue
         first = here.setdefault(origin.start, edit)
-        if first.texture.data != edit.texture.data:
+        if first.data != edit.data:
             reason = f"{printable(first.picture)} and {printable(edit.picture)} are different edits of it; keep one"
             errors.append(located(PictureError(reason), origin))
 
-    changes = [Change(start, edit.texture.data) for start, edit in here.items()]
+    changes = [Change(start, edit.data) for start, edit in here.items()]
     for layer, inner_edits in deeper.items():
         try:
             inner_changes = changes_for(layer.open(span), inner_edits, errors)
             packed_changes = layer.packing.put_back(span.part(layer.start, layer.size), layer, inner_changes)
         except Error as error:
-            errors.append(located(error, inner_edits[0].texture.origin))
+            errors.append(located(error, inner_edits[0].origin))
         else:
             changes += [Change(layer.start + offset, data) for offset, data in packed_changes]
     return changes

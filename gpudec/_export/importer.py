@@ -57,13 +57,13 @@ class Importer:
             try:
                 edit = make_edit(texture, picture.path, picture.alpha, keep_palette=self._keep_palette)
                 if edit.is_change:
-                    check_patchable(texture)
+                    check_patchable(texture.origin)
                     edits.append(edit)
             except Error as error:
                 result.errors.append(error)
             else:
                 result.warnings.extend(filter(None, [edit.loss_warning()]))
-        patch = Patch(originals.path, originals.stamp, edits, result.errors)
+        patch = Patch(originals.path, originals.stamp, [edit.replacement for edit in edits], result.errors)
         if edits and not result.errors:
             result.written.append(patch.write(output, self._check_output))
             result.edits.extend(edits)

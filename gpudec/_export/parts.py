@@ -4,7 +4,7 @@ import os
 import stat
 from collections.abc import Iterable, Iterator
 
-from gpudec._containers.cd.sheet import SUFFIXES as SHEET_SUFFIXES
+from gpudec._containers.container import SHEET_SUFFIXES
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
 from gpudec._export.messages import Part

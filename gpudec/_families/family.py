@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from gpudec._containers.container import Container
 from gpudec._core.alpha import Alpha
 from gpudec._core.format import Format
+from gpudec._core.layout import Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
@@ -66,7 +67,7 @@ class Emulator(Protocol):
 class Swizzler(Protocol):
     """Texel orders that a header cannot tell, so that the user must."""
 
-    names: tuple[str, ...]
+    names: tuple[str, ...]  # of those that its files may have
 
     def names_for(self, texture: TextureRecord) -> tuple[str, ...]:
         """Those that its container and format can have."""
@@ -79,6 +80,10 @@ def _always_scaled(texture: TextureRecord) -> Alpha:
     return "scaled"
 
 
+def rows_layout(format: Format, width: int, height: int) -> Layout:
+    return Layout("raw", format, (Level(0, format.size_of(width, height), width, height),), variant=" raw")
+
+
 class Family(NamedTuple):
     name: str  # also of its shader, shaders/families/NAME.glsl
     title: str
@@ -89,3 +94,8 @@ class Family(NamedTuple):
     emulator: Emulator | None = None
     swizzler: Swizzler | None = None
     containers: Sequence[Container] = ()  # that only its own files come in, or that are mistaken for them
+    # For data with no header.
+    raw_layout: Callable[[Format, int, int], Layout] = rows_layout
+    aliases: Mapping[str, Format] = {}  # other names for its formats
+    palette_entries: Sequence[Format] = ()
+    clut_orders: Mapping[str, Callable[[Format, int], str]] = {}  # each gives the order for an entry format and count

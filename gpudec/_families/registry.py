@@ -1,6 +1,6 @@
 """The one list of families. The search, the Pillow plugin, `--help` and the messages are derived from it."""
 
-from gpudec._containers.registry import CONTAINERS
+from gpudec._containers.registry import register_container
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import SwizzleError
 from gpudec._core.text import listed
@@ -18,7 +18,8 @@ ROUNDS: dict[str, int] = {}  # by container
 
 def register(family: Family) -> None:
     FAMILIES[family.name] = family
-    CONTAINERS.extend(family.containers)
+    for container in family.containers:
+        register_container(container)
     for file_type in family.file_types:
         ROUNDS[file_type.container] = file_type.round
         for magic in file_type.magics:
@@ -74,7 +75,8 @@ def with_swizzle(texture: TextureRecord, name: str) -> TextureRecord:
     if name == "none" and not names:
         return texture
     if not swizzler or not names:
-        raise SwizzleError(f"a {layout.container} header says how its texels lie, so it takes no swizzle")
+        what = layout.format.name if layout.container == "raw" else f"a {layout.container} texture"
+        raise SwizzleError(f"{what} has just one order of texels, so it takes no swizzle")
     if name not in names:
         raise SwizzleError(f"the swizzle of {layout.format.name} must be {listed(names, 'or')}, not {name!r}")
     return swizzler.apply(texture, name)

@@ -19,6 +19,7 @@ from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, strips, template_for
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import Transfer, open_readback
 from gpudec._gpu.tuning import CLUT_BLOCKS, CLUTS_IN_A_BLOCK, FIRST_CLUT_BLOCK, tuning_for
+from gpudec._gpu.window import FileWindow
 
 if TYPE_CHECKING:
     import moderngl
@@ -84,13 +85,32 @@ class GpuDecoder:
             raise
         return uploaded
 
+    def upload_from(self, window: FileWindow, texture: TextureRecord, alpha: Alpha) -> "moderngl.Texture":
+        """For a texture of one level whose bytes are in the window already."""
+        batch = self._batch_of(texture, applied_alpha(texture, alpha))
+        plan, template = batch.plan(), batch.templates[0]
+        with self.device.current():
+            window.adopt(plan, texture, template.lead)
+            window.buffer.bind_to_storage_buffer(_STORED)
+            self._load_jobs(plan)
+            self._texture_output.reserve(plan.output_size)
+            self.dispatch(plan)
+            output = self._texture_output.buffer
+            uploaded = gl_textures.from_buffer(self.device.context, self._gl, output, 0, template.outputs)
+            self.device.check()
+        return uploaded
+
     def load_batch(self, batch: Batch) -> Plan:
         """Uploads the jobs, and the stored bytes straight from where they are."""
         plan = batch.plan()
-        self._jobs.fill(plan.jobs)
         self._stored.reserve(plan.stored_size)
         for data, offset in batch.stored_parts():
             self._stored.buffer.write(data, offset)
+        self._load_jobs(plan)
+        return plan
+
+    def _load_jobs(self, plan: Plan) -> None:
+        self._jobs.fill(plan.jobs)
         if self._tuning.cluts_as_uniforms:
             block_size = CLUTS_IN_A_BLOCK * CLUT_BYTES
             self._cluts.reserve(CLUT_BLOCKS * block_size)
@@ -98,7 +118,6 @@ class GpuDecoder:
                 self._cluts.buffer.bind_to_uniform_block(FIRST_CLUT_BLOCK + block, block * block_size, block_size)
         else:
             self._cluts.reserve(plan.clut_count * CLUT_BYTES)
-        return plan
 
     def dispatch(self, plan: Plan) -> None:
         """The texel kernels read what the CLUT kernels write, and the caller reads theirs: hence two barriers."""

@@ -1,6 +1,7 @@
 """One step of a scan: what a span holds. It never goes deeper by itself; what is nested comes back unread."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from gpudec._containers.container import HEAD, Archive, Compression, Wrapper
@@ -26,7 +27,7 @@ from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import container_at_sector, room_for_stream, starts_something_known
 from gpudec._scan.runs import TextureRun
-from gpudec._scan.search import BLOCK, Search, all_signatures
+from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
 
 SMALLEST_ENTRY = 17
 _READ_AT_ONCE = 256 << 10  # a member up to this size takes one read
@@ -43,9 +44,16 @@ class ContentReader:
     def __init__(self, wanted: MemberFilter, neighbours: Neighbours, *, search: bool, salvage: bool) -> None:
         self._wanted = wanted
         self._neighbours = neighbours
-        self._signatures = all_signatures() if search else None
-        self._compressions = {each.signature.tag: each for each in compressions() if each.signature}
+        self._searches = search
         self._salvage = salvage
+
+    @cached_property
+    def _signatures(self) -> Signatures | None:
+        return all_signatures() if self._searches else None
+
+    @cached_property
+    def _compressions(self) -> dict[bytes, Compression]:
+        return {each.signature.tag: each for each in compressions() if each.signature}
 
     def look_into(self, unread: Unread) -> Iterator[Found]:
         """An error ends this span alone: one bad member never loses the others."""

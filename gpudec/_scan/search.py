@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._containers.container import SECTOR
-from gpudec._containers.registry import CONTAINERS
+from gpudec._containers.registry import containers
 from gpudec._core.errors import CorruptError, UnreadableError, UnsupportedError
 from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
@@ -28,8 +28,8 @@ class Signatures(NamedTuple):
 
 def all_signatures() -> Signatures:
     signatures = [signature for file_type in file_types() for signature in file_type.signatures]
-    signatures += [container.signature for container in CONTAINERS if container.signature]
-    sector_patterns = [container.sector_pattern for container in CONTAINERS if container.sector_pattern]
+    signatures += [container.signature for container in containers() if container.signature]
+    sector_patterns = [container.sector_pattern for container in containers() if container.sector_pattern]
     return _compile(tuple(dict.fromkeys(signatures)), tuple(sector_patterns))
 
 

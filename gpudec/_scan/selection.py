@@ -16,7 +16,7 @@ from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._families.registry import emulator_search_terms, emulator_search_text, swizzles_for, with_swizzle
 from gpudec._scan.scanner import Scanner
-from gpudec._scan.sources import repeated_by_sheets
+from gpudec._scan.sources import repeated_by_sheets, split_label
 
 
 class Root(NamedTuple):
@@ -152,8 +152,3 @@ def read_palettes(argument: str, expand: Expander) -> GivenPalettes:
         raise causes[0] if causes else PaletteError("holds no palette", path, member)
     is_collection = len(palettes) > 1 or source_and_member(palettes[0]) != (path, member)
     return GivenPalettes(palettes, errors, is_collection)
-
-
-def split_label(argument: str) -> tuple[str, str]:
-    path, _, member = argument.partition("::")
-    return (argument, "") if os.path.exists(argument) else (path, member)

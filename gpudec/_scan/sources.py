@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TypeAlias
 
-from gpudec._containers.cd.sheet import sets_among
+from gpudec._containers.container import SHEET_SUFFIXES
 from gpudec._core.disk import open_file
 from gpudec._core.errors import Error, file_error
 from gpudec._core.span import Span
@@ -21,6 +21,11 @@ def source_name(source: Source) -> str:
         return os.fspath(source)
     name = getattr(source, "name", None)
     return name if isinstance(name, str) else "<stream>"
+
+
+def split_label(argument: str) -> tuple[str, str]:
+    path, _, member = argument.partition("::")
+    return (argument, "") if os.path.exists(argument) else (path, member)
 
 
 def file_context(path: str, span: Span) -> ScanContext:
@@ -62,7 +67,13 @@ def list_files(path: str) -> Iterator[UnreadFile | Error]:
 def repeated_by_sheets(paths: Sequence[str]) -> set[str]:
     """A CUE or GDI and its tracks are one disc. If that is one file, it is read on its own; otherwise the sheet is."""
     repeats: set[str] = set()
-    for sheet, tracks, is_one_file in sets_among(paths):
+    sheets = [path for path in paths if path[-4:].lower() in SHEET_SUFFIXES]
+    if not sheets:
+        return repeats
+
+    from gpudec._containers.cd.sheet import sets_among
+
+    for sheet, tracks, is_one_file in sets_among(sheets):
         if (is_one_file and tracks[0] in paths) or (tracks and repeats.issuperset(tracks)):  # or another sheet has them
             repeats.add(sheet)
         else:

@@ -1,4 +1,4 @@
-"""Text and boxes over the pictures. Dear ImGui shapes them; all input and layout are our own."""
+"""Dear ImGui's context, and the text and boxes that lie over the pictures and under its widgets."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -39,9 +39,10 @@ class Canvas:
         self._imgui = imgui.create_context()
         io = imgui.get_io()
         io.ini_filename = None
+        io.config_input_text_cursor_blink = False  # so that an idle window draws nothing
         self._renderer = ImguiRenderer(context)
         latin = fonts.latin()
-        self._font = (
+        self.font = (
             io.fonts.add_font_from_memory_ttf(Path(latin).read_bytes()) if latin else io.fonts.add_font_default()
         )
         if japanese := fonts.japanese():
@@ -57,7 +58,7 @@ class Canvas:
         imgui.set_current_context(self._imgui)
         imgui.get_io().display_size = screen.width, screen.height
         imgui.new_frame()
-        self._list = imgui.get_foreground_draw_list()
+        self._list = imgui.get_background_draw_list()
         try:
             yield
         finally:
@@ -84,15 +85,28 @@ class Canvas:
         pixels = self._screen.px(size)
         text, width = self._shortened(text, pixels, int(rect.width))
         corner = round(rect.x + (rect.width - width) * align), round(rect.y + (rect.height - pixels) / 2)
-        self._list.add_text(self._font, pixels, corner, ink, text)
+        self._list.add_text(self.font, pixels, corner, ink, text)
         return width
 
     def paragraph(self, rect: Rect, text: str, ink: int = Ink.TEXT, size: int = TEXT) -> float:
         """Wrapped, and cut off at the bottom. Returns its height."""
         pixels, width = self._screen.px(size), max(rect.width, 1)
         bounds = rect.x, rect.y, rect.right, rect.y + rect.height // pixels * pixels
-        self._list.add_text(self._font, pixels, (rect.x, rect.y), ink, text, width, bounds)
+        self._list.add_text(self.font, pixels, (rect.x, rect.y), ink, text, width, bounds)
         return self._measure(text, pixels, width)[1]
+
+    def fitted(self, text: str, room: float) -> tuple[str, float]:
+        """Cut in the middle if it is too long, and its width."""
+        return self._shortened(text, self._screen.px(TEXT), int(room))
+
+    def image_id(self, texture: moderngl.Texture) -> int:
+        """By which a widget can show it in this frame."""
+        self._renderer.images[texture.glo] = texture
+        return int(texture.glo)
+
+    def on_top(self) -> None:
+        """The rest of this frame is drawn over the widgets."""
+        self._list = imgui.get_foreground_draw_list()
 
     def width_of(self, text: str, size: int = TEXT) -> float:
         return self._shortened(text, self._screen.px(size), 1 << 20)[1]
@@ -101,7 +115,7 @@ class Canvas:
         imgui.destroy_context(self._imgui)
 
     def _measure(self, text: str, pixels: int, wrap: float = -1) -> tuple[float, float]:
-        imgui.push_font(self._font, pixels)
+        imgui.push_font(self.font, pixels)
         size = imgui.calc_text_size(text, wrap_width=wrap)
         imgui.pop_font()
         return size

@@ -36,10 +36,11 @@ def _key_lines(groups: list[str]) -> list[tuple[str, str]]:
 
 def key_list(state: State, canvas: Canvas) -> None:
     screen, px = state.screen, state.screen.px
+    canvas.on_top()
     canvas.fill(Rect(0, 0, screen.width, screen.height), Ink.SHADE)
-    columns = [["Grid", "Anywhere"], ["Texture"]]
+    columns = [["Explorer"], ["Anywhere"]] if state.explorer else [["Grid", "Anywhere"], ["Texture"]]
     if screen.width < px(720):
-        columns = [["Texture" if state.opened else "Grid", "Anywhere"]]
+        columns = [[state.view, "Anywhere"]]
     lines = [_key_lines(column) for column in columns]
     longest = max(map(len, lines))
     row = max(min(px(24), (screen.height - px(32)) // longest), px(SMALL))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from gpudec._core.disk import Stamp, stamp_of
-from gpudec._core.errors import Error
+from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import label, printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._families.registry import emulator_search_text
@@ -44,7 +44,7 @@ def make_entry(selected: Selected) -> Entry:
     title = (member or path).rpartition("/")[2]
     size, caption, emulator_names = 0, "", ""
     if isinstance(item, Error):
-        caption = "broken"
+        caption = "unknown" if isinstance(item, UnknownFormatError) else "broken"
     elif isinstance(item, TextureRecord):
         title = item.origin.name or title
         caption = f"{item.layout.format.name} {item.width}x{item.height}"

@@ -1,6 +1,6 @@
 """Draws the grid of thumbnails and its filter box."""
 
-from gpudec._core.errors import Error
+from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import counted, printable
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.geometry import Grid, Rect
@@ -24,7 +24,10 @@ def _tile(state: State, canvas: Canvas, pictures: Pictures, residency: Residency
     px, entry = state.screen.px, state.catalogue.shown[index]
     box = grid.thumbnail(index, state.scroll)
     broken = entry.item if isinstance(entry.item, Error) else None
-    if broken:
+    if isinstance(broken, UnknownFormatError):
+        canvas.fill(box, Ink.BAR, 3)
+        canvas.paragraph(box.inset(px(8)), "Holds nothing known. Open it to explore its bytes", Ink.FAINT, SMALL)
+    elif broken:
         canvas.fill(box, Ink.BROKEN_WELL, 3)
         canvas.outline(box, Ink.BROKEN, 3)
         canvas.paragraph(box.inset(px(8)), printable(broken.args[0]), Ink.BROKEN, SMALL)

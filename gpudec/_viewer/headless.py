@@ -17,16 +17,21 @@ class Headless:
         self.context = self._device.context
         self.woken = threading.Event()
         self.target = self.context.simple_framebuffer(options.size)
+        self.target.use()
         self.viewer = Viewer(self.context, options, self.woken.set)
 
     def picture(self) -> NDArray[np.uint8]:
         """The view as RGBA, once the scan is over and everything on screen is decoded."""
         self.viewer.update()
-        while not self.viewer.is_loaded:
-            self.woken.wait(0.1)
-            self.woken.clear()
+        while not self.viewer.is_loaded or self.viewer.events.is_busy:
+            if self.viewer.events.is_busy:
+                self.viewer.draw(self.target)
+            else:
+                self.woken.wait(0.1)
+                self.woken.clear()
             self.viewer.update()
-        self.viewer.draw(self.target)
+        for _ in range(2):  # Dear ImGui lays a new window out in its first frame
+            self.viewer.draw(self.target)
         self._device.check()
         width, height = self.target.size
         return np.frombuffer(self.target.read(components=4), np.uint8).reshape(height, width, 4)[::-1]

@@ -22,6 +22,7 @@ class ImguiRenderer:
         self._vertices = context.buffer(reserve=4, dynamic=True)
         self._indices = context.buffer(reserve=4, dynamic=True)
         self._atlases: dict[int, moderngl.Texture] = {}
+        self.images: dict[int, moderngl.Texture] = {}  # others that this frame shows
 
     def draw(self, data: imgui.DrawData, screen: Screen) -> None:
         for atlas in data.textures or ():
@@ -44,12 +45,14 @@ class ImguiRenderer:
                 left, top, right, bottom = map(int, command.clip_rect)
                 if right > left and bottom > top and command.elem_count:
                     context.scissor = left, screen.height - bottom, right - left, bottom - top
-                    self._atlases[command.tex_ref.get_tex_id()].use()
+                    number = command.tex_ref.get_tex_id()
+                    (self._atlases.get(number) or self.images[number]).use()
                     array.render(moderngl.TRIANGLES, command.elem_count, first=command.idx_offset)
             if array:
                 array.release()
         context.scissor = 0, 0, screen.width, screen.height
         context.disable(moderngl.BLEND)
+        self.images.clear()
 
     def _update(self, atlas: imgui.TextureData) -> None:
         if atlas.status == imgui.TextureStatus.WANT_CREATE:

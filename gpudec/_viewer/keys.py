@@ -5,15 +5,18 @@ from typing import Literal, NamedTuple
 
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.texture import source_and_member
+from gpudec._viewer import explorer_keys as raw
+from gpudec._viewer.explorer_keys import on_explorer
 from gpudec._viewer.geometry import Camera
 from gpudec._viewer.state import State
 
 BACKGROUNDS = {"checkerboard": (0.23, 0.31), "black": (0.0, 0.0), "grey": (0.5, 0.5), "white": (1.0, 1.0)}
+_LOOKING = ("t", "escape", "-", "+", "=", "f", "z", "l", "r")
 _THUMBNAILS = (64, 96, 128, 192, 256)
 
 
 class Binding(NamedTuple):
-    where: Literal["Grid", "Texture", "Anywhere"]
+    where: Literal["Grid", "Texture", "Explorer", "Anywhere"]
     keys: tuple[str, ...]  # a character, or a name such as `enter` or `ctrl+s`
     label: str
     help: str
@@ -24,13 +27,27 @@ def press(state: State, key: str) -> None:
     state.notice = ""
     if state.help and key != "ctrl+q":
         state.help = False
-    elif not (state.typing and _edit_filter(state, key)):
-        here = "Texture" if state.opened else "Grid"
-        for binding in BINDINGS:
-            if binding.where in (here, "Anywhere") and key.lower() in binding.keys:
-                binding.act(state, binding.keys.index(key.lower()))
-                break
+    elif not (state.typing and _edit_filter(state, key)) and (binding := _binding_for(state, key.lower())):
+        binding.act(state, binding.keys.index(key.lower()))
     state.settle()
+
+
+def describe(state: State, key: str) -> str:
+    """For the tooltip of a control that presses it."""
+    binding = _binding_for(state, key)
+    return f"{binding.help}  ({binding.label})" if binding else key_label(key)
+
+
+def key_label(key: str) -> str:
+    return key.title()
+
+
+def _binding_for(state: State, key: str) -> Binding | None:
+    """The view's own comes first. The explorer shares the keys that only change how a texture is looked at."""
+    places = [state.view, "Anywhere"]
+    if state.explorer and key in _LOOKING:
+        places.append("Texture")
+    return next((each for place in places for each in BINDINGS if each.where == place and key in each.keys), None)
 
 
 def paste(state: State, text: str) -> None:
@@ -152,6 +169,7 @@ BINDINGS = (
     Binding("Anywhere", ("b",), "B", "Background", _next_background),
     Binding("Anywhere", ("a",), "A", "Alpha mode", _next_alpha),
     Binding("Anywhere", ("[", "]"), "[ ]", "Palette, likeliest first", _cycle_palette),
+    Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _raise_flag("wants_explorer")),
     Binding("Anywhere", ("ctrl+s",), "Ctrl+S", "Export as PNG", _raise_flag("wants_export")),
     Binding("Anywhere", ("f1", "?"), "F1, ?", "These keys", _raise_flag("help")),
     Binding("Anywhere", ("ctrl+q",), "Ctrl+Q", "Quit", _raise_flag("wants_quit")),
@@ -167,4 +185,22 @@ BINDINGS = (
     Binding("Texture", ("p",), "P", "A receding plane", _mode("plane")),
     Binding("Texture", ("v",), "V", "Tint the plane by level", _toggle("tint")),
     Binding("Texture", ("i",), "I", "The side panel", _toggle("panel")),
+    Binding("Explorer", ("up", "down"), "Up, Down", "Offset, by a row", on_explorer(raw.step_row)),
+    Binding("Explorer", ("page_up", "page_down"), "PgUp, PgDn", "Offset, by a picture", on_explorer(raw.step_picture)),
+    Binding("Explorer", (",", "."), ", .", "Offset, by a byte", on_explorer(raw.step_byte)),
+    Binding("Explorer", ("left", "right"), "Left, Right", "Width", on_explorer(raw.step_width)),
+    Binding("Explorer", (";", "'"), "; '", "Height", on_explorer(raw.step_height)),
+    Binding(
+        "Explorer", ("ctrl+left", "ctrl+right"), "Ctrl+Left/Right", "Reshape the same bytes", on_explorer(raw.reshape)
+    ),
+    Binding("Explorer", ("d",), "D", "Format", on_explorer(raw.next_format)),
+    Binding("Explorer", ("s",), "S", "Swizzle", on_explorer(raw.next_swizzle)),
+    Binding("Explorer", ("c",), "C", "The CLUT's file; or drop one", on_explorer(raw.next_clut_file)),
+    Binding("Explorer", ("[", "]"), "[ ]", "Its offset, by a CLUT", on_explorer(raw.step_clut)),
+    Binding("Explorer", ("{", "}"), "{ }", "Its offset, by a byte", on_explorer(raw.step_clut_byte)),
+    Binding("Explorer", ("e",), "E", "Its entries' format", on_explorer(raw.next_clut_format)),
+    Binding("Explorer", ("o",), "O", "Its order", on_explorer(raw.next_clut_order)),
+    Binding("Explorer", ("g",), "G", "Guess from this offset", on_explorer(raw.guess)),
+    Binding("Explorer", ("n",), "N", "The next guess", on_explorer(raw.next_guess)),
+    Binding("Explorer", ("ctrl+c", "y"), "Ctrl+C, Y", "Copy the command; the Python", raw.copy_command),
 )

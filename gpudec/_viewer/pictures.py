@@ -86,9 +86,10 @@ class Pictures:
             fitted = Rect(0, 0, side, side).fit(*texture.size)
             large, texture = texture, self._context.texture((int(fitted.width), int(fitted.height)), 4)
             large.build_mipmaps()
-            target = self._context.framebuffer(texture)
+            before, target = self._context.fbo, self._context.framebuffer(texture)
             target.use()
             self._shrink.draw(large, corners=(-1, -1, 1, 1), uv_corners=_WHOLE)
+            before.use()  # or moderngl would bind the released one again
             target.release()
             large.release()
         texture.filter = moderngl.LINEAR, moderngl.NEAREST

@@ -46,7 +46,8 @@ class Residency:
         state = self._state
         visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, TextureRecord)]
         stale = [entry for entry in visible if not self._is_fresh(self.thumbnails.get(entry), entry)]
-        selected = state.entry if state.texture and (state.opened or state.wants_export) else None
+        is_wanted = (state.opened or state.wants_export) and not state.explorer
+        selected = state.entry if state.texture and is_wanted else None
         unread = [selected] if selected and not self.selected_texture else []
 
         arrived = self._loader.exchange([*unread, *stale])

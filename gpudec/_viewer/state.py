@@ -9,6 +9,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._viewer.catalogue import Catalogue
 from gpudec._viewer.entry import Entry, Key
+from gpudec._viewer.explorer import Explorer
 from gpudec._viewer.geometry import Camera, Grid, Point, Rect, Screen
 
 PaletteChoice: TypeAlias = Key | int  # a number is one of the texture's own; 0 is also grey, where it has none
@@ -49,6 +50,16 @@ class State:
     notice: str = ""
     wants_export: bool = False
     wants_quit: bool = False
+    wants_explorer: bool = False
+    explorer: Explorer | None = None  # it stands in for the opened texture
+    copied: str | None = None  # for the window to put on the clipboard
+
+    @property
+    def view(self) -> Literal["Grid", "Texture", "Explorer"]:
+        return "Explorer" if self.explorer else "Texture" if self.opened else "Grid"
+
+    def copy(self, text: str) -> None:
+        self.copied, self.notice = text, f"Copied: {text}"
 
     @property
     def entry(self) -> Entry | None:
@@ -58,6 +69,8 @@ class State:
     @property
     def texture(self) -> TextureRecord | None:
         """The selected one, perhaps without its bytes."""
+        if self.explorer:
+            return self.explorer.texture
         return self.entry.item if self.entry and isinstance(self.entry.item, TextureRecord) else None
 
     @property
@@ -73,12 +86,14 @@ class State:
     def stage(self) -> Rect:
         """Where an opened texture is drawn."""
         body = self.screen.body
-        return body.adjusted(width=body.width - self.screen.panel.width) if self.look.panel else body
+        return body.adjusted(width=body.width - self.screen.panel.width) if self.look.panel or self.explorer else body
 
     def settle(self) -> None:
         """Bring what depends on the window, the catalogue or the texture back into range."""
         self.selected = max(min(self.selected, len(self.catalogue.shown) - 1), 0)
         self.opened = self.opened and self.entry is not None
+        if not self.opened:
+            self.explorer = None
         self.scroll = max(min(self.scroll, self.grid.most_scroll), 0)
         texture = self.texture
         self.level = max(min(self.level, texture.level_count - 1), 0) if texture else 0

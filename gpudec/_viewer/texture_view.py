@@ -26,14 +26,14 @@ def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residen
             else:
                 for level, rect in state.placed_levels():
                     pictures.level(resident.gl, level, rect)
-                _marks(state, canvas, texture)
-            _notes(state, canvas, texture)
+                marks(state, canvas, texture)
+            notes(state, canvas, _notes_on(state, texture))
     if texture and state.look.panel and state.screen.panel.width:
         side_panel.draw(state, canvas, texture, entry.path)
     _top_bar(state, canvas, entry)
 
 
-def _marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
+def marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
     """Outlines of the levels, their numbers, and the texel under the cursor."""
     px, hovered = state.screen.px, state.texel_under_cursor()
     for number, rect in state.placed_levels():
@@ -63,7 +63,7 @@ def _tint_legend(state: State, canvas: Canvas, texture: TextureRecord) -> None:
         canvas.text(chip, str(number), Ink.WELL, SMALL, align=0.5)
 
 
-def _notes(state: State, canvas: Canvas, texture: TextureRecord) -> None:
+def _notes_on(state: State, texture: TextureRecord) -> list[str]:
     notes = []
     if state.look.alpha == "auto" and applied_alpha(texture, "auto") == "opaque":
         notes.append("Shown opaque: its alpha is 0 everywhere. A changes the mode")
@@ -71,8 +71,12 @@ def _notes(state: State, canvas: Canvas, texture: TextureRecord) -> None:
         notes.append("Shown in grey: its palette is external. [ and ] try those found")
     if texture.missing:
         notes.append("Salvaged: the file is short, so the picture may be wrong")
+    return notes
+
+
+def notes(state: State, canvas: Canvas, lines: list[str]) -> None:
     px = state.screen.px
-    for number, note in enumerate(notes):
+    for number, note in enumerate(lines):
         width = min(canvas.width_of(note, SMALL) + px(20), state.stage.width - px(16))
         chip = Rect(px(8), state.stage.y + px(4 + 26 * number), width, px(22))
         canvas.fill(chip, Ink.WARNING, 4)

@@ -9,10 +9,8 @@ import moderngl
 
 from gpudec._core.errors import BackendError
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, create_context
-from gpudec._viewer import keys
 from gpudec._viewer.geometry import Screen
 from gpudec._viewer.library import WATCH_EVERY
-from gpudec._viewer.pointer import Pointer
 from gpudec._viewer.viewer import Options, Viewer
 
 _ADVICE = "`--screenshot FILE` draws the view without one"
@@ -22,18 +20,36 @@ try:
 except ImportError:
     raise BackendError(f"cannot open a window: GLFW or the system's X11 libraries are missing; {_ADVICE}") from None
 
-_NAMED = "left", "right", "up", "down", "home", "end", "page_up", "page_down", "enter", "escape", "backspace", "f1"
+_NAMED = (
+    "left",
+    "right",
+    "up",
+    "down",
+    "home",
+    "end",
+    "page_up",
+    "page_down",
+    "enter",
+    "escape",
+    "backspace",
+    "delete",
+    "f1",
+)
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in _NAMED} | {glfw.KEY_KP_ENTER: "enter"}
 
 
 def show(options: Options) -> None:
     sys.setswitchinterval(0.001)  # the loader may be busy in Python, and a frame must not wait long for it
     with _open(options.size) as (handle, context):
-        viewer = Viewer(context, options, glfw.post_empty_event)
+        viewer = Viewer(context, options, glfw.post_empty_event, _read_clipboard)
         try:
             Window(handle, context, viewer).run()
         finally:
             viewer.close()
+
+
+def _read_clipboard() -> str:
+    return str((glfw.get_clipboard_string(None) or b"").decode(errors="replace"))
 
 
 class Window:
@@ -42,15 +58,16 @@ class Window:
         self._context = context
         self._viewer = viewer
         self._state = viewer.state
-        self._pointer = pointer = Pointer(viewer.state)
+        self._events = events = viewer.events
+        self._has_cursor = False
         self._stale = True
         self._on(glfw.set_key_callback, self._key)
-        self._on(glfw.set_char_callback, lambda code: keys.press(self._state, chr(code)))
+        self._on(glfw.set_char_callback, lambda code: events.key(chr(code)))
         self._on(glfw.set_cursor_pos_callback, self._move)
-        self._on(glfw.set_cursor_enter_callback, lambda entered: None if entered else pointer.leave())
+        self._on(glfw.set_cursor_enter_callback, lambda entered: None if entered else self._leave())
         self._on(glfw.set_mouse_button_callback, self._button)
-        self._on(glfw.set_scroll_callback, lambda _, notches: pointer.wheel(notches))
-        self._on(glfw.set_drop_callback, viewer.library.drop)
+        self._on(glfw.set_scroll_callback, lambda _, notches: events.wheel(notches))
+        self._on(glfw.set_drop_callback, viewer.drop)
         for redrawing in (
             glfw.set_window_refresh_callback,
             glfw.set_framebuffer_size_callback,
@@ -74,7 +91,10 @@ class Window:
                 if new_title != title:
                     title = new_title
                     glfw.set_window_title(self._handle, title)
-            glfw.wait_events_timeout(WATCH_EVERY)
+            if self._state.copied is not None:
+                glfw.set_clipboard_string(self._handle, self._state.copied)
+                self._state.copied = None
+            glfw.wait_events_timeout(0.001 if self._events.is_busy else WATCH_EVERY)
 
     def _on(self, register: Callable[..., object], handler: Callable[..., object]) -> None:
         def callback(_: object, *arguments: object) -> None:
@@ -94,22 +114,25 @@ class Window:
             name = name and f"ctrl+{name}"
         if action == glfw.RELEASE or not name:
             return
-        if name == "ctrl+v":
-            keys.paste(self._state, (glfw.get_clipboard_string(None) or b"").decode(errors="replace"))
-        elif action == glfw.PRESS or name != "ctrl+s":
-            keys.press(self._state, name)
+        if action == glfw.PRESS or name != "ctrl+s":
+            self._events.key(name, shift=bool(modifiers & glfw.MOD_SHIFT))
 
     def _move(self, x: float, y: float) -> None:
         pixels = self._state.screen.width / max(glfw.get_window_size(self._handle)[0], 1)
-        self._pointer.move((x * pixels, y * pixels))
+        self._has_cursor = True
+        self._events.move((x * pixels, y * pixels))
+
+    def _leave(self) -> None:
+        self._has_cursor = False
+        self._events.move(None)
 
     def _button(self, button: int, action: int, modifiers: int) -> None:
-        if action == glfw.RELEASE:
-            self._pointer.release()
-        elif button in (glfw.MOUSE_BUTTON_LEFT, glfw.MOUSE_BUTTON_MIDDLE):
-            if self._state.cursor is None:  # otherwise asking would give where it is by now, not where it was
-                self._move(*glfw.get_cursor_pos(self._handle))
-            self._pointer.press(glfw.get_time())
+        if button > glfw.MOUSE_BUTTON_MIDDLE:
+            return
+        if not self._has_cursor:  # otherwise asking would give where it is by now, not where it was
+            self._move(*glfw.get_cursor_pos(self._handle))
+        ctrl, shift = bool(modifiers & (glfw.MOD_CONTROL | glfw.MOD_SUPER)), bool(modifiers & glfw.MOD_SHIFT)
+        self._events.button(button, action == glfw.PRESS, glfw.get_time(), ctrl=ctrl, shift=shift)
 
 
 class _Loader:

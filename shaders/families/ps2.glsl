@@ -3,8 +3,17 @@
 #ifdef CLUT_COLOUR
 
 // CSM1 stores a palette with bits 3 and 4 of the index exchanged.
-uint clut_csm1(DecodeJob job, uint index) {
-    return clut_entry(job, (index & ~0x18u) | (index & 0x08u) << 1 | (index & 0x10u) >> 1);
+uint csm1_position(uint index) { return (index & ~0x18u) | (index & 0x08u) << 1 | (index & 0x10u) >> 1; }
+
+uint clut_csm1(DecodeJob job, uint index) { return clut_entry(job, csm1_position(index)); }
+
+#define LANES 2
+#include "families/gs_address.glsl"
+
+// The entries are also swizzled, as a PSMCT16 texture of 16x16.
+uint clut_csm1_ct32(DecodeJob job, uint index) {
+    uvec2 p = uvec2(csm1_position(index) % 16u, csm1_position(index) / 16u);
+    return clut_entry(job, upload_position(uvec2(16), p) * 2u + psmct16_address(p).lane);
 }
 
 #elif defined(ORDER_PSP)

@@ -4,7 +4,7 @@ BOX1, then for each member five bytes of name, a byte of size, and its data with
 """
 
 from gpudec._containers.container import Archive, Listing, Member
-from gpudec._containers.registry import CONTAINERS
+from gpudec._containers.registry import register_container
 from gpudec._core.span import Change, Layer, Span
 
 
@@ -31,4 +31,4 @@ class Box(Archive):
         return [Change(offset, flipped(data)) for offset, data in changes]
 
 
-CONTAINERS.append(Box())
+register_container(Box())

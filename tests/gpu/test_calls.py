@@ -109,7 +109,8 @@ def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monk
 
 def every_shader():
     batch = plan.Batch(Limits(1 << 30), 1 << 30)
-    for texture in random_textures(0, 2500):
+    swizzled_clut = gpudec.Palette.from_raw(bytes(512), 256, "psmct16", order="csm1-ct32")
+    for texture in [*random_textures(0, 2500), gpudec.load(INDEXED).with_palette(swizzled_clut)]:
         batch.add(texture._record, "scaled", plan.template_for(texture._record, "scaled", True))
     kernels = [dispatch.kernel for dispatch in batch.plan().dispatches]
     assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}

@@ -1,59 +1,18 @@
 """What the viewer draws, without a display."""
 
 import os
-import time
 
 import numpy as np
 import pytest
 from builders import build
 from support import EXAMPLES, GPUDEC, picture, run, tree, write_tree
+from viewer.driver import share
 
 import gpudec
-from gpudec._scan.selection import Selection
 from gpudec._viewer import keys, residency
-from gpudec._viewer.headless import Headless
-from gpudec._viewer.viewer import Options
 
 RED, GREEN, BLUE, ORANGE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (240, 120, 8)
 CHAIN = build.flat_chain(RED, GREEN, BLUE)
-
-
-def share(image, colour):
-    return (image[..., :3] == colour).all(axis=-1).mean()
-
-
-class View:
-    def __init__(self, headless):
-        self.viewer, self.state, self.picture = headless.viewer, headless.viewer.state, headless.picture
-        self.picture()
-
-    def press(self, *names):
-        for name in names:
-            keys.press(self.state, name)
-        return self.picture()
-
-    def middle(self, *names):
-        x, y = map(int, self.state.stage.centre)
-        return tuple(self.press(*names)[y, x, :3])
-
-    def until(self, holds):
-        deadline = time.monotonic() + 30
-        while not holds(self.picture()):
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-
-
-@pytest.fixture
-def view(needs_gl, tmp_path):
-    opened = []
-
-    def open_view(files, path=""):
-        selection = Selection([str(write_tree(tmp_path / "in", files) / path)])
-        opened.append(Headless(Options(selection, (800, 600), folder=str(tmp_path / "out"))))
-        return View(opened[0])
-
-    yield open_view
-    opened[0].__exit__()
 
 
 def test_actual_size_is_exact(view):

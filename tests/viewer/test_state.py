@@ -132,6 +132,7 @@ def snapshot(state):
         for binding in keys.BINDINGS
         for where in (("Grid", "Texture") if binding.where == "Anywhere" else (binding.where,))
         for key in binding.keys
+        if where != "Explorer"
     ],
 )
 def test_every_key_changes_something_in_every_view(tmp_path, where, key):

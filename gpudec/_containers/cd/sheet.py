@@ -9,13 +9,12 @@ from typing import NamedTuple, cast
 from gpudec._containers.cd.sectors import open_tracks
 from gpudec._containers.cd.sheet_text import SheetFile, as_bytes, read_cue, read_gdi
 from gpudec._containers.cd.tracks import RAW_SECTOR, Track
-from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._containers.container import SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
 from gpudec._core.disk import FileStore, open_file
 from gpudec._core.errors import CorruptError, Error
 from gpudec._core.format import divide_up
 from gpudec._core.span import Layer, Span
 
-SUFFIXES = (".cue", ".gdi")
 _LARGEST_SHEET = 1 << 16
 _LONGEST_TRACK = 1 << 20  # sectors: more than a GD-ROM has
 _START = re.compile(rb"FILE\s.*\sTRACK\s|\A\s*\d+\s+\d+\s+\d+\s+\d\s+\d{4}\s", re.IGNORECASE | re.DOTALL)
@@ -32,7 +31,7 @@ class Sheet(Wrapper):
 
     def recognises(self, head: bytes, span: Span) -> bool:
         """Games have files of their own with these suffixes."""
-        is_named_so = span.path is not None and span.path.lower().endswith(SUFFIXES)
+        is_named_so = span.path is not None and span.path.lower().endswith(SHEET_SUFFIXES)
         return is_named_so and span.size <= _LARGEST_SHEET and _START.search(_text_of(span)[:4096]) is not None
 
     def open(self, span: Span) -> Opened:
@@ -80,7 +79,7 @@ class SheetSet(NamedTuple):
 def sets_among(paths: Iterable[str]) -> Iterator[SheetSet]:
     """A sheet that cannot be read makes none: a scan reports it, and reads its tracks on their own."""
     for path in paths:
-        if path[-4:].lower() not in SUFFIXES or not os.path.isfile(path):
+        if path[-4:].lower() not in SHEET_SUFFIXES or not os.path.isfile(path):
             continue
         with suppress(Error):
             span = open_file(path)

@@ -78,4 +78,4 @@ class DreamcastCodec(Codec):
 
 def _is_one_nibble(format: Format, level: Level) -> bool:
     """A 1x1 level of 4-bit indices is its byte's high nibble."""
-    return level.width == 1 and format == PAL4
+    return level.width == 1 and format == PAL4 and level.order != ROWS

@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 from gpudec._containers.container import Refused
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
-from gpudec._families.dreamcast.formats import FORMATS, NAME
+from gpudec._families.dreamcast.formats import FORMATS, NAME, PALETTE_ENTRIES
 from gpudec._families.dreamcast.pvp import is_likely_pvp, read_pvp
 from gpudec._families.dreamcast.pvr import is_likely_pvr, read_pvm_entry, read_pvr
 from gpudec._families.dreamcast.pvz import Pvz, pvr_lead_in
+from gpudec._families.dreamcast.raw import Twiddler, raw_layout
 from gpudec._families.family import Family, FileType
 from gpudec._families.sega.archive import PVMH_ARCHIVE, EntryKind
 from gpudec._families.sega.chunks import INDEX_TAGS
@@ -49,5 +50,8 @@ DREAMCAST = Family(
     ),
     formats=FORMATS,
     load_codec=_load_codec,
+    swizzler=Twiddler(),
+    raw_layout=raw_layout,
+    palette_entries=tuple(PALETTE_ENTRIES.values()),
     containers=[Pvz(), _PowerVrSdk(_UNRELATED, b"PVR\x03", b"\x03RVP")],
 )

@@ -17,6 +17,7 @@ PAL4 = packed_format("dc_pal4", NAME, "little", "i4")
 PAL8 = packed_format("dc_pal8", NAME, "little", "i8")
 
 PIXEL_FORMATS = (ARGB1555, RGB565, ARGB4444, YUV422, BUMP, RGB555, ARGB8888)  # by their codes
+PALETTE_ENTRIES = {0: ARGB1555, 1: RGB565, 2: ARGB4444, 6: ARGB8888}
 
 # A VQ block is a byte that picks 2x2 texels of a 16-bit format from the codebook.
 VQ_FORMATS = {
@@ -30,3 +31,7 @@ CODEBOOK_ENTRY_SIZE = 8
 FORMATS = (*PIXEL_FORMATS, ABGR8888, PAL4, PAL8, *VQ_FORMATS.values())
 
 TWIDDLED = TexelOrder("twiddled", 64, 128)
+
+
+def can_be_twiddled(width: int, height: int) -> bool:
+    return width.bit_count() == 1 and height.bit_count() == 1 and min(width, height) >= 4

@@ -3,11 +3,9 @@
 from gpudec._core.errors import UnsupportedError
 from gpudec._core.origin import Origin
 from gpudec._core.span import Span
-from gpudec._families.dreamcast.formats import ARGB1555, ARGB4444, ARGB8888, RGB565
+from gpudec._families.dreamcast.formats import PALETTE_ENTRIES
 from gpudec._families.family import Parsed
 from gpudec._families.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
-
-_ENTRIES = {0: ARGB1555, 1: RGB565, 2: ARGB4444, 6: ARGB8888}
 
 
 def is_likely_pvp(span: Span) -> bool:
@@ -18,6 +16,6 @@ def read_pvp(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
     header = read_palette_header(span, "little")
     if header.entry_type >= 0x08:
         return None
-    if header.entry_type not in _ENTRIES:
+    if header.entry_type not in PALETTE_ENTRIES:
         raise UnsupportedError(f"pixel format 0x{header.entry_type:02X} is no known type of Dreamcast palette entry")
-    return read_plain_palette(span, origin, header, _ENTRIES[header.entry_type], most=1024)
+    return read_plain_palette(span, origin, header, PALETTE_ENTRIES[header.entry_type], most=1024)

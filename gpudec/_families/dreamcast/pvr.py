@@ -51,7 +51,6 @@ _DATA_FORMATS = {
 }
 # The entries of a small codebook, by whether it has mips and then by side. Larger sides have 256.
 _SMALL_CODEBOOKS = {False: {4: 16, 8: 16, 16: 16, 32: 32, 64: 128}, True: {4: 16, 8: 16, 16: 16, 32: 64}}
-_LEAST_TWIDDLED_SIDE = 4
 _MOST_LENGTH_ERROR = 8
 
 
@@ -142,7 +141,7 @@ def _check_size(format: Format, data_format: _DataFormat, width: int, height: in
     if data_format.kind == "rows":
         if format == formats.YUV422 and width % 2:
             raise CorruptError(f"impossible size {width}x{height}: YUV422 texels come in pairs")
-    elif width.bit_count() != 1 or height.bit_count() != 1 or min(width, height) < _LEAST_TWIDDLED_SIDE:
+    elif not formats.can_be_twiddled(width, height):
         raise CorruptError(f"impossible size {width}x{height}: twiddled sides are powers of two, from 4")
     elif width != height and (data_format.has_mips or data_format.kind == "small vq"):
         raise CorruptError(f"impossible size {width}x{height}: with mips or a small codebook, it must be square")

@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from gpudec._core.layout import Layout
 from gpudec._core.signature import Signature
 from gpudec._families.family import Family, FileType
-from gpudec._families.gamecube.formats import FORMATS, NAME
+from gpudec._families.gamecube.formats import FORMATS, NAME, PALETTE_ENTRIES, tiled_level
 from gpudec._families.gamecube.gvr import is_likely_gvp, is_likely_gvr, read_gvm_entry, read_gvp, read_gvr
 from gpudec._families.sega.archive import EntryKind, TextureArchive
 from gpudec._families.sega.chunks import INDEX_TAGS, index_chunk_size
@@ -37,4 +38,6 @@ GAMECUBE = Family(
     ),
     formats=FORMATS,
     load_codec=_load_codec,
+    raw_layout=lambda format, width, height: Layout("raw", format, (tiled_level(format, 0, width, height),)),
+    palette_entries=PALETTE_ENTRIES,
 )

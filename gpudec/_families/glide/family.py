@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING
 
 from gpudec._core.alpha import Alpha
+from gpudec._core.format import Format
+from gpudec._core.layout import Clut, Layout, Level
 from gpudec._core.signature import Signature
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import Family, FileType
-from gpudec._families.glide.formats import A8, FORMATS, NAME
+from gpudec._families.family import Family, FileType, rows_layout
+from gpudec._families.glide.formats import A8, FORMATS, NAME, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
 from gpudec._families.glide.reader import is_likely_3df, read_3df
 
 if TYPE_CHECKING:
@@ -33,6 +35,14 @@ def _auto_alpha(texture: TextureRecord) -> Alpha:
     return "scaled" if visible else "opaque"
 
 
+def _raw_layout(format: Format, width: int, height: int) -> Layout:
+    """A YIQ table stands in front of the texels, as in a .3df."""
+    if format.palette_size or not format.index_field.bits:
+        return rows_layout(format, width, height)
+    level = Level(YIQ_TABLE_SIZE, format.size_of(width, height), width, height)
+    return Layout("raw", format, (level,), Clut(PALETTE_ENTRY, 256, 0, YIQ_TABLE_SIZE, YIQ))
+
+
 _MAGICS = (b"3df ", b"3DF ")
 _SIGNATURES = tuple(Signature(magic, rb"[vV]\d", is_likely_3df) for magic in _MAGICS)
 
@@ -43,4 +53,6 @@ GLIDE = Family(
     formats=FORMATS,
     load_codec=_load_codec,
     auto_alpha=_auto_alpha,
+    raw_layout=_raw_layout,
+    palette_entries=(PALETTE_ENTRY,),
 )

@@ -7,7 +7,7 @@ from gpudec._core.format import Format
 from gpudec._core.layout import ROWS, Clut, Level
 from gpudec._core.texture import TextureRecord
 from gpudec._families.codec import Codec
-from gpudec._families.ps2.formats import CSM1, PSP
+from gpudec._families.ps2.formats import CSM1, CSM1_CT32, CT32, PSMCT16, PSP
 from gpudec._families.ps2.gs_memory import stored_positions
 from gpudec._families.values import pack_values, unpack_values
 
@@ -22,6 +22,8 @@ class Ps2Codec(Codec):
         return None if level.order == ROWS else stored_positions(format, level)
 
     def clut_positions(self, clut: Clut) -> Positions:
+        if clut.order == CSM1_CT32:
+            return stored_positions(PSMCT16, Level(0, 0, 16, 16, CT32[PSMCT16]))[_CSM1_POSITIONS]
         return _CSM1_POSITIONS if clut.order == CSM1 else super().clut_positions(clut)
 
     def read_values(self, texture: TextureRecord, level: Level) -> Values:

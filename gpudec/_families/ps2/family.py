@@ -6,11 +6,11 @@ from gpudec._containers.container import Refused
 from gpudec._core.signature import Signature
 from gpudec._families.family import Family, FileType
 from gpudec._families.ps2.alpha import auto_alpha
-from gpudec._families.ps2.formats import FORMATS, NAME
+from gpudec._families.ps2.formats import ALIASES, FORMATS, NAME, PSMCT16, PSMCT24, PSMCT32
 from gpudec._families.ps2.pcsx2 import Pcsx2
 from gpudec._families.ps2.svp import is_likely_svp, read_svp
 from gpudec._families.ps2.svr import is_likely_svr, read_svm_entry, read_svr
-from gpudec._families.ps2.swizzles import Ps2Swizzler
+from gpudec._families.ps2.swizzles import CLUT_ORDERS, Ps2Swizzler
 from gpudec._families.ps2.tim2 import is_likely_tim2, read_tim2
 from gpudec._families.sega.archive import PVMH_ARCHIVE, EntryKind
 from gpudec._families.sega.chunks import INDEX_TAGS, index_chunk_size
@@ -46,5 +46,8 @@ PS2 = Family(
     auto_alpha=auto_alpha,
     emulator=Pcsx2(),
     swizzler=Ps2Swizzler(),
+    aliases=ALIASES,
+    palette_entries=(PSMCT32, PSMCT16, PSMCT24),
+    clut_orders=CLUT_ORDERS,
     containers=[Refused("a TM2@ file, which is Tales of Destiny 2's own format and no TIM2", b"TM2@")],
 )

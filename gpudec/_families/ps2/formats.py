@@ -29,3 +29,7 @@ CT16 = TexelOrder("ct16", 128, 64, band_height=4)  # 4-bit, uploaded as PSMCT16
 PSP = TexelOrder("psp", 128, 64, band_height=8)  # no GS layout: tiles of 16 bytes by 8 rows
 
 CSM1 = "csm1"  # the CLUT order in which bits 3 and 4 of the index are exchanged
+CSM1_CT32 = "csm1_ct32"  # the same, in 256 16-bit entries that are also swizzled as a texture of 16x16
+
+# In a file, these modes are as plain as the others.
+ALIASES = {"psmct16s": PSMCT16, "psmt8h": PSMT8, "psmt4hl": PSMT4, "psmt4hh": PSMT4}

@@ -111,10 +111,14 @@ def _band_positions(mode: Format, band: Level) -> NDArray[np.intp]:
 
 
 def _positions(mode: Format, level: Level) -> NDArray[np.intp]:
+    return positions_at(mode, level, np.arange(level.width), np.arange(level.height)[:, None]).ravel()
+
+
+def positions_at(mode: Format, level: Level, x: NDArray[np.intp], y: NDArray[np.intp]) -> NDArray[np.intp]:
     upload_mode = PSMCT16 if level.order == CT16 else PSMCT32
     rows, columns, lanes = _page_upload(mode, upload_mode)
-    page_y, y = np.divmod(np.arange(level.height)[:, None], len(lanes))
-    page_x, x = np.divmod(np.arange(level.width), lanes.shape[1])
+    page_y, y = np.divmod(y, len(lanes))
+    page_x, x = np.divmod(x, lanes.shape[1])
     step_y, step_x = _page_addresses(upload_mode).shape  # from one page's pixels to the next's
     upload_width = level.width // 2
 
@@ -129,4 +133,4 @@ def _positions(mode: Format, level: Level) -> NDArray[np.intp]:
         step_x, step_y = min(level.height, 128) // 2, min(level.width, 128) // 4
         upload_width = pages_across * step_x
     pixels = (page_y * step_y + rows[y, x]) * upload_width + page_x * step_x + columns[y, x]
-    return np.ravel(pixels * (upload_mode.block_bits // mode.block_bits) + lanes[y, x])
+    return np.asarray(pixels * (upload_mode.block_bits // mode.block_bits) + lanes[y, x])

@@ -1,10 +1,10 @@
 """The swizzles that PS2 data may have without its header telling, and the sizes that each can have."""
 
-from gpudec._core.errors import SwizzleError, located_in_item
+from gpudec._core.errors import ArgumentError, SwizzleError, located_in_item
 from gpudec._core.format import Format
-from gpudec._core.layout import ROWS, Layout, Level, TexelOrder
+from gpudec._core.layout import LINEAR, ROWS, Level, TexelOrder
 from gpudec._core.texture import TextureRecord
-from gpudec._families.ps2.formats import CT16, CT32, CT32T, PSMCT16, PSMT4, PSMT8, PSP, SWIZZLED
+from gpudec._families.ps2.formats import CSM1, CSM1_CT32, CT16, CT32, CT32T, PSMCT16, PSMT4, PSMT8, PSP, SWIZZLED
 
 # `ct32` and `ct16` are named for the mode that the game uploads them in.
 _ORDERS = {
@@ -19,9 +19,7 @@ class Ps2Swizzler:
     names: tuple[str, ...] = ("none", *_ORDERS, "psp")
 
     def names_for(self, texture: TextureRecord) -> tuple[str, ...]:
-        if texture.layout.container not in _NOT_FROM_A_HEADER:
-            return ()
-        return ("none", *(name for name, orders in _ORDERS.items() if texture.layout.format in orders), "psp")
+        return swizzle_names_for(texture.layout.format) if texture.layout.container in _NOT_FROM_A_HEADER else ()
 
     def apply(self, texture: TextureRecord, name: str) -> TextureRecord:
         """Lower levels that are too small for it stay in rows."""
@@ -30,19 +28,17 @@ class Ps2Swizzler:
             raise located_in_item(size_error(name, layout.format, texture.width, texture.height), texture.origin)
         levels = []
         for offset, size, width, height, _ in layout.levels:
-            is_aligned = (offset - layout.levels[0].offset) % 4 == 0
+            # A raw texture may be decoded where it lies in its file.
+            is_aligned = (offset - layout.levels[0].offset) % 4 == 0 and (
+                layout.container != "raw" or texture.origin.start % 4 == 0
+            )
             order = texel_order(name, layout.format, width, height, is_aligned=is_aligned)
             levels.append(Level(offset, size, width, height, order or ROWS))
-        stated = [field for field in layout.stated if field[0] != "swizzle"]
-        variant = layout.variant.partition(" swizzle ")[0]
-        if name != "none":
-            stated.append(("swizzle", name))
-            variant += f" swizzle {name}"
-        return texture.with_layout(
-            Layout(
-                layout.container, layout.format, tuple(levels), layout.clut, tuple(stated), layout.cluts, None, variant
-            )
-        )
+        return texture.with_layout(layout.with_swizzle(name, tuple(levels)))
+
+
+def swizzle_names_for(format: Format) -> tuple[str, ...]:
+    return ("none", *(name for name, orders in _ORDERS.items() if format in orders), "psp")
 
 
 def texel_order(name: str, format: Format, width: int, height: int, *, is_aligned: bool = True) -> TexelOrder | None:
@@ -76,6 +72,19 @@ def size_error(name: str, format: Format, width: int, height: int) -> SwizzleErr
         f"{width}x{height} {format.name} cannot have the swizzle {name}; "
         f"the nearest size that can is {valid_width}x{valid_height}"
     )
+
+
+def _csm1(entry: Format, count: int) -> str:
+    return CSM1 if count > 16 else LINEAR
+
+
+def _csm1_ct32(entry: Format, count: int) -> str:
+    if (entry, count) != (PSMCT16, 256):
+        raise ArgumentError(f"csm1-ct32 is for 256 psmct16 entries, not {count} of {entry.name}")
+    return CSM1_CT32
+
+
+CLUT_ORDERS = {"csm1": _csm1, "csm1-ct32": _csm1_ct32}
 
 
 def _multiples_of_4_around(side: int) -> range:

@@ -1,0 +1,36 @@
+"""A picture put back into raw data. A CLUT in the same file is treated as if it were embedded."""
+
+from gpudec._core.alpha import Alpha
+from gpudec._core.layout import Clut
+from gpudec._core.texture import TextureRecord
+from gpudec._edit.edit import Edit, Replacement, make_edit
+
+
+def make_raw_edit(
+    texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_palette: bool
+) -> tuple[Edit, list[Replacement]]:
+    origin, palette = texture.origin, texture.given_palette
+    texels_size = len(texture.data)
+    if palette is None or not _lies_beside(texture):
+        edit = make_edit(texture, picture_path, alpha, keep_palette=keep_palette)
+        return edit, [edit.replacement]
+    entry, count, _, size, order, _ = palette.clut
+    layout = texture.layout.with_clut(Clut(entry, count, texels_size, size, order))
+    edit = make_edit(
+        TextureRecord(origin, layout, texture.data + palette.data), picture_path, alpha, keep_palette=keep_palette
+    )
+    texels, colours = edit.texture.data[:texels_size], edit.texture.data[texels_size:]
+    return edit, [
+        Replacement(origin, texels, picture_path, texels != texture.data),
+        Replacement(palette.origin, colours, picture_path, colours != palette.data),
+    ]
+
+
+def _lies_beside(texture: TextureRecord) -> bool:
+    """Whether its CLUT is in the same bytes, and clear of the texels."""
+    assert texture.given_palette is not None
+    own, other = texture.origin, texture.given_palette.origin
+    is_clear = other.start >= own.start + len(texture.data) or own.start >= other.start + len(
+        texture.given_palette.data
+    )
+    return is_clear and (own.source, own.member, own.layers) == (other.source, other.member, other.layers)

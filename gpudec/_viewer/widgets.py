@@ -1,0 +1,206 @@
+"""Dear ImGui's widgets, in the viewer's colours. A control for an action presses that action's key, and names it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from slimgui import imgui
+
+from gpudec._core.alpha import ALPHA_MODES
+from gpudec._viewer import keys
+from gpudec._viewer.canvas import SMALL, TEXT, Canvas, Ink
+from gpudec._viewer.geometry import Rect
+from gpudec._viewer.state import State
+
+if TYPE_CHECKING:
+    import moderngl
+
+_Col, _Var, _Window = imgui.Col, imgui.StyleVar, imgui.WindowFlags
+_FIXED = _Window.NO_TITLE_BAR | _Window.NO_RESIZE | _Window.NO_MOVE | _Window.NO_SAVED_SETTINGS | _Window.NO_NAV
+_CONTROL, _HOVERED, _CHOSEN = 0xFF3C3430, 0xFF544841, 0xFF7A5528
+_COLOURS = {
+    Ink.BAR: (_Col.WINDOW_BG, _Col.SCROLLBAR_BG),
+    Ink.WELL: (_Col.FRAME_BG, _Col.POPUP_BG),
+    Ink.LINE: (_Col.BORDER, _Col.SEPARATOR, _Col.SCROLLBAR_GRAB),
+    Ink.TEXT: (_Col.TEXT,),
+    Ink.FAINT: (_Col.TEXT_DISABLED,),
+    Ink.ACCENT: (_Col.CHECK_MARK,),
+    _CONTROL: (_Col.BUTTON, _Col.FRAME_BG_HOVERED, _Col.FRAME_BG_ACTIVE),
+    _HOVERED: (_Col.BUTTON_HOVERED, _Col.HEADER_HOVERED),
+    _CHOSEN: (_Col.BUTTON_ACTIVE, _Col.HEADER, _Col.HEADER_ACTIVE, _Col.TEXT_SELECTED_BG),
+}
+_CHANNELS = ("All channels", "Red", "Green", "Blue", "Alpha")
+
+
+def plain(text: str) -> str:
+    """A name from a file, as a label: ## would hide the rest of it."""
+    return text.replace("##", "#\u2009#")
+
+
+class Widgets:
+    def __init__(self, state: State, canvas: Canvas) -> None:
+        self.places: dict[str, Rect] = {}  # of the last frame's controls, by name
+        self.pressed: list[str] = []  # keys to press once the frame is over, so that all of it shows one state
+        self._state = state
+        self._canvas = canvas
+
+    def px(self, points: float) -> int:
+        return self._state.screen.px(points)
+
+    @contextmanager
+    def styled(self) -> Iterator[None]:
+        px = self.px
+        self.places = {}
+        colours = [(role, ink) for ink, roles in _COLOURS.items() for role in roles]
+        pairs = {
+            _Var.FRAME_PADDING: (8, 5),
+            _Var.ITEM_SPACING: (6, 5),
+            _Var.WINDOW_PADDING: (10, 7),
+            _Var.ITEM_INNER_SPACING: (6, 4),
+        }
+        sizes = {
+            _Var.FRAME_ROUNDING: 4,
+            _Var.POPUP_ROUNDING: 4,
+            _Var.WINDOW_BORDER_SIZE: 0,
+            _Var.INDENT_SPACING: 14,
+            _Var.SCROLLBAR_SIZE: 12,
+        }
+        for role, ink in colours:
+            imgui.push_style_color(role, int(ink))
+        for pair, (x, y) in pairs.items():
+            imgui.push_style_var(pair, (px(x), px(y)))
+        for size, points in sizes.items():
+            imgui.push_style_var(size, px(points))
+        imgui.push_font(self._canvas.font, px(TEXT))
+        yield
+        imgui.pop_font()
+        imgui.pop_style_var(len(pairs) + len(sizes))
+        imgui.pop_style_color(len(colours))
+
+    @contextmanager
+    def panel(self, name: str, rect: Rect, flags: imgui.WindowFlags = _Window.NONE) -> Iterator[None]:
+        imgui.set_next_window_pos((rect.x, rect.y))
+        imgui.set_next_window_size((rect.width, rect.height))
+        imgui.begin(name, flags=_FIXED | _Window.NO_FOCUS_ON_APPEARING | _Window.NO_BRING_TO_FRONT_ON_FOCUS | flags)
+        yield
+        imgui.end()
+
+    @contextmanager
+    def bar(self, name: str, rect: Rect) -> Iterator[None]:
+        with self.panel(name, rect, _Window.NO_SCROLLBAR | _Window.NO_SCROLL_WITH_MOUSE):
+            yield
+
+    def action(
+        self,
+        title: str,
+        key: str,
+        *,
+        width: float = 0,
+        is_on: bool = False,
+        is_enabled: bool = True,
+        is_last: bool = False,
+    ) -> None:
+        imgui.push_style_color(_Col.BUTTON, _CHOSEN if is_on else _CONTROL)
+        imgui.begin_disabled(not is_enabled)
+        if imgui.button(title, (self.px(width), 0)):
+            self.pressed.append(key)
+        imgui.end_disabled()
+        imgui.pop_style_color()
+        self.note(title, keys.describe(self._state, key))
+        if not is_last:
+            imgui.same_line()
+
+    def menu_action(self, title: str, key: str, *, is_on: bool = False, is_enabled: bool = True) -> None:
+        if imgui.menu_item(title, keys.key_label(key), is_on, is_enabled)[0]:
+            self.pressed.append(key)
+        self.note(title)
+
+    def opens_menu(self, title: str, tip: str) -> bool:
+        """A button, and below it a menu. If that is open, the caller fills it and ends it."""
+        if imgui.button(title):
+            imgui.open_popup(title)
+        place = self.note(title, tip)
+        imgui.same_line()
+        imgui.set_next_window_pos((min(place.x, self._state.screen.width - self.px(270)), place.bottom + self.px(4)))
+        return imgui.begin_popup(title)
+
+    def look_menu(self) -> None:
+        look = self._state.look
+        if not self.opens_menu("View", "Channels, background and alpha"):
+            return
+        for number, title in enumerate(_CHANNELS):
+            self.menu_action(title, str(number), is_on=look.channel == number)
+        imgui.separator()
+        for number, name in enumerate(keys.BACKGROUNDS):
+            if imgui.menu_item(f"On {name}", "B", look.background == number)[0]:
+                look.background = number
+        imgui.separator()
+        for mode in ALPHA_MODES:
+            if imgui.menu_item(f"Alpha: {mode}", "A", look.alpha == mode)[0]:
+                look.alpha = mode
+        imgui.separator()
+        if self._state.opened:
+            self.menu_action("Linear filtering", "l", is_on=look.linear)
+            self.menu_action("Repeat as tiles", "r", is_on=look.tiling)
+        self.menu_action("Keys", "f1")
+        self.menu_action("Quit", "ctrl+q")
+        imgui.end_popup()
+
+    def choice(self, name: str, present: str, choices: Sequence[str], key: str, width: float = -1) -> str | None:
+        """The one that was picked in this frame."""
+        picked = None
+        imgui.set_next_item_width(width)
+        if imgui.begin_combo(f"##{name}", plain(present), imgui.ComboFlags.HEIGHT_LARGE):
+            for choice in choices:
+                if imgui.selectable(plain(choice), choice == present)[0]:
+                    picked = choice
+                self.note(f"{name}: {choice}")
+            imgui.end_combo()
+        self.note(name, keys.describe(self._state, key))
+        return picked
+
+    def field(self, name: str, text: str, *, width: float, hint: str = "") -> str | None:
+        """The new text, if it was changed in this frame."""
+        imgui.set_next_item_width(width)
+        has_changed, text = imgui.input_text_with_hint(f"##{name}", hint, text)
+        self.note(name)
+        imgui.same_line()
+        return text if has_changed else None
+
+    def picture_button(self, name: str, picture: "moderngl.Texture", box: Rect, tip: str, is_on: bool) -> bool:
+        imgui.push_style_color(_Col.BUTTON, _CHOSEN if is_on else _CONTROL)
+        is_clicked = imgui.button(f"##{name}", (box.width, box.height))
+        imgui.pop_style_color()
+        fitted = self.note(name, tip).inset(self.px(3)).fit(*picture.size)
+        imgui.get_window_draw_list().add_image(
+            self._canvas.image_id(picture), (fitted.x, fitted.y), (fitted.right, fitted.bottom)
+        )
+        return is_clicked
+
+    def heading(self, text: str) -> None:
+        imgui.push_font(self._canvas.font, self.px(SMALL))
+        imgui.push_style_color(_Col.TEXT, int(Ink.ACCENT))
+        imgui.text(text)
+        imgui.pop_style_color()
+        imgui.pop_font()
+
+    def label(self, text: str, width: float) -> None:
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled(text)
+        imgui.same_line(self.px(width + 10))
+
+    def caption(self, text: str) -> None:
+        """At the right end of a bar, in the room that its controls leave."""
+        room = imgui.get_content_region_avail()[0] - self.px(6)
+        text, width = self._canvas.fitted(text, room)
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(room - width, 0))
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled(text)
+
+    def note(self, name: str, tip: str = "") -> Rect:
+        """Of the control that was just made."""
+        (x, y), (right, bottom) = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+        self.places[name] = Rect(x, y, right - x, bottom - y)
+        if tip and imgui.is_item_hovered(imgui.HoveredFlags.ALLOW_WHEN_DISABLED) and not imgui.is_item_active():
+            imgui.set_tooltip(tip)
+        return self.places[name]

@@ -1,0 +1,20 @@
+import pytest
+from support import write_tree
+from viewer.driver import View
+
+from gpudec._scan.selection import Selection
+from gpudec._viewer.headless import Headless
+from gpudec._viewer.viewer import Options
+
+
+@pytest.fixture
+def view(needs_gl, tmp_path):
+    opened = []
+
+    def open_view(files, path=""):
+        selection = Selection([str(write_tree(tmp_path / "in", files) / path)])
+        opened.append(Headless(Options(selection, (800, 600), folder=str(tmp_path / "out"))))
+        return View(opened[0])
+
+    yield open_view
+    opened[0].__exit__()
