@@ -39,7 +39,8 @@ def _explorer(bench: Bench) -> None:
     size = path.stat().st_size
     with open_view(bench, path) as view:
         view.picture()
-        explorer, waits, times = view.viewer.state.explorer, [], []
+        explorer, uploaded, waits, times = view.viewer.state.explorer, view.viewer.explorer_pictures, [], []
+        assert explorer is not None
         for place in (1, 5, 9):
             explorer.change(width=256, height=256, format="psmt8", offset=size * place // 10)
             for key in _KEYS:
@@ -47,7 +48,7 @@ def _explorer(bench: Bench) -> None:
                 view.viewer.events.key(key)
                 times.append(seconds(lambda: draw_frame(view)))
                 wanted, frames = gpudec.decode(gpudec.Texture(explorer.texture)).tobytes(), 1
-                while view.viewer.explorer_pictures.main.read() != wanted and frames < 100:
+                while not (uploaded.main and uploaded.main.read() == wanted) and frames < 100:
                     draw_frame(view)
                     frames += 1
                 waits.append(frames)

@@ -4,6 +4,7 @@ import resource
 import statistics
 import struct
 import time
+from functools import partial
 from pathlib import Path
 
 from benchmarks.harness import Bench, row, seconds
@@ -40,6 +41,7 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
             view.picture()
             most = max(most, view.viewer.residency.thumbnail_bytes)
         row("GL textures after a long scroll", most / 2**20, "MiB", most=512)
+        _rearranging(view)
         row("frames due in 100 idle turns", sum(view.viewer.update() for _ in range(100)), "", most=0)
     peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
     row("memory, with the scanner's", sum(peaks), "MiB", most=1024)
@@ -59,6 +61,28 @@ def draw_frame(view: Headless) -> None:
     view.viewer.update()
     view.viewer.draw(view.target)
     view.context.finish()
+
+
+def _rearranging(view: Headless) -> None:
+    """Until the grid has its new order, and every thumbnail in sight."""
+    viewer, state = view.viewer, view.viewer.state
+    keys.press(state, "s")
+    row("the first query", seconds(view.picture), "s")
+    keys.press(state, "end")
+    view.picture()
+    actions = {
+        "a second query": partial(keys.press, state, "s"),
+        "a sort": partial(state.arrange, order="name", distances=None),
+        "a click in the tree": partial(state.arrange, folder=state.catalogue.tree.rows[-1].node.path),
+    }
+    for name, action in actions.items():
+        started, frames = time.perf_counter(), 0
+        action()
+        while not (frames and viewer.is_loaded):
+            time.sleep(max(1 / 60 - seconds(partial(draw_frame, view)), 0))
+            frames += 1
+        row(f"frames until {name} shows", frames, "", f"{(time.perf_counter() - started) * 1e3:.0f} ms", most=10)
+    view.picture()
 
 
 def _scrolling(bench: Bench, view: Headless) -> float:

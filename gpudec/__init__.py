@@ -17,6 +17,7 @@ if _typing.TYPE_CHECKING:
     from gpudec._api.public import (
         Decoded,
         Decoder,
+        Match,
         Palette,
         Source,
         Texture,
@@ -36,6 +37,7 @@ __all__ = [
     "Decoded",
     "Decoder",
     "Error",
+    "Match",
     "Palette",
     "PaletteError",
     "Source",

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from gpudec._api.arguments import check_alpha
 from gpudec._api.texture import Decoded, Texture
@@ -18,6 +19,7 @@ from gpudec._core.texture import TextureRecord
 
 if TYPE_CHECKING:
     import moderngl
+    from numpy.typing import ArrayLike
 
 
 def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
@@ -26,6 +28,13 @@ def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
 
     check_alpha(alpha)
     return decode_level(texture._record, level, alpha)
+
+
+class Match(NamedTuple):
+    """A texture, and its distance from a picture: 0 for the same picture, and about 1 for an unrelated one."""
+
+    texture: Texture
+    distance: float
 
 
 class Decoder:
@@ -85,6 +94,19 @@ class Decoder:
             if record.needs_palette:
                 raise record.missing_palette_error()
         return self._backend.upload(records, alpha, mips=True)
+
+    def find(
+        self, picture: str | os.PathLike[str] | ArrayLike, textures: Iterable[Texture], *, top: int = 10
+    ) -> list[Match]:
+        """The textures most like a picture, nearest first. That is a path, a Pillow image, or an RGB or RGBA array."""
+        from gpudec._edit.picture import any_picture
+        from gpudec._find.nearest import find_nearest
+
+        self._check_open()
+        if top < 1:
+            raise ValueError(f"top must be 1 or more, not {top}")
+        found = find_nearest(any_picture(picture).rgba, textures, lambda texture: texture._record, self._backend, top)
+        return [Match(texture, distance) for distance, texture in found]
 
     def close(self) -> None:
         """Release the buffers, and the context unless it is the caller's."""

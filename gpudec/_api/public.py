@@ -1,6 +1,6 @@
 """The names that `gpudec` hands out from this package."""
 
-from gpudec._api.decoder import Decoder, decode
+from gpudec._api.decoder import Decoder, Match, decode
 from gpudec._api.finding import load, load_palette, scan, scan_palettes
 from gpudec._api.guessing import guess
 from gpudec._api.palette import Palette
@@ -11,6 +11,7 @@ from gpudec._scan.sources import Source
 __all__ = [
     "Decoded",
     "Decoder",
+    "Match",
     "Palette",
     "Source",
     "Texture",

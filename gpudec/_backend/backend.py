@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import moderngl
 
     from gpudec._backend.speed import Speeds
+    from gpudec._core.descriptor import Descriptor
 
 # A context and its kernels take some tenths of a second to start. `auto` lets the CPU work for about that
 # long first, so a small job never pays for them and a large one loses little.
@@ -25,6 +26,7 @@ TEXELS_THAT_REPAY_A_CONTEXT = 80_000_000
 STREAM_BYTES_THAT_REPAY_A_CONTEXT = 600_000
 _LEAST_TEXELS = 4096  # what numpy's overhead for one texture is worth
 _SAMPLE_TEXELS = 4_000_000  # `auto` measures on the last so many
+_TEXELS_DESCRIBED_AT_ONCE = 4_000_000
 
 # The fewest streams in a batch that `auto` gives the shader. A GPU expands one far more slowly than a core does.
 _FEWEST_STREAMS_ON_SOFTWARE = 4
@@ -100,6 +102,26 @@ class Backend:
                 self._count_cpu_work(texture, mips)
             yield decoded
         yield from self.gpu.open_decoder().decode(remaining, alpha, mips)
+
+    def describe(self, textures: Iterable[TextureRecord]) -> Iterator[Descriptor]:
+        """Stacks of descriptors, lazily and in order."""
+        import numpy as np
+
+        from gpudec._core.descriptor import describe
+        from gpudec._families.decode import decode_level
+
+        remaining = iter(textures)
+        while not self._uses_shaders:
+            descriptors, texels = [], 0
+            while texels < _TEXELS_DESCRIBED_AT_ONCE and (texture := next(remaining, None)):
+                descriptors.append(describe(decode_level(texture, 0, "auto")))
+                texels += _cost(texture)
+                if not self.has_chosen:
+                    self._count_cpu_work(texture, mips=False)
+            if not descriptors:
+                return
+            yield np.array(descriptors)
+        yield from self.gpu.open_decoder().describe(remaining)
 
     @property
     def uploads_by_shader(self) -> bool:

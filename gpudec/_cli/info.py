@@ -20,12 +20,12 @@ def run(arguments: Namespace, report: Report) -> None:
     count = 0
     with Backend(arguments.backend, arguments.device) as backend:
         for item in options.selected_items(arguments, report, backend.expand):
-            print(json.dumps(_record(item)) if arguments.json else _line(item))
+            print(json.dumps(as_record(item)) if arguments.json else as_line(item))
             count += 1
     report.require_some(count, "texture or palette")
 
 
-def _record(item: TextureRecord | PaletteRecord) -> dict[str, object]:
+def as_record(item: TextureRecord | PaletteRecord) -> dict[str, object]:
     if isinstance(item, PaletteRecord):
         return {"kind": "palette", **describe_palette(item)}
     record = {"kind": "texture", **describe_texture(item)}
@@ -34,7 +34,7 @@ def _record(item: TextureRecord | PaletteRecord) -> dict[str, object]:
     return record
 
 
-def _line(item: TextureRecord | PaletteRecord) -> str:
+def as_line(item: TextureRecord | PaletteRecord) -> str:
     where = label(item.origin.source, item.origin.member)
     if isinstance(item, PaletteRecord):
         return f"{'palette':<9} {item.clut.entry_count:>5} {'entries':<14} {where}"

@@ -21,6 +21,7 @@ _COMMANDS = {
     "info": "list textures and palettes",
     "export": "write textures as pictures",
     "view": "browse textures in a window",
+    "find": "list the textures that look most like a picture",
     "sheet": "make labelled pages of thumbnails",
     "replace": "put a picture in a texture's place, in a copy of its file",
     "import": "put every picture edited since an export into a copy of its source",

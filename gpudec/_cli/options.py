@@ -36,8 +36,10 @@ def add_swizzle(parser: ArgumentParser) -> None:
     )
 
 
-def add_selection(parser: ArgumentParser) -> None:
-    parser.add_argument("paths", nargs="+", metavar="PATH", help="a texture, archive, disc image or folder")
+def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
+    parser.add_argument(
+        "paths", nargs="+" if needs_a_path else "*", metavar="PATH", help="a texture, archive, disc image or folder"
+    )
     parser.add_argument(
         "--only",
         action="append",

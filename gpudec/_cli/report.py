@@ -55,7 +55,7 @@ class Report:
             raise Error(f"no {noun} found")
 
     def summary(self, line: str) -> None:
-        self._end_progress()
+        self.end_progress()
         if not self._quiet:
             print(line)
 
@@ -65,7 +65,7 @@ class Report:
         if advice:
             self.summary(advice)
 
-    def _end_progress(self) -> None:
+    def end_progress(self) -> None:
         if self._progress:
             self._progress.close()
             self._progress = None
@@ -74,4 +74,4 @@ class Report:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self._end_progress()
+        self.end_progress()

@@ -11,15 +11,18 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--screenshot", type=options.png_path, metavar="FILE", help="draw the view into a PNG, with no display"
     )
     parser.add_argument("--size", type=_size, default=(1280, 800), metavar="WxH", help="default: 1280x800")
-    parser.add_argument("-o", "--output", default=".", metavar="DIR", help="where Ctrl+S exports to (default: here)")
-    options.add_selection(parser)
+    parser.add_argument(
+        "--scale", type=options.number(1, 4), default=1, metavar="N", help="of a screenshot; 2 is HiDPI"
+    )
+    parser.add_argument("-o", "--output", metavar="DIR", help="where to export to (default: here, and gpudec-export)")
+    options.add_selection(parser, needs_a_path=False)
 
 
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._viewer.viewer import Options
 
     selection = options.read_selection(arguments, report)
-    chosen = Options(selection, arguments.size, arguments.alpha, arguments.backend, arguments.output)
+    chosen = Options(selection, arguments.size, arguments.alpha, arguments.backend, arguments.output, arguments.scale)
     if not arguments.screenshot:
         from gpudec._viewer.window import show
 
@@ -36,7 +39,8 @@ def run(arguments: Namespace, report: Report) -> None:
     for entry in entries:
         if isinstance(entry.item, Error):
             report.error(entry.item)
-    report.require_some(len(entries))
+    if selection.paths:
+        report.require_some(len(entries))
 
 
 def _size(text: str) -> tuple[int, int]:

@@ -1,5 +1,6 @@
 """Pictures, as editors save them."""
 
+import os
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,9 @@ from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.errors import CorruptError, Error, PictureError, UnknownFormatError, file_error
 from gpudec._core.texture import TextureRecord
 
+# A paint program's own files are not among them.
+PICTURE_SUFFIXES = (".png", ".dds", ".ktx2", ".bmp", ".gif", ".jpeg", ".jpg", ".tga", ".tif", ".tiff", ".webp")
+
 
 class Picture(NamedTuple):
     rgba: Rgba
@@ -17,15 +21,16 @@ class Picture(NamedTuple):
     has_alpha: bool = True
 
 
-def picture_from_array(array: ArrayLike, texture: TextureRecord) -> Picture:
+def picture_from_array(array: ArrayLike, texture: TextureRecord | None = None) -> Picture:
     rgba = np.asarray(array)
-    if rgba.dtype != np.uint8 or rgba.ndim != 3 or rgba.shape[2] != 4:
+    if rgba.dtype != np.uint8 or rgba.ndim != 3 or rgba.shape[2] != 4 or not rgba.size:
         raise PictureError(f"expected a (height, width, 4) array of uint8, not {rgba.shape} of {rgba.dtype}")
     _check_size((rgba.shape[1], rgba.shape[0]), texture, None)
     return Picture(np.ascontiguousarray(rgba))
 
 
-def read_picture(path: str, texture: TextureRecord) -> Picture:
+def read_picture(path: str, texture: TextureRecord | None = None) -> Picture:
+    """If it is for a texture, it must have that size."""
     from PIL import Image, UnidentifiedImageError
 
     try:
@@ -53,6 +58,18 @@ def read_picture(path: str, texture: TextureRecord) -> Picture:
         raise CorruptError(f"cannot read the picture: {error}", path) from None
 
 
+def any_picture(picture: "str | os.PathLike[str] | ArrayLike") -> Picture:
+    """From a path, a Pillow image, or an array with or without alpha."""
+    from PIL import Image
+
+    if isinstance(picture, str | os.PathLike):
+        return read_picture(os.fspath(picture))
+    array = np.asarray(picture.convert("RGBA") if isinstance(picture, Image.Image) else picture)
+    if array.ndim == 3 and array.shape[2] == 3:
+        array = np.dstack([array, np.full(array.shape[:2], 255, np.uint8)])
+    return picture_from_array(array)
+
+
 def restore_hidden_colours(picture: Picture, original: Rgba) -> Picture:
     """Many editors zero the colour under alpha 0. Any other change there, such as edge bleeding, is deliberate."""
     is_hidden = (picture.rgba[..., 3] == 0) & (original[..., 3] == 0)
@@ -68,8 +85,8 @@ def restore_hidden_colours(picture: Picture, original: Rgba) -> Picture:
     return Picture(rgba)
 
 
-def _check_size(size: tuple[int, int], texture: TextureRecord, path: str | None) -> None:
-    if size != (texture.width, texture.height):
+def _check_size(size: tuple[int, int], texture: TextureRecord | None, path: str | None) -> None:
+    if texture and size != (texture.width, texture.height):
         raise PictureError(
             f"the picture is {size[0]}x{size[1]}, and the texture {texture.width}x{texture.height}", path
         )

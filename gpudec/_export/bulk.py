@@ -49,7 +49,7 @@ class Export:
         self._backend = backend
         self._listener = listener
         self._jobs = jobs
-        self._cutter = PartCutter(selection.make_scanner(backend.expand, for_export=True))
+        self._cutter = PartCutter(selection.make_scanner(backend.expand, for_export=True), selection.wants_file)
         self._pool = Pool()
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way
@@ -74,9 +74,9 @@ class Export:
                 remove_partials(folder)
                 raise
             self._pool.stop()
-            for path in self._empty_files:
+            for path in filter(self._selection.wants_file, self._empty_files):
                 self._fail(holds_nothing(path))
-            if not self._selection.only:
+            if self._selection.is_whole:
                 manifest.forget_failures_under(self._selection.paths)
 
     def _run_parts(self) -> None:

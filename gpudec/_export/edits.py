@@ -7,14 +7,12 @@ from itertools import count
 from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
+from gpudec._edit.picture import PICTURE_SUFFIXES
 from gpudec._export import records
 from gpudec._export.folder import list_tree
 from gpudec._export.manifest import current_records
 from gpudec._export.names import fingerprint, safe_folder, safe_step
 from gpudec._export.records import Record
-
-# What an edit may have been saved as by mistake. A paint program's own files are no pictures to import.
-_PICTURE_SUFFIXES = (".png", ".dds", ".ktx2", ".bmp", ".gif", ".jpeg", ".jpg", ".tga", ".tif", ".tiff", ".webp")
 
 
 class ChangedPicture(NamedTuple):
@@ -45,7 +43,7 @@ class ExportedFolder:
                 by_name.update(dict.fromkeys(record["files"], changed))
         if by_name:
             self._add_duplicates(by_name)
-        pictures = (name for name in list_tree(folder) if name.lower().endswith(_PICTURE_SUFFIXES))
+        pictures = (name for name in list_tree(folder) if name.lower().endswith(PICTURE_SUFFIXES))
         self.unrecorded = sorted(name for name in pictures if fingerprint(name) not in self._recorded)
 
     def output_for(self, source: str) -> str:

@@ -23,10 +23,10 @@ class Line(NamedTuple):
     record: Record
 
 
-def read_lines(path: str) -> Iterator[Line]:
+def read_lines(path: str, first_start: int = 0) -> Iterator[Line]:
     """A last line that a crash tore is left out."""
     with _reporting(path, "read it"), open(path, "rb") as file:
-        end = 0
+        end = file.seek(first_start)
         for number, text in enumerate(file, 1):
             start, end = end, end + len(text)
             if not text.removeprefix(codecs.BOM_UTF8).strip():

@@ -98,7 +98,8 @@ class OriginalFinder:
         place = record["palette"]
         if not place or place["embedded"]:
             plain = texture.without_given_palette()
-            return plain if plain.content_hash() == record["hash"] else None
+            choices = [plain, *map(plain.with_embedded_palette, range(len(plain.layout.cluts)))]
+            return next((each for each in choices if each.content_hash() == record["hash"]), None)
         for palette in self._possible_palettes(texture, record):
             if texture.can_take(palette):
                 coloured = texture.with_palette(palette)

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from gpudec._containers.container import SHEET_SUFFIXES
 from gpudec._core.errors import UnreadableError
@@ -21,7 +21,8 @@ _WIDER_FOR_NUMPY = 8  # numpy expands PRS quickly only with about a thousand str
 class PartCutter:
     """Where the parts end changes nothing in the result."""
 
-    def __init__(self, scanner: Scanner) -> None:
+    def __init__(self, scanner: Scanner, wants_file: Callable[[str], bool]) -> None:
+        self._wants_file = wants_file
         self.expands_in_numpy = False
         self._scanner = scanner
 
@@ -47,6 +48,8 @@ class PartCutter:
         for file in list_files(root.path):
             if not isinstance(file, UnreadFile):
                 yield file, 0, None
+            elif not self._wants_file(file.path):
+                continue
             elif (size := _size_for_a_worker(file.path)) is not None:
                 yield file, size, None
             else:

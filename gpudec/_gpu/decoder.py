@@ -8,11 +8,13 @@ import numpy as np
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.descriptor import Descriptor, describe
 from gpudec._core.errors import BackendError, located
 from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
 from gpudec._gpu.buffers import StorageBuffer, query_limits
+from gpudec._gpu.descriptors import Describer
 from gpudec._gpu.device import Device
 from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel, compile_shader
 from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, strips, template_for
@@ -33,6 +35,7 @@ class GpuDecoder:
         self.device = device
         self.budget = BATCH_BUDGET
         self._shaders: dict[Kernel, moderngl.ComputeShader] = {}
+        self._describer: Describer | None = None
         with device.current():
             self._tuning = tuning_for(device)
             self.limits = query_limits(device.context, self._tuning.most_cluts)
@@ -100,6 +103,19 @@ class GpuDecoder:
             self.device.check()
         return uploaded
 
+    def describe(self, textures: Iterable[TextureRecord]) -> Iterator[Descriptor]:
+        """A stack of descriptors for each batch."""
+        for batch in self._batches(textures, "auto", False):
+            if not batch.templates[0].fits(self.limits):
+                yield describe(self._decode_in_strips(batch, False).levels[0])[None]
+                continue
+            with self.device.current():
+                self._describer = self._describer or Describer(self.device)
+                self._run_for_textures(batch)
+                descriptors = self._describer.describe(batch)
+                self.device.check()
+            yield descriptors
+
     def load_batch(self, batch: Batch) -> Plan:
         """Uploads the jobs, and the stored bytes straight from where they are."""
         plan = batch.plan()
@@ -132,6 +148,8 @@ class GpuDecoder:
     def release(self) -> None:
         with self.device.current():
             self.readback.release()
+            if self._describer:
+                self._describer.release()
             for shader in self._shaders.values():
                 shader.release()
             for buffer in (self._stored, self._jobs, self._cluts, self._texture_output):

@@ -3,7 +3,7 @@
 import fnmatch
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
@@ -48,6 +48,27 @@ class Selection(NamedTuple):
     salvage: bool = False
     swizzle: str = "none"
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
+    # If only some textures are wanted: by source and member, the palette for each, or the number of an embedded one.
+    picked: Mapping[str, Mapping[str, PaletteRecord | int]] | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        return not self.only and self.picked is None
+
+    def of_paths(self, paths: Sequence[str], shown_as: str = "") -> "Selection":
+        return self._replace(paths=[os.path.abspath(path) for path in paths], shown_as=shown_as)
+
+    def of_picked(self, picked: Mapping[str, Mapping[str, PaletteRecord | int]]) -> "Selection":
+        return self._replace(picked=picked)
+
+    def without_palettes(self) -> "Selection":
+        return self._replace(palettes=())
+
+    def without_patterns(self) -> "Selection":
+        return self._replace(only=())
+
+    def wants_file(self, path: str) -> bool:
+        return self.picked is None or path in self.picked
 
     def roots(self) -> list[Root]:
         paths = {os.path.abspath(path): path for path in self.paths}
@@ -64,7 +85,8 @@ class Selection(NamedTuple):
         return roots
 
     def make_scanner(self, expand: Expander = expand_all, *, for_export: bool = False) -> Scanner:
-        return Scanner(search=self.search, salvage=self.salvage, expand=expand, for_export=for_export)
+        members = [""] if self.picked is None else [member for each in self.picked.values() for member in each]
+        return Scanner(search=self.search, salvage=self.salvage, members=members, expand=expand, for_export=for_export)
 
     def everything(self, expand: Expander = expand_all) -> Iterator[Selected]:
         scanner = self.make_scanner(expand)
@@ -75,8 +97,13 @@ class Selection(NamedTuple):
     def judge(self, item: Item, root: Root) -> Selected:
         if self.swizzle != "none" and isinstance(item, TextureRecord):
             item = self._swizzled(item)
-        source, _ = source_and_member(item)
+        source, member = source_and_member(item)
         path = root.tree_path_of(source)
+        if self.picked is not None:
+            palette = self.picked.get(source, {}).get(member)
+            if palette and isinstance(item, TextureRecord):
+                item = item.with_embedded_palette(palette) if isinstance(palette, int) else item.with_palette(palette)
+            return Selected(item, path, palette is not None)
         is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item)
         return Selected(item, path, is_wanted)
 

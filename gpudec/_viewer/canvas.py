@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 
 import moderngl
@@ -28,10 +29,13 @@ class Ink(IntEnum):
     WARNING = 0xFF5CC4FF
     BROKEN = 0xFF7A7AFF
     BROKEN_WELL = 0xFF201C38
+    EDITED = 0xFF8CE06E
     SHADE = 0xB0000000
+    BADGE = 0xD8171412
 
 
-TEXT, SMALL = 15, 13  # in points
+TEXT, SMALL, TINY = 15, 13, 12  # in points
+_TICK = (0.2, 0.48), (0.4, 0.68), (0.74, 0.26)
 
 
 class Canvas:
@@ -79,6 +83,14 @@ class Canvas:
     def outline(self, rect: Rect, ink: int, rounding: float = 0, thickness: float = 1) -> None:
         px = self._screen.px
         self._list.add_rect((rect.x, rect.y), (rect.right, rect.bottom), ink, px(rounding), thickness=px(thickness))
+
+    def tick_box(self, rect: Rect, is_ticked: bool) -> None:
+        self.fill(rect, Ink.ACCENT if is_ticked else Ink.BADGE, 3)
+        self.outline(rect, Ink.TEXT, 3)
+        if is_ticked:
+            points = [(rect.x + x * rect.width, rect.y + y * rect.height) for x, y in _TICK]
+            for start, end in pairwise(points):
+                self._list.add_line(start, end, Ink.WELL, self._screen.px(2))
 
     def text(self, rect: Rect, text: str, ink: int = Ink.TEXT, size: int = TEXT, *, align: float = 0) -> float:
         """One line, centred vertically, cut in the middle if it is too long. Returns its width."""

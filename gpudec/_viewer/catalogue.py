@@ -1,30 +1,55 @@
-"""Everything found so far, and the part of it that the filter lets through."""
+"""Everything found so far, and the part of it that the grid shows, in order."""
 
+import math
 import os
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import emulator_search_terms
+from gpudec._scan.words import WordFilter
 from gpudec._viewer.entry import Entry, Key
+from gpudec._viewer.tree import Tree
+
+ORDERS: dict[str, Callable[[Entry], Any] | None] = {
+    "place": None,  # as they were found
+    "name": lambda entry: entry.title.casefold(),
+    "size": lambda entry: -entry.texels,
+    "format": lambda entry: (entry.caption.partition(" ")[0], -entry.texels),
+}
+
+
+@dataclass
+class Arrangement:
+    """Which entries are shown, and in what order."""
+
+    filter: str = ""
+    folder: str = ""  # a node of the tree
+    order: str = "place"
+    hides_duplicates: bool = False
+    distances: Mapping[Key, float] | None = None  # from a picture. They take the order's place.
 
 
 class Catalogue:
     def __init__(self) -> None:
         self.entries: list[Entry] = []  # textures, and errors in their place
-        self.shown: list[Entry] = []
+        self.by_key: dict[Key, Entry] = {}
         self.palettes: dict[Key, Entry] = {}
-        self._keys: set[Key] = set()
-        self._words: list[str] = []
-        self._dump_terms: list[str] = []
+        self.tree = Tree()
+        self.arrangement = Arrangement()
+        self.shown: list[Entry] = []
+        self.copies: Counter[str] = Counter()  # by content, where duplicates are hidden
         self._ranked: tuple[TextureRecord, list[PaletteRecord]] | None = None
 
     def add(self, found: Iterable[Entry]) -> None:
         """What is there already is left alone, as when a file of an open folder is dropped."""
-        new = [entry for entry in self._without_palettes(found) if entry.key not in self._keys]
-        self._keys.update(entry.key for entry in new)
+        new = [entry for entry in self._without_palettes(found) if entry.key not in self.by_key]
+        self.by_key.update((entry.key, entry) for entry in new)
         self.entries += new
-        self.shown += self._matching(new)
+        self.tree.add(new)
+        self._show(new)
 
     def replace(self, source: str, found: Iterable[Entry]) -> None:
         """Put a file's new contents where its old ones were."""
@@ -33,14 +58,14 @@ class Catalogue:
         place = next((n for n, entry in enumerate(self.entries) if entry.source == source), len(self.entries))
         self.entries = [entry for entry in self.entries if entry.source != source]
         self.entries[place:place] = self._without_palettes(found)
-        self._keys = {entry.key for entry in self.entries}
-        self.shown = self._matching(self.entries)
+        self.by_key = {entry.key: entry for entry in self.entries}
+        self.tree.clear()
+        self.tree.add(self.entries)
+        self.arrange(self.arrangement)
 
-    def filter(self, text: str) -> None:
-        """Every word must occur in the name, path, format or size, or the text is the name of an emulator's dump."""
-        self._dump_terms = emulator_search_terms(text)
-        self._words = text.casefold().split()
-        self.shown = self._matching(self.entries)
+    def arrange(self, arrangement: Arrangement) -> None:
+        self.arrangement, self.shown, self.copies = arrangement, [], Counter()
+        self._show(self.entries)
 
     def palette(self, key: Key) -> PaletteRecord | None:
         entry = self.palettes.get(key)
@@ -64,12 +89,29 @@ class Catalogue:
                 others.append(entry)
         return others
 
-    def _matching(self, entries: Sequence[Entry]) -> list[Entry]:
-        if self._dump_terms:
-            return [entry for entry in entries if any(term in entry.emulator_names for term in self._dump_terms)]
-        for word in self._words:
-            entries = [entry for entry in entries if word in entry.words]
-        return list(entries)
+    def _show(self, entries: Sequence[Entry]) -> None:
+        arrangement = self.arrangement
+        if arrangement.folder:
+            entries = [entry for entry in entries if entry.folder.startswith(arrangement.folder)]
+        if arrangement.filter:
+            passes = WordFilter(arrangement.filter).passes
+            entries = [entry for entry in entries if passes(entry.words, entry.emulator_names)]
+        if arrangement.hides_duplicates:
+            entries = self._first_of_their_kind(entries)
+        self.shown += entries
+        if entries and (distances := arrangement.distances) is not None:
+            self.shown.sort(key=lambda entry: distances.get(entry.key, math.inf))
+        elif entries and (order := ORDERS[arrangement.order]):
+            self.shown.sort(key=order)
+
+    def _first_of_their_kind(self, entries: Sequence[Entry]) -> list[Entry]:
+        firsts = []
+        for entry in entries:
+            if not entry.content or entry.content not in self.copies:
+                firsts.append(entry)
+            if entry.content:
+                self.copies[entry.content] += 1
+        return firsts
 
 
 def _unlikelihood(palette: PaletteRecord, texture: TextureRecord) -> tuple[int, ...]:

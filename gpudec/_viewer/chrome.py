@@ -15,6 +15,8 @@ def status_bar(state: State, canvas: Canvas) -> None:
     canvas.fill(bar.adjusted(height=px(1)), Ink.WELL)
     canvas.fill(bar.adjusted(y=state.screen.body.y - px(1), height=px(1)), Ink.WELL)
     parts = [_CHANNELS[look.channel], f"alpha {look.alpha}", list(BACKGROUNDS)[look.background]]
+    if state.catalogue.arrangement.distances is not None:
+        parts.insert(0, f"like {printable(state.query_name)}")
     if state.opened:
         parts.append("trilinear" if look.mode == "plane" else "linear" if look.linear else "nearest")
     parts = [*parts, "F1: keys"] if bar.width >= px(700) else ["F1: keys"]
@@ -38,7 +40,7 @@ def key_list(state: State, canvas: Canvas) -> None:
     screen, px = state.screen, state.screen.px
     canvas.on_top()
     canvas.fill(Rect(0, 0, screen.width, screen.height), Ink.SHADE)
-    columns = [["Explorer"], ["Anywhere"]] if state.explorer else [["Grid", "Anywhere"], ["Texture"]]
+    columns: list[list[str]] = [[state.view], ["Anywhere"]]
     if screen.width < px(720):
         columns = [[state.view, "Anywhere"]]
     lines = [_key_lines(column) for column in columns]
@@ -53,4 +55,4 @@ def key_list(state: State, canvas: Canvas) -> None:
             x = card.x + px(20 + 345 * number)
             line = Rect(x, card.y + px(14) + row * place, min(px(325), card.right - x - px(8)), row)
             canvas.text(line, keys, Ink.TEXT if action else Ink.ACCENT, SMALL)
-            canvas.text(line.adjusted(x=x + px(84), width=line.width - px(84)), action, Ink.FAINT, SMALL)
+            canvas.text(line.adjusted(x=x + px(100), width=line.width - px(100)), action, Ink.FAINT, SMALL)

@@ -6,10 +6,11 @@ from typing import TypeAlias
 
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._core.text import label, printable
+from gpudec._core.text import printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._families.registry import emulator_search_text
 from gpudec._scan.selection import Selected
+from gpudec._scan.words import words_about
 
 Key: TypeAlias = tuple[str, str]  # source and member
 
@@ -17,17 +18,17 @@ Key: TypeAlias = tuple[str, str]  # source and member
 @dataclass(eq=False, slots=True)
 class Entry:
     item: Item  # a texture has its bytes taken out, unless `size` is 0
-    size: int
+    key: Key
     path: str
+    folder: str  # the folders, discs and packs around it, each followed by `/`
     stamp: Stamp
     title: str
-    caption: str
     words: str  # what the filter searches
-    emulator_names: str  # and what it searches for the name of an emulator's dump
-
-    @property
-    def key(self) -> Key:
-        return source_and_member(self.item)
+    emulator_names: str = ""  # and what it searches for the name of an emulator's dump
+    caption: str = ""
+    size: int = 0
+    texels: int = 0
+    content: str = ""  # equal for duplicates
 
     @property
     def source(self) -> str:
@@ -40,16 +41,17 @@ class Entry:
 
 def make_entry(selected: Selected) -> Entry:
     item, path, _ = selected
-    source, member = source_and_member(item)
-    title = (member or path).rpartition("/")[2]
-    size, caption, emulator_names = 0, "", ""
+    source, member = key = source_and_member(item)
+    folder, slash, leaf = (f"{path}/{member}" if member else path).rpartition("/")
+    entry = Entry(item, key, path, folder + slash, stamp_of(source), printable(leaf), words_about(item, path))
     if isinstance(item, Error):
-        caption = "unknown" if isinstance(item, UnknownFormatError) else "broken"
+        entry.caption = "unknown" if isinstance(item, UnknownFormatError) else "broken"
+        entry.words += f" {entry.caption}"
     elif isinstance(item, TextureRecord):
-        title = item.origin.name or title
-        caption = f"{item.layout.format.name} {item.width}x{item.height}"
-        emulator_names = emulator_search_text(item)
+        entry.title = printable(item.origin.name or leaf)
+        entry.caption = f"{item.layout.format.name} {item.width}x{item.height}"
+        entry.emulator_names = emulator_search_text(item)
+        entry.texels, entry.content = item.width * item.height, item.content_hash()
         if os.path.isfile(source):  # a pipe cannot be read twice
-            item, size = item.with_data(b""), len(item.data)
-    words = f"{label(path, member)} {caption}".casefold()
-    return Entry(item, size, path, stamp_of(source), printable(title), caption, words, emulator_names)
+            entry.item, entry.size = item.with_data(b""), len(item.data)
+    return entry

@@ -58,6 +58,7 @@ class Events:
         is_due = self.is_busy
         self._frames_due = _FRAMES_TO_SETTLE if self._queue else max(self._frames_due - 1, 0)
         self._has_moved = False
+        self._state.is_over_a_widget = imgui.get_io().want_capture_mouse
         while self._queue and not self._queue.popleft()():
             pass
         return is_due
@@ -70,14 +71,23 @@ class Events:
         return True
 
     def _key(self, name: str, shift: bool) -> bool:
-        io = imgui.get_io()
-        if io.want_text_input and self._edit_text(name, shift):
-            return self._await_frames(1 if len(name) == 1 else 3)
-        if name == "ctrl+v":
-            keys.paste(self._state, self._clipboard())
-        else:
-            keys.press(self._state, name)
-        return False
+        state = self._state
+        if imgui.get_io().want_text_input and self._edit_text(name, shift):
+            self._await_frames(1 if len(name) == 1 else _FRAMES_TO_SETTLE)
+            if state.typing and name in ("enter", "escape"):  # they leave the filter, and then act on the grid
+                self._queue.insert(_FRAMES_TO_SETTLE - 1, partial(self._press, name))
+            return True
+        if name == "ctrl+v" and not state.opened:
+            self._queue.extendleft(partial(self._key, each, False) for each in ("ctrl+v", "end"))
+            name = "ctrl+f"
+        is_extending = shift and state.view == "Grid" and name in keys.MOVES
+        return self._press(f"shift+{name}" if is_extending else name)
+
+    def _press(self, name: str) -> bool:
+        keys.press(self._state, name)
+        if self._state.wants_filter:
+            return self._await_frames(_FRAMES_TO_SETTLE + 1)
+        return bool(self._state.requests)
 
     def _edit_text(self, name: str, shift: bool) -> bool:
         io, has_ctrl = imgui.get_io(), name.startswith("ctrl+")
@@ -115,8 +125,10 @@ class Events:
         io.add_mouse_button_event(button, is_down)
         if not is_down:
             self._pointer.release()
-        elif button != RIGHT and (self._state.help or not io.want_capture_mouse):
-            self._pointer.press(time)
+        elif self._state.help or (button != RIGHT and not io.want_capture_mouse):
+            self._pointer.press(time, ctrl=ctrl, shift=shift)
+        elif not io.want_capture_mouse:
+            self._pointer.press_for_menu()
         return self._await_frames(1 if is_down else 2)
 
     def _wheel(self, notches: float) -> bool:

@@ -7,7 +7,7 @@ from slimgui import imgui
 from gpudec._core.text import label, printable
 from gpudec._families.raw import entry_formats_by_name, formats_by_name
 from gpudec._scan.raw import parse_number
-from gpudec._viewer import facts, texture_view
+from gpudec._viewer import facts, menus, texture_view
 from gpudec._viewer.canvas import Canvas
 from gpudec._viewer.explorer import Explorer
 from gpudec._viewer.explorer_pictures import ExplorerPictures
@@ -38,10 +38,10 @@ def draw(
         widgets.action("Back", "escape")
         widgets.action("Copy command", "ctrl+c")
         widgets.action("Copy Python", "y")
-        widgets.action("Export", "ctrl+s")
+        widgets.action("Save as PNG", "ctrl+s")
         widgets.action("Fit", "f")
         widgets.action("1:1", "z")
-        widgets.look_menu()
+        menus.view_menu(state, widgets)
         hovered = state.texel_under_cursor()
         about = dict(facts.about_texel(explorer.texture, facts.inspect(explorer.texture, *hovered))) if hovered else {}
         where = f"{hovered[1]}, {hovered[2]}: {about['Stored']} at {about['Offset']}" if hovered else ""

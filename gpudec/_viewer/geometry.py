@@ -63,10 +63,6 @@ class Screen(NamedTuple):
         return Rect(0, self.px(40), self.width, max(self.height - self.px(40) - self.px(28), 1))
 
     @property
-    def filter_box(self) -> Rect:
-        return Rect(self.px(12), self.px(7), min(self.px(360), self.width * 0.6), self.px(26))
-
-    @property
     def panel(self) -> Rect:
         """Without width in a window too narrow for it."""
         width = self.px(280) if self.width >= self.px(560) else 0
@@ -76,8 +72,8 @@ class Screen(NamedTuple):
 class Grid:
     """Only arithmetic, so that 50,000 tiles cost no more than 50."""
 
-    def __init__(self, screen: Screen, thumbnail: int, count: int) -> None:
-        self.area = screen.body
+    def __init__(self, screen: Screen, area: Rect, thumbnail: int, count: int) -> None:
+        self.area = area
         self.count = count
         self.padding = screen.px(8)
         self.track = self.area.adjusted(x=self.area.right - screen.px(14), width=screen.px(14))
@@ -96,7 +92,7 @@ class Grid:
     def tile(self, index: int, scroll: float) -> Rect:
         row, column = divmod(index, self.columns)
         width = self.side + 2 * self.padding
-        x = self.padding + column * self._cell_width + (self._cell_width - width) / 2
+        x = self.area.x + self.padding + column * self._cell_width + (self._cell_width - width) / 2
         return Rect(
             round(x), round(self.area.y + self.padding + row * self.row_height - scroll), width, self.row_height
         )
@@ -104,6 +100,10 @@ class Grid:
     def thumbnail(self, index: int, scroll: float) -> Rect:
         tile = self.tile(index, scroll)
         return Rect(tile.x + self.padding, tile.y + self.padding, self.side, self.side)
+
+    def tick_box(self, index: int, scroll: float) -> Rect:
+        box = self.thumbnail(index, scroll)
+        return Rect(box.x + self.padding // 2, box.y + self.padding // 2, self.padding * 2, self.padding * 2)
 
     def visible(self, scroll: float) -> range:
         first = max(int((scroll - self.padding) // self.row_height), 0)

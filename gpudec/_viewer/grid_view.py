@@ -1,45 +1,85 @@
-"""Draws the grid of thumbnails and its filter box."""
+"""Draws the grid of thumbnails."""
+
+from collections.abc import Iterator
 
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._core.text import counted, printable
-from gpudec._viewer.canvas import SMALL, Canvas, Ink
+from gpudec._core.text import printable
+from gpudec._core.texture import TextureRecord
+from gpudec._viewer import toolbars, tree_view
+from gpudec._viewer.canvas import SMALL, TINY, Canvas, Ink
+from gpudec._viewer.entry import Entry
 from gpudec._viewer.geometry import Grid, Rect
 from gpudec._viewer.pictures import Pictures
 from gpudec._viewer.residency import Residency
 from gpudec._viewer.state import State
+from gpudec._viewer.widgets import Widgets
 
 
-def draw(state: State, canvas: Canvas, pictures: Pictures, residency: Residency) -> None:
+def draw(state: State, canvas: Canvas, widgets: Widgets, pictures: Pictures, residency: Residency) -> None:
     grid = state.grid
+    hovered = grid.at(state.cursor, state.scroll) if state.cursor and not state.is_over_a_widget else None
     for index in grid.visible(state.scroll):
-        _tile(state, canvas, pictures, residency, grid, index)
+        entry = state.catalogue.shown[index]
+        _picture(state, canvas, pictures, residency, grid.thumbnail(index, state.scroll), entry)
+        _labels(state, canvas, grid, index, is_hovered=index == hovered)
     if grid.most_scroll:
         canvas.fill(grid.handle(state.scroll).inset(state.screen.px(3)), Ink.LINE, 4)
     if not grid.count:
         _nothing(state, canvas)
-    _top_bar(state, canvas)
+    if state.tree_area.width:
+        tree_view.draw(state, canvas, widgets)
+    toolbars.above_grid(state, widgets)
 
 
-def _tile(state: State, canvas: Canvas, pictures: Pictures, residency: Residency, grid: Grid, index: int) -> None:
-    px, entry = state.screen.px, state.catalogue.shown[index]
-    box = grid.thumbnail(index, state.scroll)
-    broken = entry.item if isinstance(entry.item, Error) else None
-    if isinstance(broken, UnknownFormatError):
+def _picture(state: State, canvas: Canvas, pictures: Pictures, residency: Residency, box: Rect, entry: Entry) -> None:
+    inside = box.inset(state.screen.px(8))
+    if isinstance(entry.item, UnknownFormatError):
         canvas.fill(box, Ink.BAR, 3)
-        canvas.paragraph(box.inset(px(8)), "Holds nothing known. Open it to explore its bytes", Ink.FAINT, SMALL)
-    elif broken:
+        canvas.paragraph(inside, "Holds nothing known. Open it to explore its bytes", Ink.FAINT, SMALL)
+    elif isinstance(entry.item, Error):
         canvas.fill(box, Ink.BROKEN_WELL, 3)
         canvas.outline(box, Ink.BROKEN, 3)
-        canvas.paragraph(box.inset(px(8)), printable(broken.args[0]), Ink.BROKEN, SMALL)
+        canvas.paragraph(inside, printable(entry.item.args[0]), Ink.BROKEN, SMALL)
     elif resident := residency.thumbnails.get(entry):
         pictures.thumbnail(resident.gl, box.fit(*resident.gl.size))
     else:
         canvas.fill(box, Ink.BAR, 3)
+
+
+def _labels(state: State, canvas: Canvas, grid: Grid, index: int, *, is_hovered: bool) -> None:
+    px, entry = state.screen.px, state.catalogue.shown[index]
+    box, is_marked = grid.thumbnail(index, state.scroll), entry.key in state.marked
+    is_lit = is_marked or (index == state.selected and not state.marked)
+    if is_lit or is_hovered or index == state.selected:
+        canvas.outline(grid.tile(index, state.scroll).inset(px(2)), Ink.ACCENT if is_lit else Ink.LINE, 5, 1 + is_lit)
+    if is_hovered or (is_marked and len(state.marked) > 1):
+        canvas.tick_box(grid.tick_box(index, state.scroll), is_marked)
+
     line = Rect(box.x - px(3), box.bottom + px(5), box.width + px(6), px(18))
-    if index == state.selected:
-        canvas.outline(grid.tile(index, state.scroll).inset(px(2)), Ink.ACCENT, 5, 2)
-    canvas.text(line, entry.title, Ink.ACCENT if index == state.selected else Ink.TEXT, align=0.5)
-    canvas.text(line.adjusted(y=line.y + px(17)), entry.caption, Ink.BROKEN if broken else Ink.FAINT, SMALL, align=0.5)
+    canvas.text(line, entry.title, Ink.ACCENT if is_lit else Ink.TEXT, align=0.5)
+    ink = Ink.BROKEN if entry.caption == "broken" else Ink.FAINT
+    canvas.text(line.adjusted(y=line.y + px(17)), entry.caption, ink, SMALL, align=0.5)
+    for number, (text, ink) in enumerate(badges_of(state, entry), 1):
+        width = min(canvas.width_of(text, TINY) + px(8), box.width)
+        chip = Rect(box.right - px(3) - width, box.bottom - px(17) * number - px(1), width, px(15))
+        canvas.fill(chip, Ink.BADGE, 3)
+        canvas.text(chip, text, ink, TINY, align=0.5)
+
+
+def badges_of(state: State, entry: Entry) -> Iterator[tuple[str, Ink]]:
+    texture = entry.item
+    if not isinstance(texture, TextureRecord):
+        return
+    if texture.level_count > 1:
+        yield "mips", Ink.TEXT
+    if texture.needs_palette and not state.palette_of(texture):
+        yield "no palette", Ink.WARNING
+    if texture.missing:
+        yield "damaged", Ink.BROKEN
+    if edit := state.edits.get(entry.key):
+        yield ("bad edit", Ink.BROKEN) if isinstance(edit, Error) else ("edited", Ink.EDITED)
+    if (copies := state.catalogue.copies[entry.content]) > 1:
+        yield f"{copies:,} copies", Ink.ACCENT
 
 
 def _nothing(state: State, canvas: Canvas) -> None:
@@ -48,30 +88,7 @@ def _nothing(state: State, canvas: Canvas) -> None:
     elif state.scanning:
         lines = "Scanning…", ""
     else:
-        lines = "No textures here", "Drop a file or a folder on this window"
-    body, px = state.screen.body, state.screen.px
-    canvas.text(body.adjusted(y=body.y - px(13)), lines[0], size=20, align=0.5)
-    canvas.text(body.adjusted(y=body.y + px(15)), lines[1], Ink.FAINT, align=0.5)
-
-
-def _top_bar(state: State, canvas: Canvas) -> None:
-    screen, catalogue = state.screen, state.catalogue
-    canvas.fill(screen.top_bar, Ink.BAR)
-    box = screen.filter_box
-    canvas.fill(box, Ink.WELL, 4)
-    canvas.outline(box, Ink.ACCENT if state.typing else Ink.LINE, 4)
-    inside = box.adjusted(x=box.x + screen.px(8), width=box.width - screen.px(16))
-    if state.filter or state.typing:
-        width = canvas.text(inside, printable(state.filter))
-        if state.typing:  # it does not blink, so that an idle window draws nothing
-            canvas.fill(Rect(inside.x + width + 1, box.y + screen.px(5), screen.px(1), screen.px(16)), Ink.TEXT)
-    else:
-        canvas.text(inside, "Filter (Ctrl+F)", Ink.FAINT)
-
-    total = counted(len(catalogue.entries), "texture")
-    count = f"{len(catalogue.shown):,} of {total}" if state.filter else total
-    rest = screen.top_bar.adjusted(x=box.right + screen.px(12), width=screen.width - box.right - screen.px(24))
-    count = f"Scanning… {count}" if state.scanning else count
-    canvas.text(
-        rest, count if canvas.width_of(count) <= rest.width else f"{len(catalogue.shown):,}", Ink.FAINT, align=1
-    )
+        lines = "Drop a disc image, a folder or a texture here", "Then drop a picture to find the textures like it"
+    area, px = state.grid.area, state.screen.px
+    canvas.text(area.adjusted(y=area.y - px(13)), lines[0], size=20, align=0.5)
+    canvas.text(area.adjusted(y=area.y + px(15)), lines[1], Ink.FAINT, align=0.5)

@@ -4,11 +4,13 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from gpudec._core.alpha import ALPHA_MODES
+from gpudec._core.text import label
 from gpudec._core.texture import source_and_member
 from gpudec._viewer import explorer_keys as raw
+from gpudec._viewer.catalogue import ORDERS
 from gpudec._viewer.explorer_keys import on_explorer
 from gpudec._viewer.geometry import Camera
-from gpudec._viewer.state import State
+from gpudec._viewer.state import Request, State
 
 BACKGROUNDS = {"checkerboard": (0.23, 0.31), "black": (0.0, 0.0), "grey": (0.5, 0.5), "white": (1.0, 1.0)}
 _LOOKING = ("t", "escape", "-", "+", "=", "f", "z", "l", "r")
@@ -27,7 +29,7 @@ def press(state: State, key: str) -> None:
     state.notice = ""
     if state.help and key != "ctrl+q":
         state.help = False
-    elif not (state.typing and _edit_filter(state, key)) and (binding := _binding_for(state, key.lower())):
+    elif binding := _binding_for(state, key.lower()):
         binding.act(state, binding.keys.index(key.lower()))
     state.settle()
 
@@ -50,25 +52,6 @@ def _binding_for(state: State, key: str) -> Binding | None:
     return next((each for place in places for each in BINDINGS if each.where == place and key in each.keys), None)
 
 
-def paste(state: State, text: str) -> None:
-    if not state.opened:
-        state.typing = True
-        state.set_filter(state.filter + " ".join(text[:200].split()))
-
-
-def _edit_filter(state: State, key: str) -> bool:
-    """False for keys that go on to the grid, such as the arrows."""
-    if len(key) == 1:
-        state.set_filter(state.filter + key)
-    elif key == "backspace":
-        state.set_filter(state.filter[:-1])
-    elif key == "ctrl+backspace":
-        state.set_filter(state.filter[: state.filter.rstrip().rfind(" ") + 1])
-    else:
-        return False
-    return True
-
-
 def _toggle(name: str) -> Callable[[State, int], None]:
     return lambda state, _: setattr(state.look, name, not getattr(state.look, name))
 
@@ -77,14 +60,39 @@ def _raise_flag(name: str) -> Callable[[State, int], None]:
     return lambda state, _: setattr(state, name, True)
 
 
-def _move(state: State, which: int) -> None:
+def _request(request: Request) -> Callable[[State, int], None]:
+    return lambda state, _: state.requests.append(request)
+
+
+def _save(state: State, _: int) -> None:
+    state.requests.append("export" if len(state.marked) > 1 and not state.opened else "save")
+
+
+def _copy_paths(state: State, _: int) -> None:
+    if picked := state.picked:
+        state.copy("\n".join(label(*entry.key) for entry in picked))
+
+
+def _step(state: State, which: int) -> int:
     grid = state.grid
-    step = (-1, 1, -grid.count, grid.count, -grid.columns, grid.columns, -grid.page, grid.page)[which]
-    state.select(state.selected + step)
+    return (-1, 1, -grid.count, grid.count, -grid.columns, grid.columns, -grid.page, grid.page)[which]
+
+
+def _move(state: State, which: int) -> None:
+    state.choose(state.selected + _step(state, which))
+
+
+def _extend(state: State, which: int) -> None:
+    state.choose_range(state.selected + _step(state, which))
+
+
+def _select_all(state: State, _: int) -> None:
+    state.marked = {entry.key for entry in state.catalogue.shown}
 
 
 def _open(state: State, _: int) -> None:
-    state.opened, state.typing = True, False
+    state.opened = True
+    state.choose(state.selected)
 
 
 def _close(state: State, _: int) -> None:
@@ -93,12 +101,22 @@ def _close(state: State, _: int) -> None:
 
 
 def _start_typing(state: State, _: int) -> None:
-    state.opened, state.typing = False, True
+    state.opened, state.wants_filter = False, True
 
 
-def _clear_filter(state: State, _: int) -> None:
-    state.typing = False
-    state.set_filter("")
+def _clear(state: State, _: int) -> None:
+    state.arrange(keeps_place=True, filter="", distances=None)
+    state.marked = set()
+
+
+def _next_order(state: State, _: int) -> None:
+    names, arrangement = list(ORDERS), state.catalogue.arrangement
+    step = 1 if arrangement.distances is None else 0
+    state.arrange(order=names[(names.index(arrangement.order) + step) % len(names)], distances=None)
+
+
+def _toggle_duplicates(state: State, _: int) -> None:
+    state.arrange(hides_duplicates=not state.catalogue.arrangement.hides_duplicates)
 
 
 def _resize_thumbnails(state: State, which: int) -> None:
@@ -158,23 +176,32 @@ def _cycle_palette(state: State, which: int) -> None:
             )
 
 
-_MOVES = ("left", "right", "home", "end", "up", "down", "page_up", "page_down")
+MOVES = ("left", "right", "home", "end", "up", "down", "page_up", "page_down")
 BINDINGS = (
-    Binding("Grid", _MOVES, "Arrows", "Select; also Home, End, PgUp, PgDn", _move),
+    Binding("Grid", MOVES, "Arrows", "Select; also Home, End, PgUp, PgDn", _move),
     Binding("Grid", ("enter", "t"), "Enter", "Open; or double-click", _open),
-    Binding("Grid", ("escape",), "Esc", "Clear the filter", _clear_filter),
+    Binding("Grid", ("escape",), "Esc", "Clear the filter, search and selection", _clear),
+    Binding("Grid", tuple(f"shift+{key}" for key in MOVES), "Shift+Arrows", "Select several; or Ctrl+click", _extend),
+    Binding("Grid", ("ctrl+a",), "Ctrl+A", "Select all", _select_all),
+    Binding("Grid", ("o",), "O", "The order", _next_order),
+    Binding("Grid", ("d",), "D", "Hide duplicates", _toggle_duplicates),
+    Binding("Grid", ("i",), "I", "The tree", _toggle("tree")),
     Binding("Grid", ("-", "+", "="), "- +", "Thumbnail size", _resize_thumbnails),
     Binding("Anywhere", ("ctrl+f", "/"), "Ctrl+F", "Filter by name, path, format, size", _start_typing),
     Binding("Anywhere", ("0", "1", "2", "3", "4"), "1-4, 0", "R, G, B or A alone; all", _solo),
     Binding("Anywhere", ("b",), "B", "Background", _next_background),
     Binding("Anywhere", ("a",), "A", "Alpha mode", _next_alpha),
     Binding("Anywhere", ("[", "]"), "[ ]", "Palette, likeliest first", _cycle_palette),
-    Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _raise_flag("wants_explorer")),
-    Binding("Anywhere", ("ctrl+s",), "Ctrl+S", "Export as PNG", _raise_flag("wants_export")),
+    Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _request("explore")),
+    Binding("Anywhere", ("s",), "S", "Find similar; or drop a picture", _request("find similar")),
+    Binding("Anywhere", ("e",), "E", "Flip between edit and original", _toggle("edits")),
+    Binding("Anywhere", ("ctrl+c",), "Ctrl+C", "Copy FILE::MEMBER", _copy_paths),
+    Binding("Anywhere", ("ctrl+e",), "Ctrl+E", "Export for editing and import", _request("export")),
+    Binding("Anywhere", ("ctrl+s",), "Ctrl+S", "Save as PNG", _save),
     Binding("Anywhere", ("f1", "?"), "F1, ?", "These keys", _raise_flag("help")),
     Binding("Anywhere", ("ctrl+q",), "Ctrl+Q", "Quit", _raise_flag("wants_quit")),
     Binding("Texture", ("t", "escape"), "T, Esc", "Back to the grid", _close),
-    Binding("Texture", _MOVES[:4], "Left, Right", "Other textures; also Home, End", _move),
+    Binding("Texture", MOVES[:4], "Left, Right", "Other textures; also Home, End", _move),
     Binding("Texture", ("up", "down"), "Up, Down", "Mip level", _choose_level),
     Binding("Texture", ("-", "+", "="), "- +", "Zoom; or the wheel. A drag pans", _zoom),
     Binding("Texture", ("f",), "F", "Fit", _fit),

@@ -8,10 +8,12 @@ from functools import partial
 
 from gpudec._backend.names import BackendName
 from gpudec._core.disk import stamp_of
+from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._scan.selection import Selected, Selection
+from gpudec._viewer.background import Job
 from gpudec._viewer.entry import Entry, make_entry
-from gpudec._viewer.scanner import Scan
+from gpudec._viewer.scanner import scan_entries
 from gpudec._viewer.state import State
 
 WATCH_EVERY = 0.5  # seconds
@@ -19,29 +21,40 @@ _MOST_RELOADS = 4  # at a time: each is a process
 
 
 @dataclass
-class _Reload:
-    scan: Scan
-    found: list[Entry] = field(default_factory=list)
+class _Scan:
+    job: Job[Entry]
+    path: str
+    found: list[Entry] = field(default_factory=list)  # of a file that is scanned again, until it is all there
+
+    def take(self) -> list[Entry]:
+        found = self.job.take()
+        if self.job.finished and self.job.has_died:
+            failure = Error("the scan ended early: its process died", self.path)
+            found.append(make_entry(Selected(failure, os.path.basename(self.path), True)))
+        return found
 
 
 class Library:
     def __init__(self, state: State, selection: Selection, backend: BackendName, wake: Callable[[], object]) -> None:
+        self.scanned: list[Selection] = []  # in order, with the files that were scanned again
         self._state = state
-        self._selection = selection._replace(paths=[os.path.abspath(path) for path in selection.paths], palettes=())
-        # A scan has no window, so it may find no context where the viewer did.
-        self._scan = partial(Scan, backend="cpu" if backend == "cpu" else "auto", wake=wake)
-        self._scans = [self._scan(self._selection)]
-        self._reloads: dict[str, _Reload] = {}
+        self._selection = selection.of_paths(selection.paths).without_palettes()
+        self._backend = backend
+        self._wake = wake
+        self._scans = [self._start(self._selection)] if selection.paths else []
+        self._reloads: dict[str, _Scan] = {}
         self._next_watch = 0.0
         self._open_if_alone = not any(map(os.path.isdir, selection.paths))
-        self._show_first_of: Scan | None = None
+        self._show_first_of: _Scan | None = None
+        state.scanning = bool(self._scans)
         state.catalogue.add(make_entry(Selected(palette, palette.origin.name, True)) for palette in selection.palettes)
         state.given_palettes = [source_and_member(palette) for palette in selection.palettes]
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
-        self._scans.append(self._scan(self._selection._replace(paths=paths, only=())))
-        self._show_first_of, self._open_if_alone = self._scans[-1], False
+        self._open_if_alone = not self.scanned and not any(map(os.path.isdir, paths))
+        self._scans.append(self._start(self._selection.of_paths(paths).without_patterns()))
+        self._show_first_of = self._scans[-1]
         self._state.scanning = True
 
     def update(self) -> bool:
@@ -54,24 +67,30 @@ class Library:
         return any(changed)
 
     def stop(self) -> None:
-        for scan in (*self._scans, *(reload.scan for reload in self._reloads.values())):
-            scan.stop()
+        for scan in (*self._scans, *self._reloads.values()):
+            scan.job.stop()
 
-    def _take(self, scan: Scan) -> bool:
+    def _start(self, selection: Selection, *, nearby_palettes: bool = True) -> _Scan:
+        self.scanned.append(selection)
+        work = partial(scan_entries, selection, self._backend, nearby_palettes=nearby_palettes)
+        return _Scan(Job(work, self._wake), selection.paths[0])
+
+    def _take(self, scan: _Scan) -> bool:
         state, found = self._state, scan.take()
-        state.catalogue.add(found)
+        if found:
+            state.add(found)
         first = next((entry for entry in found if entry.caption), None)
         if first and scan is self._show_first_of:
             self._show_first_of = None
-            state.set_filter("")
+            state.arrange(filter="", folder="")
             state.select_key(first.key, state.selected)
             state.select(state.selected)
-        if scan.finished:
+        if scan.job.finished:
             self._scans.remove(scan)
             state.scanning = bool(self._scans)
             state.opened |= self._open_if_alone and len(state.catalogue.entries) == 1
             self._open_if_alone = False
-        return bool(found) or scan.finished
+        return bool(found) or scan.job.finished
 
     def _watch(self) -> None:
         """Only what is on screen is checked. The rest is checked when it comes into view."""
@@ -84,12 +103,12 @@ class Library:
         for source, entry in {entry.source: entry for entry in watched}.items():
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
             if is_due and stamp_of(source) != entry.stamp and not os.path.isdir(source):
-                selection = self._selection._replace(paths=[source], shown_as=entry.path)
-                self._reloads[source] = _Reload(self._scan(selection, nearby_palettes=False))
+                selection = self._selection.of_paths([source], shown_as=entry.path)
+                self._reloads[source] = self._start(selection, nearby_palettes=False)
 
     def _finish_reload(self, source: str) -> bool:
-        reload = self._reloads[source]
-        reload.found += reload.scan.take()
-        if reload.scan.finished:
+        scan = self._reloads[source]
+        scan.found += scan.take()
+        if scan.job.finished:
             self._state.reload(source, self._reloads.pop(source).found)
-        return reload.scan.finished
+        return scan.job.finished

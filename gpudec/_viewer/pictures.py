@@ -4,6 +4,7 @@ from typing import Any
 
 import moderngl
 
+from gpudec._core.arrays import Bytes
 from gpudec._gpu import glsl
 from gpudec._viewer.geometry import Rect, Screen
 from gpudec._viewer.keys import BACKGROUNDS
@@ -35,8 +36,8 @@ class Pictures:
     def __init__(self, context: moderngl.Context, state: State) -> None:
         self._context = context
         self._state = state
-        self._level, self._plane, self._shrink = (
-            _Quad(context, f"{name}.frag") for name in ("level", "plane", "shrink")
+        self._level, self._plane, self._shrink, self._highlight = (
+            _Quad(context, f"{name}.frag") for name in ("level", "plane", "shrink", "highlight")
         )
         self._plane.set(tints=LEVEL_TINTS)
 
@@ -50,17 +51,29 @@ class Pictures:
         self._level.draw(texture, corners=_clip_space(rect, self._state.screen), uv_corners=_WHOLE, level=0)
 
     def level(self, texture: moderngl.Texture, level: int, rect: Rect) -> None:
-        """Drawn only where it shows, as a far zoom would put its corners past what a float holds well."""
-        state, stage = self._state, self._state.stage
+        state = self._state
         linear = moderngl.LINEAR_MIPMAP_NEAREST, moderngl.LINEAR
         texture.filter = linear if state.look.linear else (moderngl.NEAREST_MIPMAP_NEAREST, moderngl.NEAREST)
+        self._on_stage(self._level, texture, rect, level=level)
+
+    def highlight(self, indices: Bytes, lit: int, rect: Rect) -> None:
+        height, width = indices.shape
+        texture = self._context.texture((width, height), 1, indices.tobytes(), dtype="u1")
+        self._context.enable(moderngl.BLEND)
+        self._on_stage(self._highlight, texture, rect, lit=lit)
+        self._context.disable(moderngl.BLEND)
+        texture.release()
+
+    def _on_stage(self, quad: _Quad, texture: moderngl.Texture, rect: Rect, **uniforms: Any) -> None:
+        """Drawn only where it shows, as a far zoom would put its corners past what a float holds well."""
+        state, stage = self._state, self._state.stage
         texture.repeat_x = texture.repeat_y = state.is_tiling
         shown = stage if state.is_tiling else _overlap(rect, stage)
         uv = (
             (shown.x - rect.x) / rect.width, (shown.y - rect.y) / rect.height,
             (shown.right - rect.x) / rect.width, (shown.bottom - rect.y) / rect.height,
         )  # fmt: skip
-        self._level.draw(texture, corners=_clip_space(shown, state.screen), uv_corners=uv, level=level)
+        quad.draw(texture, corners=_clip_space(shown, state.screen), uv_corners=uv, **uniforms)
 
     def plane(self, texture: moderngl.Texture, level_count: int) -> None:
         state, stage, camera = self._state, self._state.stage, self._state.camera

@@ -26,14 +26,25 @@ class Pointer:
         if not self._dragging:
             self._state.cursor = None
 
-    def press(self, time: float) -> None:
+    def press(self, time: float, *, ctrl: bool = False, shift: bool = False) -> None:
         state = self._state
         if state.help or state.cursor is None:
             state.help = False
         elif state.opened:
             self._dragging = state.stage.holds(state.cursor)
         else:
-            self._press_in_grid(state.cursor, time)
+            self._press_in_grid(state.cursor, time, ctrl, shift)
+
+    def press_for_menu(self) -> None:
+        """On a tile of the selection, the menu is for all of that."""
+        state, scroll = self._state, self._state.scroll
+        index = state.grid.at(state.cursor, scroll) if state.cursor and not state.opened else None
+        if index is not None:
+            if state.catalogue.shown[index].key in state.marked:
+                state.select(index)
+            else:
+                state.choose(index)
+            state.scroll, state.wants_menu = scroll, True
 
     def release(self) -> None:
         self._dragging = False
@@ -47,19 +58,25 @@ class Pointer:
             state.scroll -= notches * state.grid.row_height / 2
         state.settle()
 
-    def _press_in_grid(self, point: Point, time: float) -> None:
-        state, grid = self._state, self._state.grid
-        state.typing = state.screen.filter_box.holds(point)
+    def _press_in_grid(self, point: Point, time: float, ctrl: bool, shift: bool) -> None:
+        state, grid, scroll = self._state, self._state.grid, self._state.scroll
         if grid.track.holds(point):
             self._dragging = True
-            if not (handle := grid.handle(state.scroll)).holds(point):
+            if not (handle := grid.handle(scroll)).holds(point):
                 self._move_handle(point[1] - handle.centre[1])
-        elif (index := grid.at(point, state.scroll)) is not None:
-            scroll = state.scroll
-            state.select(index)
-            state.scroll = scroll  # or the second click could land on another tile
-            state.opened = self._last_click[0] == index and time - self._last_click[1] < _DOUBLE_CLICK
+        elif (index := grid.at(point, scroll)) is not None:
+            is_second = self._last_click[0] == index and time - self._last_click[1] < _DOUBLE_CLICK
             self._last_click = index, time
+            if shift:
+                state.choose_range(index)
+            elif ctrl or (grid.tick_box(index, scroll).inset(-state.screen.px(3)).holds(point) and not is_second):
+                state.choose_too(index)
+            else:
+                state.choose(index)
+                state.opened = is_second
+            state.scroll = scroll  # or the second click could land on another tile
+        else:
+            state.marked = set()
         state.settle()
 
     def _move_handle(self, distance: float) -> None:

@@ -20,7 +20,7 @@ THUMBNAIL_BYTES = 128 << 20
 _MOST_THUMBNAILS = 4096
 _THUMBNAIL_SIDE = 256
 
-_Colouring: TypeAlias = tuple[Alpha, PaletteRecord | int]
+_Colouring: TypeAlias = tuple[Alpha, TextureRecord | PaletteRecord | int]
 
 
 class Resident(NamedTuple):
@@ -46,7 +46,7 @@ class Residency:
         state = self._state
         visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, TextureRecord)]
         stale = [entry for entry in visible if not self._is_fresh(self.thumbnails.get(entry), entry)]
-        is_wanted = (state.opened or state.wants_export) and not state.explorer
+        is_wanted = (state.opened or state.requests) and not state.explorer
         selected = state.entry if state.texture and is_wanted else None
         unread = [selected] if selected and not self.selected_texture else []
 
@@ -71,13 +71,18 @@ class Residency:
         """With its bytes and the palette on show, once it has been read."""
         if self.loaded is None or self.loaded[0] is not self._state.entry:
             return None
-        return self._state.coloured(self.loaded[1])
+        return self._as_shown(*self.loaded)
+
+    def _as_shown(self, entry: Entry, texture: TextureRecord) -> TextureRecord:
+        return self._state.edit_on_show(entry) or self._state.coloured(texture)
 
     def _colouring(self, entry: Entry) -> _Colouring:
         state, texture = self._state, entry.item
         if not isinstance(texture, TextureRecord):
             return state.look.alpha, 0
-        return state.look.alpha, state.palette_of(texture) or state.embedded_number(texture)
+        return state.look.alpha, state.edit_on_show(entry) or state.palette_of(texture) or state.embedded_number(
+            texture
+        )
 
     def _is_fresh(self, resident: Resident | None, entry: Entry) -> bool:
         return resident is not None and resident.entry is entry and resident.colouring == self._colouring(entry)
@@ -95,7 +100,7 @@ class Residency:
     def _add_thumbnails(self, textures: dict[Entry, TextureRecord], visible: int) -> None:
         if not textures:
             return
-        coloured = list(map(self._state.coloured, textures.values()))
+        coloured = [self._as_shown(entry, texture) for entry, texture in textures.items()]
         uploaded = self._backend.upload(coloured, self._state.look.alpha, mips=False)
         for entry, gl in zip(textures, uploaded, strict=True):
             self._evict(entry)

@@ -1,97 +1,51 @@
-"""Scans in another process, so that the window never waits for the GIL."""
+"""What the background processes look for: entries for the catalogue, and descriptors for the search by picture."""
 
 import os
-import threading
-import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
-from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
-from gpudec._core.processes import SPAWN, become_helper, starting_helpers
+from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._families.registry import palette_types
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._viewer.entry import Entry, make_entry
+from gpudec._viewer.entry import Entry, Key, make_entry
 
-_SEND_EVERY = 0.03  # seconds
-_MOST_AT_ONCE = 500  # so that taking them in fits a frame
-
-
-class Scan:
-    """`wake` is called, from another thread, when there is something to take."""
-
-    def __init__(
-        self, selection: Selection, backend: BackendName, wake: Callable[[], object], *, nearby_palettes: bool = True
-    ) -> None:
-        self._batches: deque[list[Entry] | None] = deque()
-        self.finished = False
-        receiver, sender = SPAWN.Pipe(duplex=False)
-        self._process = SPAWN.Process(target=_serve, args=(selection, backend, nearby_palettes, sender), daemon=True)
-        with starting_helpers():
-            self._process.start()
-        sender.close()
-        self._thread = threading.Thread(target=self._receive, args=(receiver, selection.paths[0], wake), daemon=True)
-        self._thread.start()
-
-    def take(self) -> list[Entry]:
-        taken: list[Entry] = []
-        while self._batches:
-            batch = self._batches.popleft()
-            self.finished = batch is None
-            taken += batch or []
-        return taken
-
-    def stop(self) -> None:
-        self._process.kill()
-        self._thread.join()
-
-    def _receive(self, receiver: Connection, path: str, wake: Callable[[], object]) -> None:
-        with receiver:
-            try:
-                while (batch := receiver.recv()) is not None:
-                    self._batches.append(batch)
-                    wake()
-            except (EOFError, OSError):
-                failure = Error("the scan ended early: its process died", path)
-                self._batches.append([make_entry(Selected(failure, os.path.basename(path), True))])
-        self._batches.append(None)
-        wake()
-        self._process.join()
+if TYPE_CHECKING:
+    from gpudec._find.likeness import Candidates
 
 
-def _serve(selection: Selection, backend: BackendName, nearby_palettes: bool, sender: Connection) -> None:
-    become_helper()
-    found: deque[Entry | None] = deque()
-
-    def send() -> None:
-        # In a thread of its own, so that what is found goes out while a long search finds nothing more.
-        with suppress(OSError):
-            while True:
-                if len(found) < _MOST_AT_ONCE:
-                    time.sleep(_SEND_EVERY)
-                batch = [found.popleft() for _ in range(min(len(found), _MOST_AT_ONCE))]
-                if batch:
-                    sender.send(list(filter(None, batch)))
-                if None in batch:
-                    return sender.send(None)
-
-    thread = threading.Thread(target=send, daemon=True)
-    thread.start()
+def scan_entries(selection: Selection, backend: BackendName, *, nearby_palettes: bool) -> Iterator[Entry]:
     with Backend(backend) as expanding:
         for each in selection.everything(expanding.expand):
             if each.is_wanted or isinstance(each.item, PaletteRecord):
-                found.append(make_entry(each))
+                yield make_entry(each)
     if nearby_palettes:
-        for each in _palettes_beside(selection):
-            found.append(make_entry(each))
-    found.append(None)
-    thread.join()
+        yield from map(make_entry, _palettes_beside(selection))
+
+
+def scan_descriptors(
+    selection: Selection, palettes: Sequence[PaletteRecord], backend_name: BackendName
+) -> Iterator[tuple[list[Key], "Candidates"]]:
+    from gpudec._find.likeness import Candidates
+
+    keys: deque[Key] = deque()
+
+    def textures(backend: Backend) -> Iterator[TextureRecord]:
+        for item, _, is_wanted in selection.everything(backend.expand):
+            if is_wanted and isinstance(item, TextureRecord):
+                keys.append(source_and_member(item))
+                given = next(filter(item.can_take, palettes), None) if item.has_external_palette else None
+                yield item.with_palette(given) if given else item.or_grey()
+
+    with Backend(backend_name) as backend:
+        for descriptors in backend.describe(textures(backend)):
+            yield [keys.popleft() for _ in range(len(descriptors))], Candidates(descriptors)
 
 
 def _palettes_beside(selection: Selection) -> Iterator[Selected]:

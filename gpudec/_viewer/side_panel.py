@@ -12,7 +12,8 @@ from gpudec._viewer.state import State
 _ROW = 19  # points
 
 
-def draw(state: State, canvas: Canvas, texture: TextureRecord, path: str) -> None:
+def draw(state: State, canvas: Canvas, texture: TextureRecord, path: str, places: dict[str, Rect]) -> int | None:
+    """Returns the index of the swatch that is pointed at."""
     canvas.fill(state.screen.panel, Ink.BAR)
     hovered = state.texel_under_cursor()
     texel = facts.inspect(texture, *hovered) if hovered else None
@@ -33,7 +34,14 @@ def draw(state: State, canvas: Canvas, texture: TextureRecord, path: str) -> Non
             canvas.text(column.heading("PALETTE"), f"{place + 1} of {len(choices)}", Ink.FAINT, SMALL, align=1)
             name = "embedded" if texture.given_palette is None else palette.origin.name or palette.origin.member
             column.facts([("Name", printable(name))])
-            column.swatches(palette, texture.palette_size, texel.palette_index if texel else None)
+            cells = column.swatches(palette, texture.palette_size)
+            places["first swatch"] = cells[0]
+            pointed = next((n for n, cell in enumerate(cells) if state.cursor and cell.holds(state.cursor)), None)
+            marked = texel.palette_index if texel else pointed
+            if marked is not None and marked < len(cells):
+                canvas.outline(cells[marked].inset(-1), Ink.TEXT, thickness=2)
+            return pointed
+    return None
 
 
 class _Column:
@@ -60,7 +68,7 @@ class _Column:
             self._canvas.text(row, name, Ink.FAINT, SMALL)
             self._canvas.text(row.adjusted(x=row.x + indent, width=row.width - indent), value, size=SMALL)
 
-    def swatches(self, palette: PaletteRecord, palette_size: int, marked: int | None) -> None:
+    def swatches(self, palette: PaletteRecord, palette_size: int) -> list[Rect]:
         colours = palette_rgba(palette)[:palette_size].tolist()
         columns, top = (16 if len(colours) > 16 else 8), self.row(6).bottom
         width = self._inside.width // columns
@@ -75,8 +83,7 @@ class _Column:
                 self._canvas.fill(
                     cell.adjusted(y=cell.bottom - height // 4, height=height // 4), _ink([colour[3]] * 3 + [255])
                 )
-        if marked is not None and marked < len(cells):
-            self._canvas.outline(cells[marked].inset(-1), Ink.TEXT, thickness=2)
+        return cells
 
 
 def _ink(rgba: list[int]) -> int:

@@ -1,17 +1,21 @@
 """What the viewer is showing. No OpenGL and no files."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, TypeAlias
 
 from gpudec._core.alpha import Alpha
+from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._viewer.catalogue import Catalogue
 from gpudec._viewer.entry import Entry, Key
 from gpudec._viewer.explorer import Explorer
 from gpudec._viewer.geometry import Camera, Grid, Point, Rect, Screen
 
+Request: TypeAlias = Literal["save", "export", "find similar", "explore"]  # what needs files
 PaletteChoice: TypeAlias = Key | int  # a number is one of the texture's own; 0 is also grey, where it has none
 
 
@@ -27,6 +31,8 @@ class Look:
     tiling: bool = False
     tint: bool = False
     panel: bool = True
+    tree: bool = True
+    edits: bool = False  # in place of their originals
     thumbnail: int = 128
 
 
@@ -42,15 +48,22 @@ class State:
     opened: bool = False
     scroll: float = 0.0
     level: int = 0
-    filter: str = ""
-    typing: bool = False
+    anchor: int = 0  # where a range starts
+    marked: set[Key] = field(default_factory=set)  # the selection
+    edits: dict[Key, TextureRecord | Error] = field(default_factory=dict)  # as they would be stored
+    export_folder: str = "gpudec-export"
+    query_name: str = ""  # of the picture that the grid was last sorted by
+    typing: bool = False  # in the filter
     help: bool = False
     scanning: bool = True
+    searching: bool = False
     cursor: Point | None = None
+    is_over_a_widget: bool = False
     notice: str = ""
-    wants_export: bool = False
+    requests: list[Request] = field(default_factory=list)
+    wants_filter: bool = False
+    wants_menu: bool = False
     wants_quit: bool = False
-    wants_explorer: bool = False
     explorer: Explorer | None = None  # it stands in for the opened texture
     copied: str | None = None  # for the window to put on the clipboard
 
@@ -59,7 +72,8 @@ class State:
         return "Explorer" if self.explorer else "Texture" if self.opened else "Grid"
 
     def copy(self, text: str) -> None:
-        self.copied, self.notice = text, f"Copied: {text}"
+        count = len(text.splitlines())
+        self.copied, self.notice = text, f"Copied {counted(count, 'line') if count > 1 else text}"
 
     @property
     def entry(self) -> Entry | None:
@@ -75,7 +89,17 @@ class State:
 
     @property
     def grid(self) -> Grid:
-        return Grid(self.screen, self.look.thumbnail, len(self.catalogue.shown))
+        left = self.tree_area.width
+        area = self.screen.body.adjusted(x=left, width=self.screen.width - left)
+        return Grid(self.screen, area, self.look.thumbnail, len(self.catalogue.shown))
+
+    @property
+    def tree_area(self) -> Rect:
+        """Without width if there is no room, or nothing to choose."""
+        screen = self.screen
+        is_shown = self.look.tree and screen.width >= screen.px(600) and len(self.catalogue.tree.rows) > 1
+        width = screen.px(250 if screen.width >= screen.px(1000) else 190)
+        return screen.body.adjusted(width=width if is_shown else 0)
 
     @property
     def on_screen(self) -> list[Entry]:
@@ -126,7 +150,7 @@ class State:
 
     def texel_under_cursor(self) -> tuple[int, int, int] | None:
         """Level, x and y."""
-        cursor, texture = self.cursor, self.texture
+        cursor, texture = None if self.is_over_a_widget else self.cursor, self.texture
         if not (self.opened and texture and cursor and self.stage.holds(cursor)) or self.look.mode == "plane":
             return None
         for number, rect in self.placed_levels():
@@ -145,21 +169,66 @@ class State:
         self.scroll = self.grid.revealing(index, self.scroll)
 
     def select_key(self, key: Key | None, otherwise: int) -> None:
-        shown = enumerate(self.catalogue.shown)
+        shown = enumerate(self.catalogue.shown if key else ())
         self.selected = next((index for index, entry in shown if entry.key == key), otherwise)
 
-    def set_filter(self, text: str) -> None:
+    def choose(self, index: int) -> None:
+        """That entry alone."""
+        self.select(index)
+        self.marked = {self.entry.key} if self.entry else set()
+        self.anchor = self.selected
+
+    def choose_too(self, index: int) -> None:
+        """Or no longer, if it was chosen."""
+        self.select(index)
+        self.marked = self.marked ^ {self.catalogue.shown[index].key}
+        self.anchor = index
+
+    def choose_range(self, index: int) -> None:
+        self.select(index)
+        first, last = sorted((self.anchor, self.selected))
+        self.marked = {entry.key for entry in self.catalogue.shown[first : last + 1]}
+
+    @property
+    def picked(self) -> list[Entry]:
+        """What an action applies to."""
+        if self.marked and not self.opened:
+            return [entry for entry in self.catalogue.entries if entry.key in self.marked]
+        return [self.entry] if self.entry else []
+
+    def arrange(self, *, keeps_place: bool = False, **changes: Any) -> None:
+        """Changes fields of the catalogue's arrangement, and goes to the top."""
         entry = self.entry
-        self.filter = text
-        self.catalogue.filter(text)
-        self.select_key(entry.key if entry and not text else None, 0)  # clearing it keeps the place
-        self.level, self.camera = 0, Camera()
+        self.catalogue.arrange(replace(self.catalogue.arrangement, **changes))
+        self.select_key(entry.key if entry and keeps_place else None, 0)
+        self.level, self.camera, self.anchor = 0, Camera(), self.selected
+        if len(self.marked) == 1:
+            self.marked = set()
         self.select(self.selected)
 
+    def set_filter(self, text: str) -> None:
+        self.arrange(filter=text, keeps_place=not text)
+
+    @contextmanager
+    def keeping_its_place(self) -> Iterator[None]:
+        """While the grid's order changes by itself, an entry that the user chose stays the selected one."""
+        entry = self.entry if self.opened or self.marked else None
+        yield
+        if entry and self.entry is not entry:
+            self.select_key(entry.key, self.selected)
+
+    def add(self, found: Iterable[Entry]) -> None:
+        with self.keeping_its_place():
+            self.catalogue.add(found)
+
     def reload(self, source: str, found: Iterable[Entry]) -> None:
-        entry = self.entry
-        self.catalogue.replace(source, found)
-        self.select_key(entry.key if entry else None, self.selected)
+        with self.keeping_its_place():
+            self.catalogue.replace(source, found)
+        self.marked &= self.catalogue.by_key.keys()
+
+    def edit_on_show(self, entry: Entry) -> TextureRecord | None:
+        edit = self.edits.get(entry.key) if self.look.edits else None
+        return edit if isinstance(edit, TextureRecord) else None
 
     def palette_of(self, texture: TextureRecord) -> PaletteRecord | None:
         """The external palette to show a texture with, as fresh as the catalogue has it."""

@@ -3,18 +3,25 @@
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
+from gpudec._families.decode import texture_indices
 from gpudec._families.registry import applied_alpha
-from gpudec._viewer import side_panel
+from gpudec._viewer import side_panel, texel_grid, toolbars
 from gpudec._viewer.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.entry import Entry
 from gpudec._viewer.geometry import Rect
 from gpudec._viewer.pictures import LEVEL_TINTS, Pictures
 from gpudec._viewer.residency import Residency
 from gpudec._viewer.state import State
+from gpudec._viewer.widgets import Widgets
 
 
-def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residency: Residency) -> None:
+def draw(
+    state: State, entry: Entry, canvas: Canvas, widgets: Widgets, pictures: Pictures, residency: Residency
+) -> None:
     texture, resident, px = residency.selected_texture, residency.opened, state.screen.px
+    lit_index = None
+    if texture and state.look.panel and state.screen.panel.width:
+        lit_index = side_panel.draw(state, canvas, texture, entry.path, widgets.places)
     with canvas.clipped(state.stage):
         if isinstance(entry.item, Error):
             canvas.paragraph(state.stage.inset(px(24)), printable(entry.item.args[0]), Ink.BROKEN, 17)
@@ -26,11 +33,11 @@ def draw(state: State, entry: Entry, canvas: Canvas, pictures: Pictures, residen
             else:
                 for level, rect in state.placed_levels():
                     pictures.level(resident.gl, level, rect)
+                    if lit_index is not None:
+                        pictures.highlight(texture_indices(texture, level), lit_index, rect)
                 marks(state, canvas, texture)
-            notes(state, canvas, _notes_on(state, texture))
-    if texture and state.look.panel and state.screen.panel.width:
-        side_panel.draw(state, canvas, texture, entry.path)
-    _top_bar(state, canvas, entry)
+            notes(state, canvas, _notes_on(state, entry, texture))
+    toolbars.above_texture(state, entry, widgets)
 
 
 def marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
@@ -46,6 +53,7 @@ def marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
             canvas.text(
                 room, caption if canvas.width_of(caption, SMALL) <= room.width else str(number), Ink.FAINT, SMALL
             )
+        texel_grid.draw(state, canvas, texture, number, rect)
         width, height = rect.width / level.width, rect.height / level.height
         if hovered and hovered[0] == number and width >= px(6):
             texel = Rect(rect.x + hovered[1] * width, rect.y + hovered[2] * height, width, height)
@@ -63,8 +71,14 @@ def _tint_legend(state: State, canvas: Canvas, texture: TextureRecord) -> None:
         canvas.text(chip, str(number), Ink.WELL, SMALL, align=0.5)
 
 
-def _notes_on(state: State, texture: TextureRecord) -> list[str]:
+def _notes_on(state: State, entry: Entry, texture: TextureRecord) -> list[str]:
     notes = []
+    if isinstance(edit := state.edits.get(entry.key), Error):
+        notes.append(f"Its edit cannot be stored: {printable(edit.args[0])}")
+    elif edit and state.look.edits:
+        notes.append("Your edit, as it would be stored. E shows the original")
+    elif edit:
+        notes.append("The original. E shows your edit")
     if state.look.alpha == "auto" and applied_alpha(texture, "auto") == "opaque":
         notes.append("Shown opaque: its alpha is 0 everywhere. A changes the mode")
     if state.texture and state.texture.needs_palette and not state.palette_of(state.texture):
@@ -81,16 +95,3 @@ def notes(state: State, canvas: Canvas, lines: list[str]) -> None:
         chip = Rect(px(8), state.stage.y + px(4 + 26 * number), width, px(22))
         canvas.fill(chip, Ink.WARNING, 4)
         canvas.text(chip, note, Ink.WELL, SMALL, align=0.5)
-
-
-def _top_bar(state: State, canvas: Canvas, entry: Entry) -> None:
-    bar, px, texture = state.screen.top_bar, state.screen.px, state.texture
-    canvas.fill(bar, Ink.BAR)
-    parts = [f"{state.selected + 1:,} of {len(state.catalogue.shown):,}"]
-    if texture and state.look.mode != "plane" and bar.width >= px(560):
-        level = texture.layout.levels[state.level]
-        zoom = state.camera.zoom * (texture.width / level.width if state.look.mode == "level" else 1)
-        parts[:0] = f"Level {state.level}: {level.width}x{level.height}", f"{zoom:.0%}"
-    inside = bar.adjusted(x=px(14), width=bar.width - px(28))
-    used = canvas.text(inside, "   ·   ".join(parts), Ink.FAINT, align=1)
-    canvas.text(inside.adjusted(width=inside.width - used - px(16)), entry.title, size=18)

@@ -2,24 +2,22 @@
 
 import os
 from collections.abc import Callable, Sequence
-from itertools import count
 from typing import NamedTuple
 
 import moderngl
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
-from gpudec._core import files
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._core.texture import TextureRecord
-from gpudec._export import png
-from gpudec._export.names import safe_step, wanted_name
+from gpudec._edit.picture import PICTURE_SUFFIXES, read_picture
 from gpudec._families.decode import decode_level
 from gpudec._scan.members import open_member
 from gpudec._scan.selection import Selection
-from gpudec._viewer import chrome, explorer_view, grid_view, keys, texture_view
+from gpudec._viewer import chrome, explorer_view, exporting, grid_view, keys, texture_view
+from gpudec._viewer.background import Job
 from gpudec._viewer.canvas import Canvas, Ink
+from gpudec._viewer.edit_watcher import EditWatcher
 from gpudec._viewer.events import Events
 from gpudec._viewer.explorer import Explorer
 from gpudec._viewer.explorer_pictures import ExplorerPictures
@@ -27,8 +25,9 @@ from gpudec._viewer.geometry import Camera, Screen
 from gpudec._viewer.library import Library
 from gpudec._viewer.loader import Loader
 from gpudec._viewer.pictures import Pictures
+from gpudec._viewer.ranking import Ranking
 from gpudec._viewer.residency import Residency
-from gpudec._viewer.state import Look, State
+from gpudec._viewer.state import Look, Request, State
 from gpudec._viewer.widgets import Widgets
 
 
@@ -37,7 +36,8 @@ class Options(NamedTuple):
     size: tuple[int, int] = (1280, 800)
     alpha: Alpha = "auto"
     backend: BackendName = "auto"
-    folder: str = "."  # where Ctrl+S exports to
+    folder: str | None = None  # to export to
+    scale: float = 1.0  # of a screenshot; a window has its display's
 
 
 class Viewer:
@@ -50,96 +50,133 @@ class Viewer:
         wake: Callable[[], object],
         clipboard: Callable[[], str] = str,
     ) -> None:
-        self.state = State(Screen(*options.size), Look(options.alpha))
-        self._folder = options.folder
+        self.state = state = State(Screen(*options.size, options.scale), Look(options.alpha))
+        state.export_folder = options.folder or state.export_folder
+        self._png_folder = options.folder or "."
+        self._wake = wake
         self._backend = Backend(options.backend, context=context)
-        self.library = Library(self.state, options.selection, options.backend, wake)
+        # Another process has no window, so it may find no context where the viewer did.
+        self._helpers_backend: BackendName = "cpu" if options.backend == "cpu" else "auto"
+        self.library = Library(state, options.selection, self._helpers_backend, wake)
+        self._ranking = Ranking(state, self.library, options.selection.palettes, self._helpers_backend, wake)
+        self._edits = EditWatcher(state, wake)
+        self._edits.follow([*options.selection.paths, state.export_folder])
+        self._export: Job[str] | None = None
         self._loader = Loader(wake)
         self._canvas = Canvas(context)
-        self._pictures = Pictures(context, self.state)
-        self.residency = Residency(self.state, self._backend, self._loader, self._pictures)
+        self._pictures = Pictures(context, state)
+        self.residency = Residency(state, self._backend, self._loader, self._pictures)
         self.explorer_pictures = ExplorerPictures(context, self._backend, self._pictures)
-        self.widgets = Widgets(self.state, self._canvas)
-        self.events = Events(self.state, clipboard)
+        self.widgets = Widgets(state, self._canvas)
+        self.events = Events(state, clipboard)
 
     @property
     def is_loaded(self) -> bool:
-        return not self.state.scanning and not self.residency.waiting
+        is_busy = self.state.scanning or self.residency.waiting or self._ranking.is_busy or self._edits.is_busy
+        return not (is_busy or self._export or self.state.requests)
 
     def update(self) -> bool:
         """Take in the background's work. Whether there is something new to draw."""
-        changed = self.events.deliver()
+        state = self.state
+        changed = bool(self.widgets.pressed)
         while self.widgets.pressed:
-            keys.press(self.state, self.widgets.pressed.pop(0))
-            changed = True
+            keys.press(state, self.widgets.pressed.pop(0))
+        changed |= self.events.deliver()
         changed |= self.library.update()
-        self.state.settle()
-        changed |= self._start_explorer()
+        changed |= self._ranking.update()
+        state.settle()
+        changed |= self._edits.update()
+        if state.view == "Texture" and state.entry and isinstance(state.entry.item, UnknownFormatError):
+            state.requests.append("explore")
         changed |= self.residency.update()
-        changed |= self.explorer_pictures.update(self.state.explorer, self.state.look.alpha)
-        if self.state.wants_export and (self._shown_texture or not self.state.texture):
-            self.state.wants_export, self.state.notice, changed = False, self._export(), True
+        while state.requests and self._serve(state.requests[0]):
+            del state.requests[0]
+            changed = True
+        changed |= self._follow_export()
+        changed |= self.explorer_pictures.update(state.explorer, state.look.alpha)
         return changed
 
     def draw(self, target: moderngl.Framebuffer) -> None:
-        state, canvas = self.state, self._canvas
+        state, canvas, widgets = self.state, self._canvas, self.widgets
         target.use()
         target.viewport = target.scissor = 0, 0, state.screen.width, state.screen.height
         red, green, blue, alpha = (part / 255 for part in Ink.STAGE.to_bytes(4, "little"))
         target.clear(red, green, blue, alpha)
         self._pictures.begin()
-        with canvas.frame(state.screen), self.widgets.styled():
+        with canvas.frame(state.screen), widgets.styled():
             if state.explorer:
-                explorer_view.draw(state, state.explorer, canvas, self.widgets, self._pictures, self.explorer_pictures)
+                explorer_view.draw(state, state.explorer, canvas, widgets, self._pictures, self.explorer_pictures)
             elif state.opened and state.entry:
-                texture_view.draw(state, state.entry, canvas, self._pictures, self.residency)
+                texture_view.draw(state, state.entry, canvas, widgets, self._pictures, self.residency)
             else:
-                grid_view.draw(state, canvas, self._pictures, self.residency)
+                grid_view.draw(state, canvas, widgets, self._pictures, self.residency)
             chrome.status_bar(state, canvas)
             if state.help:
                 chrome.key_list(state, canvas)
 
     def close(self) -> None:
         """GL objects go with the context."""
-        self._loader.stop()
-        self.library.stop()
+        for worker in (self._loader, self._edits, self._ranking, self.library):
+            worker.stop()
+        if self._export:
+            self._export.wait()
         self._canvas.release()
         self._backend.release()
 
     def drop(self, paths: Sequence[str]) -> None:
-        if self.state.explorer and len(paths) == 1 and os.path.isfile(paths[0]):
+        is_one_file = len(paths) == 1 and os.path.isfile(paths[0])
+        if is_one_file and self.state.explorer:
             self.state.explorer.change_clut(file=paths[0], offset=0)
-        else:
+        elif is_one_file and paths[0].lower().endswith(PICTURE_SUFFIXES):
+            try:
+                self._ranking.find(read_picture(paths[0]).rgba, os.path.basename(paths[0]))
+            except Error as error:
+                self.state.notice = str(error)
+        elif paths:
+            self._edits.follow(paths)
             self.library.drop(paths)
 
-    @property
-    def _shown_texture(self) -> TextureRecord | None:
-        return self.state.explorer.texture if self.state.explorer else self.residency.selected_texture
-
-    def _start_explorer(self) -> bool:
-        """When it is asked for, or a file that holds nothing known is opened."""
+    def _serve(self, request: Request) -> bool:
+        """False if it must wait, for the selected texture's bytes or for another export."""
         state, entry = self.state, self.state.entry
-        is_due = state.wants_explorer or (state.opened and entry and isinstance(entry.item, UnknownFormatError))
-        state.wants_explorer = False
-        if not is_due or state.explorer or entry is None:
+        texture = state.explorer.texture if state.explorer else self.residency.selected_texture
+        if request == "export":
+            if self._export:
+                return False
+            self._export = exporting.start_export(state, self.library.scanned, self._helpers_backend, self._wake)
+            state.notice = "Exporting…" if self._export else "No texture to export"
+        elif request == "explore":
+            self._start_explorer()
+        elif entry is None or state.texture is None:
+            state.notice = "No texture to export" if request == "save" else "No texture is selected"
+        elif texture is None:
             return False
-        try:
-            state.explorer = Explorer(open_member(entry.source, entry.member))
-            state.opened, state.typing, state.look.mode, state.camera = True, False, "level", Camera()
-        except Error as error:
-            state.opened, state.notice = False, str(error)
+        elif request == "save":
+            state.notice = exporting.save_png(texture, entry.path, self._png_folder, state.look.alpha)
+        else:
+            self._ranking.find(decode_level(texture, 0, "auto"), entry.title)
         state.settle()
         return True
 
-    def _export(self) -> str:
-        texture, entry = self._shown_texture, self.state.entry
-        if texture is None or entry is None:
-            return "No texture to export"
-        stem = os.path.join(os.path.abspath(self._folder), safe_step(wanted_name(texture.origin, entry.path).stem))
-        names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
-        path = next(name for name in names if not os.path.lexists(name))
+    def _follow_export(self) -> bool:
+        if self._export is None:
+            return False
+        for line in self._export.take():
+            self.state.notice = line
+        if not self._export.finished:
+            return False
+        if self._export.has_died:
+            self.state.notice = "The export ended early: its process died"
+        self._export = None
+        self._edits.follow([self.state.export_folder])
+        return True
+
+    def _start_explorer(self) -> None:
+        state, entry = self.state, self.state.entry
+        if state.explorer or entry is None:
+            return
         try:
-            files.write(path, [png.encode_rgba(decode_level(texture, 0, self.state.look.alpha))])
+            state.explorer = Explorer(open_member(entry.source, entry.member))
+            state.opened, state.look.mode, state.camera = True, "level", Camera()
         except Error as error:
-            return str(error)
-        return f"Exported {path}"
+            state.opened, state.notice = False, str(error)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from slimgui import imgui
 
-from gpudec._core.alpha import ALPHA_MODES
 from gpudec._viewer import keys
 from gpudec._viewer.canvas import SMALL, TEXT, Canvas, Ink
 from gpudec._viewer.geometry import Rect
@@ -19,8 +18,8 @@ _Col, _Var, _Window = imgui.Col, imgui.StyleVar, imgui.WindowFlags
 _FIXED = _Window.NO_TITLE_BAR | _Window.NO_RESIZE | _Window.NO_MOVE | _Window.NO_SAVED_SETTINGS | _Window.NO_NAV
 _CONTROL, _HOVERED, _CHOSEN = 0xFF3C3430, 0xFF544841, 0xFF7A5528
 _COLOURS = {
-    Ink.BAR: (_Col.WINDOW_BG, _Col.SCROLLBAR_BG),
-    Ink.WELL: (_Col.FRAME_BG, _Col.POPUP_BG),
+    Ink.BAR: (_Col.WINDOW_BG, _Col.SCROLLBAR_BG, _Col.POPUP_BG),
+    Ink.WELL: (_Col.FRAME_BG,),
     Ink.LINE: (_Col.BORDER, _Col.SEPARATOR, _Col.SCROLLBAR_GRAB),
     Ink.TEXT: (_Col.TEXT,),
     Ink.FAINT: (_Col.TEXT_DISABLED,),
@@ -29,7 +28,6 @@ _COLOURS = {
     _HOVERED: (_Col.BUTTON_HOVERED, _Col.HEADER_HOVERED),
     _CHOSEN: (_Col.BUTTON_ACTIVE, _Col.HEADER, _Col.HEADER_ACTIVE, _Col.TEXT_SELECTED_BG),
 }
-_CHANNELS = ("All channels", "Red", "Green", "Blue", "Alpha")
 
 
 def plain(text: str) -> str:
@@ -40,6 +38,7 @@ def plain(text: str) -> str:
 class Widgets:
     def __init__(self, state: State, canvas: Canvas) -> None:
         self.places: dict[str, Rect] = {}  # of the last frame's controls, by name
+        self.offered: set[str] = set()  # the keys that have had a control
         self.pressed: list[str] = []  # keys to press once the frame is over, so that all of it shows one state
         self._state = state
         self._canvas = canvas
@@ -62,7 +61,6 @@ class Widgets:
             _Var.FRAME_ROUNDING: 4,
             _Var.POPUP_ROUNDING: 4,
             _Var.WINDOW_BORDER_SIZE: 0,
-            _Var.INDENT_SPACING: 14,
             _Var.SCROLLBAR_SIZE: 12,
         }
         for role, ink in colours:
@@ -106,14 +104,19 @@ class Widgets:
             self.pressed.append(key)
         imgui.end_disabled()
         imgui.pop_style_color()
-        self.note(title, keys.describe(self._state, key))
+        self.note(title.rpartition("###")[2], key=key)
         if not is_last:
             imgui.same_line()
 
     def menu_action(self, title: str, key: str, *, is_on: bool = False, is_enabled: bool = True) -> None:
-        if imgui.menu_item(title, keys.key_label(key), is_on, is_enabled)[0]:
+        if self.menu_choice(title, key, is_on=is_on, is_enabled=is_enabled):
             self.pressed.append(key)
+
+    def menu_choice(self, title: str, key: str, *, is_on: bool, is_enabled: bool = True) -> bool:
+        is_chosen, _ = imgui.menu_item(title, keys.key_label(key), is_on, is_enabled)
         self.note(title)
+        self.offered.add(key)
+        return is_chosen
 
     def opens_menu(self, title: str, tip: str) -> bool:
         """A button, and below it a menu. If that is open, the caller fills it and ends it."""
@@ -124,27 +127,26 @@ class Widgets:
         imgui.set_next_window_pos((min(place.x, self._state.screen.width - self.px(270)), place.bottom + self.px(4)))
         return imgui.begin_popup(title)
 
-    def look_menu(self) -> None:
-        look = self._state.look
-        if not self.opens_menu("View", "Channels, background and alpha"):
-            return
-        for number, title in enumerate(_CHANNELS):
-            self.menu_action(title, str(number), is_on=look.channel == number)
-        imgui.separator()
-        for number, name in enumerate(keys.BACKGROUNDS):
-            if imgui.menu_item(f"On {name}", "B", look.background == number)[0]:
-                look.background = number
-        imgui.separator()
-        for mode in ALPHA_MODES:
-            if imgui.menu_item(f"Alpha: {mode}", "A", look.alpha == mode)[0]:
-                look.alpha = mode
-        imgui.separator()
-        if self._state.opened:
-            self.menu_action("Linear filtering", "l", is_on=look.linear)
-            self.menu_action("Repeat as tiles", "r", is_on=look.tiling)
-        self.menu_action("Keys", "f1")
-        self.menu_action("Quit", "ctrl+q")
-        imgui.end_popup()
+    def opens_submenu(self, title: str) -> bool:
+        is_open = imgui.begin_menu(title)
+        if not is_open:
+            self.note(title)
+        return is_open
+
+    def stepper(self, name: str, text: str, pair: tuple[str, str], place: int = 1, count: int = 3) -> None:
+        """Arrows for two keys, each enabled unless `place` is at that end."""
+        if text:
+            imgui.align_text_to_frame_padding()
+            imgui.text(text)
+            imgui.same_line()
+        arrows = ("previous", imgui.Dir.LEFT, place > 0), ("next", imgui.Dir.RIGHT, place < count - 1)
+        for key, (word, direction, is_enabled) in zip(pair, arrows, strict=True):
+            imgui.begin_disabled(not is_enabled)
+            if imgui.arrow_button(f"{word} {name}", direction):
+                self.pressed.append(key)
+            imgui.end_disabled()
+            self.note(f"{word} {name}", key=key)
+            imgui.same_line(spacing=self.px(2 if word == "previous" else 10))
 
     def choice(self, name: str, present: str, choices: Sequence[str], key: str, width: float = -1) -> str | None:
         """The one that was picked in this frame."""
@@ -156,14 +158,14 @@ class Widgets:
                     picked = choice
                 self.note(f"{name}: {choice}")
             imgui.end_combo()
-        self.note(name, keys.describe(self._state, key))
+        self.note(name, key=key)
         return picked
 
-    def field(self, name: str, text: str, *, width: float, hint: str = "") -> str | None:
+    def field(self, name: str, text: str, *, width: float, hint: str = "", key: str = "") -> str | None:
         """The new text, if it was changed in this frame."""
         imgui.set_next_item_width(width)
         has_changed, text = imgui.input_text_with_hint(f"##{name}", hint, text)
-        self.note(name)
+        self.note(name, key=key)
         imgui.same_line()
         return text if has_changed else None
 
@@ -189,18 +191,21 @@ class Widgets:
         imgui.text_disabled(text)
         imgui.same_line(self.px(width + 10))
 
-    def caption(self, text: str) -> None:
-        """At the right end of a bar, in the room that its controls leave."""
+    def caption(self, *texts: str) -> None:
+        """The first that fits at the right end of a bar, in the room that its controls leave."""
         room = imgui.get_content_region_avail()[0] - self.px(6)
+        text = next((text for text in texts if self._canvas.width_of(text) <= room), texts[-1])
         text, width = self._canvas.fitted(text, room)
         imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(room - width, 0))
         imgui.align_text_to_frame_padding()
         imgui.text_disabled(text)
 
-    def note(self, name: str, tip: str = "") -> Rect:
-        """Of the control that was just made."""
+    def note(self, name: str, tip: str = "", *, key: str = "") -> Rect:
+        """Of the control that was just made. A key gives it its tooltip."""
         (x, y), (right, bottom) = imgui.get_item_rect_min(), imgui.get_item_rect_max()
         self.places[name] = Rect(x, y, right - x, bottom - y)
-        if tip and imgui.is_item_hovered(imgui.HoveredFlags.ALLOW_WHEN_DISABLED) and not imgui.is_item_active():
-            imgui.set_tooltip(tip)
+        self.offered.add(key)
+        is_pointed_at = imgui.is_item_hovered(imgui.HoveredFlags.ALLOW_WHEN_DISABLED) and not imgui.is_item_active()
+        if is_pointed_at and (tip or key):
+            imgui.set_tooltip(tip or keys.describe(self._state, key))
         return self.places[name]

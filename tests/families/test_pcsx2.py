@@ -9,7 +9,7 @@ from xxhash import xxh3_64_intdigest
 import gpudec
 from gpudec._families.ps2.pcsx2 import Pcsx2
 from gpudec._scan.selection import Selection
-from gpudec._viewer.catalogue import Catalogue
+from gpudec._viewer.catalogue import Arrangement, Catalogue
 from gpudec._viewer.entry import make_entry
 
 PALETTE = bytes((13 * n + 5) & 255 for n in range(1024))
@@ -93,5 +93,5 @@ def test_a_dump_is_traced_to_its_place(cli, tmp_path):
     old_dump = "C:\\my dumps\\" + names[0].replace("-00001", "-00005").upper()
     for name, expected in ((names[-1], 2), (names[1][:-4], 2), (old_dump, 2), (kit, 1), ("0" * 16 + names[0][16:], 0)):
         assert len(cli("info", source, "--only", name).out.splitlines()) == expected
-        catalogue.filter(name)
+        catalogue.arrange(Arrangement(filter=name))
         assert len(catalogue.shown) == expected

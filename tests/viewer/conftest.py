@@ -11,8 +11,8 @@ from gpudec._viewer.viewer import Options
 def view(needs_gl, tmp_path):
     opened = []
 
-    def open_view(files, path=""):
-        selection = Selection([str(write_tree(tmp_path / "in", files) / path)])
+    def open_view(files, path="", **options):
+        selection = Selection([] if files is None else [str(write_tree(tmp_path / "in", files) / path)], **options)
         opened.append(Headless(Options(selection, (800, 600), folder=str(tmp_path / "out"))))
         return View(opened[0])
 

@@ -82,7 +82,7 @@ def test_a_dropped_folder_is_added_and_selected(view, tmp_path):
     shown = view({"a.svr": CHAIN})
     shown.viewer.library.drop([str(write_tree(tmp_path / "他 の", {"b.svr": build.flat_chain(BLUE)}))])
     image = shown.picture()
-    assert share(image, RED) == share(image, BLUE) > 0 and shown.state.entry.title == "b"
+    assert min(share(image, RED), share(image, BLUE)) > 0.03 and shown.state.entry.title == "b"
 
 
 def test_export_never_overwrites(view, tmp_path):

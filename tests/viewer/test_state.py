@@ -1,7 +1,7 @@
 """Keys and mouse against the viewer's state. No GL here."""
 
 import pytest
-from builders import build, consoles
+from builders import build, consoles, pack
 from support import random_textures, write_tree
 
 import gpudec
@@ -43,10 +43,52 @@ def test_arrows_move_the_selection_and_keep_it_on_screen(state):
 
 @pytest.mark.parametrize(("text", "count"), [("顔", 1), ("PS2/", 60), ("yiq", 1), ("64x64 07", 1), ("none", 0)])
 def test_the_filter(state, text, count):
-    press(state, "ctrl+f", *text)
+    state.set_filter(text)
     assert len(state.catalogue.shown) == count
     press(state, "escape")
     assert len(state.catalogue.shown) == 61
+
+
+def titles(entries):
+    return [entry.title for entry in entries]
+
+
+def test_orders_and_duplicates(tmp_path):
+    large = build.svr(0x60, 9, 32, 32)
+    state = state_of(tmp_path, {"a/z.svr": build.svr(), "b/Y.svr": large, "c/x.3df": build.glide(), "d/w.svr": large})
+    orders = []
+    for _ in range(4):
+        press(state, "o")
+        orders.append("".join(titles(state.catalogue.shown)))
+    assert orders == ["wxYz", "Ywzx", "Ywzx", "zYxw"]
+    press(state, "d")
+    assert [state.catalogue.copies[entry.content] for entry in state.catalogue.shown] == [1, 2, 1]
+    state.arrange(folder="d/")
+    assert titles(state.catalogue.shown) == ["w"]
+
+
+def test_the_tree_counts_and_leaves_out_the_wrappers_of_one_texture(tmp_path):
+    stage = build.svm(("a", build.pvrt()), ("b", build.pvrt()))
+    disc = pack.iso(("P.AFS", pack.afs(("stage.svm", stage), ("one.bin", b"junk" * 9 + build.svr()))))
+    state = state_of(tmp_path, {"eu/game.iso": disc, "loose.svr": build.svr()})
+    rows = [(row.node.name, row.node.count) for row in state.catalogue.tree.rows]
+    assert rows == [("Everything", 4), ("eu", 3), ("game.iso", 3), ("P.AFS", 3), ("stage.svm", 2)]
+
+
+def test_selecting_several(state):
+    pointer = Pointer(state)
+    for time, (index, modifiers) in enumerate(
+        [(1, {}), (3, {"shift": True}), (2, {"ctrl": True}), (5, {"ctrl": True})]
+    ):
+        pointer.move(state.grid.thumbnail(index, 0).centre)
+        pointer.press(time, **modifiers)
+    assert titles(state.picked) == ["01", "03", "05"]
+    press(state, "ctrl+c")
+    assert state.copied.splitlines() == [entry.source for entry in state.picked]
+    press(state, "left", "shift+left")
+    assert titles(state.picked) == ["03", "04"]
+    press(state, "ctrl+a")
+    assert len(state.picked) == 61
 
 
 def test_opening_and_levels(state):
@@ -122,7 +164,7 @@ def test_no_key_fails_on_an_odd_screen_or_catalogue(tmp_path, screen, files):
 
 
 def snapshot(state):
-    return repr([value for name, value in vars(state).items() if name != "catalogue"])
+    return repr({**vars(state), "catalogue": state.catalogue.arrangement})
 
 
 @pytest.mark.parametrize(
@@ -140,7 +182,7 @@ def test_every_key_changes_something_in_every_view(tmp_path, where, key):
     state = state_of(tmp_path, {**files, "a.svp": build.svp(16), "b.svp": build.svp(16, seed=1)})
     # Away from every end and default, so that each key has something to do.
     state.set_filter("svr")
-    state.select(30)
+    state.choose(30)
     state.opened, state.level, state.look.channel = where == "Texture", 1, 1 if key == "0" else 0
     state.camera.zoom_at((0, 0), state.stage, 3)
     state.settle()

@@ -7,9 +7,11 @@ import time
 
 import numpy as np
 import pytest
-from builders import build
+from builders import build, pack
 from PIL import ImageGrab
-from support import GPUDEC, picture, run, unavailable, write_tree
+from support import GPUDEC, paint, picture, run, tree, unavailable, write_tree
+
+import gpudec
 
 RED, GREEN, BLUE, YELLOW, CYAN = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0), (0, 255, 255)
 FILES = {
@@ -56,11 +58,16 @@ class Window:
         return self.until(lambda: (box := self.box(colour)) and least <= box[2] <= most and box)
 
 
+@pytest.fixture
+def files():
+    return FILES
+
+
 @pytest.fixture(params=[None, "3.3"], ids=["compute", "gl33"])
-def window(request, display, tmp_path):
+def window(request, display, files, tmp_path):
     env = {**os.environ, "DISPLAY": display, "PYGLFW_LIBRARY_VARIANT": "x11", "XDG_SESSION_TYPE": "x11"}
     env |= {"MESA_GL_VERSION_OVERRIDE": request.param} if request.param else {}
-    command = [*GPUDEC, "view", write_tree(tmp_path / "in", FILES), "--size", "800x600", "-o", tmp_path]
+    command = [*GPUDEC, "view", write_tree(tmp_path / "in", files), "--size", "800x600", "-o", tmp_path]
     with subprocess.Popen(command, env=env, stderr=subprocess.PIPE, text=True) as process:
         try:
             window = Window(display, process)
@@ -91,6 +98,46 @@ def test_keys(window, tmp_path):
     window.shows(CYAN, least=64, most=64)
     window.do("key", "question")
     window.until(lambda: not window.box(CYAN))
+
+
+PACK = pack.afs(
+    ("chain.svr", build.svr(0x63, 9, 64, 64, 2, body=bytes(2048) + b"\x11" * 512)),
+    ("chain.svp", build.svp(16, body=bytes([*RED, 128, *GREEN, 128]) * 8)),
+    ("other.svp", build.flat_palette(BLUE)),
+    *[(f"{name}.svr", build.svr(seed=name)) for name in "xyz"],
+)
+
+
+@pytest.mark.parametrize("files", [{"a.svr": FILES["c.svr"], "pack.afs": PACK}])
+def test_a_whole_job_with_the_mouse_alone(window, view, files, cli, tmp_path):
+    twin = view(files)  # the same viewer without a window, which knows where the controls are
+
+    def click(where, times=1):
+        x, y = twin.viewer.widgets.places[where].centre if isinstance(where, str) else where
+        window.do("mousemove", int(x), int(y), "click", "--repeat", times, "--delay", 30, 1)
+        twin.click(where, times=times)
+
+    click("tree: pack.afs/")
+    window.until(lambda: not window.box(CYAN))
+    click(twin.state.grid.thumbnail(0, 0).centre, times=2)
+    window.shows(RED, least=300)
+    click("next level")
+    window.shows(GREEN, least=300)
+    click("next palette")
+    window.shows(BLUE, least=300)
+    click("Back")
+    window.shows(BLUE, most=128)
+    for index in (1, 3):
+        click(twin.state.grid.tick_box(index, 0).centre)
+    click("Export")
+    window.until(lambda: len(list(tmp_path.glob("pack.afs/*.png"))) == 3)
+    assert tree(tmp_path / "pack.afs") == ["chain.png", "x.png", "z.png"]
+    assert tuple(picture(tmp_path / "pack.afs/chain.png")[0, 0, :3]) == BLUE
+
+    edited = paint(tmp_path / "pack.afs/z.png")
+    result = window.until(lambda: (tried := cli("import", tmp_path, "-o", tmp_path / "new")).status == 0 and tried)
+    assert "1 edited texture" in result.out
+    assert np.array_equal(gpudec.decode(gpudec.load(tmp_path / "new/pack.afs", member="z.svr")), edited)
 
 
 def test_mouse_and_resizing(window):

@@ -1,0 +1,41 @@
+import json
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from gpudec._backend.backend import Backend
+from gpudec._cli import info, options
+from gpudec._cli.report import Report
+from gpudec._core.texture import TextureRecord
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("picture", metavar="PICTURE", help="a dump, an upscaled texture or a crop of a screenshot")
+    options.add_selection(parser)
+    parser.add_argument("--top", type=options.number(1, 100_000), default=10, metavar="N", help="default: 10")
+    parser.add_argument("--json", action="store_true", help="print JSON Lines")
+
+
+def run(arguments: Namespace, report: Report) -> None:
+    from gpudec._edit.picture import read_picture
+    from gpudec._find.nearest import find_nearest
+
+    picture = read_picture(arguments.picture).rgba
+    report.show_progress(arguments.paths)
+    with Backend(arguments.backend, arguments.device) as backend:
+        matches = find_nearest(
+            picture, _textures(arguments, report, backend), lambda each: each, backend, arguments.top
+        )
+    report.require_some(len(matches))
+    report.end_progress()
+    for distance, texture in matches:
+        if arguments.json:
+            print(json.dumps({**info.as_record(texture), "distance": distance}))
+        else:
+            print(f"{distance:.3f}  {info.as_line(texture)}")
+
+
+def _textures(arguments: Namespace, report: Report, backend: Backend) -> Iterator[TextureRecord]:
+    for item in options.selected_items(arguments, report, backend.expand):
+        if isinstance(item, TextureRecord):
+            report.reached(item.origin.source, item.origin.rough_position, 1)
+            yield item

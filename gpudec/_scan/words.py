@@ -1,0 +1,26 @@
+"""The filter that the viewer and --filter share."""
+
+from gpudec._core.text import label
+from gpudec._core.texture import Item, TextureRecord, source_and_member
+from gpudec._families.registry import emulator_search_terms
+
+
+def words_about(item: Item, path: str) -> str:
+    """Its path, name, format and size."""
+    words = label(path, source_and_member(item)[1])
+    if isinstance(item, TextureRecord):
+        words += f" {item.origin.name} {item.layout.format.name} {item.width}x{item.height}"
+    return words.casefold()
+
+
+class WordFilter:
+    """Every word must occur, or the text is the name of an emulator's dump."""
+
+    def __init__(self, text: str) -> None:
+        self.dump_terms = emulator_search_terms(text)
+        self._words = text.casefold().split()
+
+    def passes(self, words: str, emulator_names: str) -> bool:
+        if self.dump_terms:
+            return any(map(emulator_names.__contains__, self.dump_terms))
+        return all(map(words.__contains__, self._words))

@@ -1,0 +1,87 @@
+"""Writes what is selected: one loose PNG, or an export with a manifest that `import` can use."""
+
+import os
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import count
+
+from gpudec._backend.backend import Backend
+from gpudec._backend.names import BackendName
+from gpudec._core import files
+from gpudec._core.alpha import Alpha
+from gpudec._core.errors import Error
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import counted
+from gpudec._core.texture import TextureRecord
+from gpudec._export import png
+from gpudec._export.names import safe_step, wanted_name
+from gpudec._export.settings import Settings
+from gpudec._families.decode import decode_level
+from gpudec._scan.selection import Selection
+from gpudec._viewer.background import Job
+from gpudec._viewer.state import State
+
+
+def save_png(texture: TextureRecord, tree_path: str, folder: str, alpha: Alpha) -> str:
+    """Under a name that is free. Returns what to tell the user."""
+    stem = os.path.join(os.path.abspath(folder), safe_step(wanted_name(texture.origin, tree_path).stem))
+    names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
+    path = next(name for name in names if not os.path.lexists(name))
+    try:
+        files.write(path, [png.encode_rgba(decode_level(texture, 0, alpha))])
+    except Error as error:
+        return str(error)
+    return f"Exported {path}"
+
+
+def start_export(
+    state: State, scanned: Sequence[Selection], backend: BackendName, wake: Callable[[], object]
+) -> Job[str] | None:
+    """Each texture gets the palette and alpha mode on show. The job yields lines to tell the user."""
+    picked: defaultdict[str, dict[str, PaletteRecord | int]] = defaultdict(dict)
+    for entry in state.picked:
+        if isinstance(texture := entry.item, TextureRecord) and entry.size:
+            picked[entry.source][entry.member] = state.palette_of(texture) or state.embedded_number(texture)
+    selections = []
+    for selection in scanned:
+        prefixes = tuple(os.path.join(root.path, "") for root in selection.roots())
+        own = {source: picked.pop(source) for source in list(picked) if os.path.join(source, "").startswith(prefixes)}
+        if own:
+            selections.append(selection.of_picked(own))
+    settings = Settings(os.path.abspath(state.export_folder), alpha=state.look.alpha, refresh=True)
+    return Job(partial(_export, selections, settings, backend), wake) if selections else None
+
+
+class _Failures:
+    def __init__(self) -> None:
+        self.errors: list[Error] = []
+
+    def error(self, error: Error) -> None:
+        self.errors.append(error)
+
+    def warn(self, problem: str) -> None:
+        """The tiles' badges say the same."""
+
+    def reached(self, source: str, position: int, textures: int) -> None:
+        """The viewer shows only that an export is under way."""
+
+
+def _export(selections: Sequence[Selection], settings: Settings, backend_name: BackendName) -> Iterator[str]:
+    from gpudec._export.bulk import Export
+
+    failures, written, kept = _Failures(), 0, 0
+    with Backend(backend_name) as backend:
+        for selection in selections:
+            export = Export(selection, settings, backend, failures, jobs=1)
+            try:
+                export.run()
+            except Error as error:
+                failures.error(error)
+            written, kept = written + export.totals.written, kept + export.totals.kept
+    line = f"Exported {counted(written, 'picture')} to {settings.folder}"
+    if kept:
+        line += f"; {kept:,} there already kept"
+    if failures.errors:
+        line += f"; {len(failures.errors):,} failed: {failures.errors[0]}"
+    yield line

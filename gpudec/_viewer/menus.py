@@ -1,0 +1,87 @@
+"""The menus: File, View, and the one on a tile."""
+
+from slimgui import imgui
+
+from gpudec._core.alpha import ALPHA_MODES
+from gpudec._viewer.keys import BACKGROUNDS
+from gpudec._viewer.state import State
+from gpudec._viewer.widgets import Widgets
+
+_CHANNELS = ("All channels", "Red", "Green", "Blue", "Alpha")
+
+
+def file_menu(state: State, widgets: Widgets) -> None:
+    if not widgets.opens_menu("File", "Export, copy and search"):
+        return
+    _texture_actions(state, widgets)
+    imgui.separator()
+    widgets.label("Export to", 66)
+    if (folder := widgets.field("export folder", state.export_folder, width=widgets.px(170))) is not None:
+        state.export_folder = folder
+    imgui.new_line()
+    imgui.separator()
+    widgets.menu_action("Keys", "f1")
+    widgets.menu_action("Quit", "ctrl+q")
+    imgui.end_popup()
+
+
+def tile_menu(state: State, widgets: Widgets) -> None:
+    if state.wants_menu:
+        state.wants_menu = False
+        imgui.open_popup("tile")
+    if imgui.begin_popup("tile"):
+        _texture_actions(state, widgets)
+        imgui.end_popup()
+
+
+def _texture_actions(state: State, widgets: Widgets) -> None:
+    is_texture, count = state.texture is not None, len(state.marked)
+    if not state.opened:
+        widgets.menu_action("Open", "enter", is_enabled=state.entry is not None)
+    widgets.menu_action("Find similar", "s", is_enabled=is_texture)
+    widgets.menu_action(f"Export {count:,} for editing" if count > 1 else "Export for editing", "ctrl+e")
+    if count <= 1:
+        widgets.menu_action("Save as PNG", "ctrl+s", is_enabled=is_texture)
+    widgets.menu_action("Copy paths" if count > 1 else "Copy path", "ctrl+c")
+    widgets.menu_action("Explore as raw data", "x")
+    if not state.opened:
+        widgets.menu_action("Select all", "ctrl+a")
+        widgets.menu_action("Clear the filter and selection", "escape")
+
+
+def view_menu(state: State, widgets: Widgets) -> None:
+    look = state.look
+    if not widgets.opens_menu("View", "How textures are shown"):
+        return
+    if state.view == "Grid":
+        widgets.menu_action("Larger thumbnails", "+")
+        widgets.menu_action("Smaller thumbnails", "-")
+        widgets.menu_action("Tree", "i", is_on=look.tree)
+    else:
+        widgets.menu_action("Zoom in", "+")
+        widgets.menu_action("Zoom out", "-")
+        widgets.menu_action("Linear filtering", "l", is_on=look.linear)
+        widgets.menu_action("Repeat as tiles", "r", is_on=look.tiling)
+    if state.view == "Texture":
+        widgets.menu_action("The whole mip chain", "m", is_on=look.mode == "chain")
+        widgets.menu_action("A receding plane", "p", is_on=look.mode == "plane")
+        widgets.menu_action("Tint the plane by level", "v", is_on=look.tint)
+        widgets.menu_action("Side panel", "i", is_on=look.panel)
+    if not state.explorer:
+        widgets.menu_action("Edits in place of originals", "e", is_on=look.edits)
+    imgui.separator()
+    if widgets.opens_submenu("Channels"):
+        for number, title in enumerate(_CHANNELS):
+            widgets.menu_action(title, str(number), is_on=look.channel == number)
+        imgui.end_menu()
+    if widgets.opens_submenu("Background"):
+        for number, name in enumerate(BACKGROUNDS):
+            if widgets.menu_choice(name.title(), "b", is_on=look.background == number):
+                look.background = number
+        imgui.end_menu()
+    if widgets.opens_submenu("Alpha mode"):
+        for mode in ALPHA_MODES:
+            if widgets.menu_choice(mode.title(), "a", is_on=look.alpha == mode):
+                look.alpha = mode
+        imgui.end_menu()
+    imgui.end_popup()
