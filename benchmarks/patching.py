@@ -1,10 +1,13 @@
 """Putting a picture back."""
 
 import io
+import multiprocessing
 import os
+import shutil
 import struct
 from contextlib import redirect_stdout
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -12,13 +15,14 @@ from PIL import Image
 import gpudec
 from benchmarks import baseline
 from benchmarks.containers import write_disc
-from benchmarks.harness import Bench, best_of, python, row
+from benchmarks.harness import Bench, best_of, python, row, seconds
 from gpudec._cli.main import main
 
 
 def run(bench: Bench) -> None:
     _one_texture(bench)
     _large_image(bench)
+    _texture_pack(bench)
 
 
 def _one_texture(bench: Bench) -> None:
@@ -64,11 +68,43 @@ def _large_image(bench: Bench) -> None:
 
     def timed(command: tuple[object, ...]) -> float:
         os.sync()
-        seconds = python(*command).seconds
+        measured = python(*command)
         out.unlink()
-        return seconds
+        return measured.seconds
 
     copy, patch = map(min, zip(*((timed(copying), timed(patching)) for _ in range(bench.rounds(3))), strict=True))
     note = f"{patch:.1f} s; copy {copy:.1f}"
     row(f"patching a {disc.stat().st_size / 1e9:.1f} GB image, against copying it", patch / copy, "x", note, most=1.5)
+
+    exported, patches = bench.scratch / "exported", bench.scratch / "patches"
+    python("-m", "gpudec", "export", disc, "--only", texture.member, "-o", exported)
+    shutil.copyfile(picture, next(exported.rglob("*.png")))
+    importing = "-m", "gpudec", "import", exported, "--patch", "--overwrite", "-o", patches
+    patch = min(python(*importing).seconds for _ in range(bench.rounds(3)))
+    row("its xdelta patch, against copying it", patch / copy, "x", f"{patch:.1f} s", most=2)
     disc.unlink()
+
+
+def _texture_pack(bench: Bench) -> None:
+    count, exported, out = bench.count(5000), bench.scratch / "pictures", bench.scratch / "pack"
+    python("-m", "gpudec", "export", bench.packed(count), "-o", exported)
+    paths = list(exported.rglob("*.png"))
+    with multiprocessing.get_context("spawn").Pool(os.cpu_count()) as pool:
+        pool.map(_enlarge, paths)
+        out.mkdir()
+        theirs = seconds(lambda: pool.starmap(_copy, [(path, out / f"{n}.png") for n, path in enumerate(paths)]))
+    shutil.rmtree(out)
+    ours = python("-m", "gpudec", "pack", exported, "--for=pcsx2", "-o", out).seconds
+    note = f"{ours:.1f} s; Pillow {theirs:.1f}"
+    row(f"packing {count:,} enlarged pictures, against Pillow", ours / theirs, "x", note, most=1.2)
+    shutil.rmtree(out)
+
+
+def _enlarge(path: Path) -> None:
+    with Image.open(path) as image:
+        image.resize((image.width * 2, image.height * 2)).save(path, compress_level=1)
+
+
+def _copy(path: Path, target: Path) -> None:
+    with Image.open(path) as image:
+        image.save(target)

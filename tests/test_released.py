@@ -58,7 +58,8 @@ def test_json(cli, monkeypatch):
     monkeypatch.chdir(RELEASED)
     lines = cli("info", "game", "--json").out.splitlines()
     for line, old in zip(lines, SURFACE["info"], strict=True):
-        assert_holds(json.loads(line), old)
+        gained = ("pcsx2", "pcsx2_problem") if "16-" in str(old.get("pcsx2_problem")) else ()  # a name, under TEXA
+        assert_holds(json.loads(line), {key: value for key, value in old.items() if key not in gained})
     doctor = json.loads(cli("doctor", "--json").out)
     assert set(SURFACE["doctor"]) <= {*doctor, *doctor["limits"], *doctor["devices"][0]}
 
@@ -66,7 +67,7 @@ def test_json(cli, monkeypatch):
 @pytest.mark.parametrize(("flags", "names"), SURFACE["outputs"].items())
 def test_output_names(cli, tmp_path, flags, names):
     cli("export", RELEASED / "game", "-o", tmp_path, *flags.split())
-    assert tree(tmp_path) == names
+    assert set(tree(tmp_path)) > set(names) if "pcsx2" in flags else tree(tmp_path) == names  # it knows more names
 
 
 @pytest.fixture(params=["in place", "moved"])

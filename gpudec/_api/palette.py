@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from gpudec._core.arrays import Rgba
 from gpudec._core.palette import PaletteRecord, grey_palette
 from gpudec._core.text import label
 from gpudec._scan.members import open_bytes
 from gpudec._scan.raw import RawClut, read_raw_palette
 from gpudec._scan.sources import Source
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
 
 
 class Palette:
@@ -22,6 +27,13 @@ class Palette:
     def from_raw(cls, data: Source, entries: int, format: str, *, offset: int = 0, order: str = "linear") -> Palette:
         """Entries that have no header. `order` is "linear", "csm1" or "csm1-ct32"."""
         return cls(read_raw_palette(open_bytes(data), entries, RawClut(None, offset, format, order)))
+
+    @classmethod
+    def from_colors(cls, rgba: ArrayLike) -> Palette:
+        """Up to 256 colours, as an `(n, 4)` array in index order."""
+        from gpudec._edit.palettes import palette_of_colours
+
+        return cls(palette_of_colours(rgba))
 
     @classmethod
     def grey(cls, entries: int) -> Palette:
@@ -51,6 +63,18 @@ class Palette:
         from gpudec._families.decode import palette_rgba
 
         return palette_rgba(self._record)
+
+    def with_colors(self, rgba: ArrayLike) -> Palette:
+        """The same layout, with the nearest that it holds to these colours, which are given as `colors` is."""
+        from gpudec._edit.palettes import with_colours
+
+        return Palette(with_colours(self._record, rgba))
+
+    def to_bytes(self) -> bytes:
+        """Its SVP, PVP or GVP file, which is made if it has none. For a raw one, just its entries."""
+        from gpudec._edit.palettes import palette_bytes
+
+        return palette_bytes(self._record)
 
     def __len__(self) -> int:
         return self._record.clut.entry_count

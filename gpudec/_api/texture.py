@@ -9,6 +9,7 @@ from gpudec._api.arguments import check_alpha
 from gpudec._api.palette import Palette
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.origin import Origin
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import with_swizzle
@@ -43,6 +44,15 @@ class Texture:
         """Texels that have no header. `format` is a GS mode, or any texture's `format`."""
         texture = cls(read_raw_texture(open_bytes(data), RawLayout(width, height, format, offset, swizzle)))
         return texture.with_palette(palette) if palette is not None else texture
+
+    @classmethod
+    def from_image(cls, rgba: ArrayLike, container: str, format: str | None, *, mips: bool = False) -> Texture:
+        """A new texture. With None for its format, it takes the smallest that is exact, or else the best."""
+        from gpudec._edit.create import Creator, texture_type
+        from gpudec._edit.picture import any_picture
+
+        creator = Creator(texture_type(container), format, mips=mips)
+        return cls(creator.create(any_picture(rgba), Origin("")).texture.with_origin(Origin("<image>")))
 
     @property
     def name(self) -> str:
@@ -141,8 +151,15 @@ class Texture:
         return Texture(encode_picture(self._record, picture, alpha, keep_palette=keep_palette))
 
     def to_bytes(self) -> bytes:
-        """Its own bytes, with GBIX and headers, and without any that trail it in its file."""
-        return self._record.data
+        """Its own bytes, with GBIX and headers, and without any that trail it in its file.
+
+        If `with_palette` replaced an embedded palette, they have the new one.
+        """
+        if self._record.given_palette is None:
+            return self._record.data
+        from gpudec._edit.palettes import texture_bytes
+
+        return texture_bytes(self._record)
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""

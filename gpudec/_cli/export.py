@@ -13,12 +13,10 @@ from gpudec._families.registry import emulators
 if TYPE_CHECKING:
     from gpudec._export.messages import Totals
 
-_MOST_JOBS = 256
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write to")
-    parser.add_argument("--format", choices=(*PICTURE_FORMATS, *emulators()), default="png", help="default: png")
+    parser.add_argument("--format", choices=(*PICTURE_FORMATS, "pcsx2", "stored"), default="png", help="default: png")
     parser.add_argument("--stored-mips", action="store_true", help="do not extend a DDS or KTX2 chain down to 1x1")
     parser.add_argument("--mips", action="store_true", help="also write the lower levels, as NAME.mip1.png and on")
     parser.add_argument("--indexed", action="store_true", help="keep indices and palette where there are any")
@@ -26,13 +24,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--refresh", action="store_true", help="rewrite pictures that are out of date, unless edited")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist, edits included")
     parser.add_argument("--compression", choices=("fast", "small"), default="fast", help="of PNG (default: fast)")
-    parser.add_argument(
-        "-j", "--jobs", type=options.number(1, _MOST_JOBS), metavar="N", help="workers (default: one a core)"
-    )
+    options.add_jobs(parser)
     options.add_selection(parser)
 
 
 def run(arguments: Namespace, report: Report) -> None:
+    if arguments.format == "stored":
+        _export_stored(arguments, report)
+        return
     started = time.perf_counter()
     from gpudec._export.bulk import Export
 
@@ -40,7 +39,7 @@ def run(arguments: Namespace, report: Report) -> None:
     settings = Settings(
         folder=arguments.output,
         format=arguments.format,
-        alpha=emulator.alpha if emulator else arguments.alpha,
+        alpha="raw" if emulator else arguments.alpha,
         mips=arguments.mips,
         indexed=arguments.indexed,
         stored_mips=arguments.stored_mips,
@@ -64,6 +63,23 @@ def run(arguments: Namespace, report: Report) -> None:
     report.require_some(textures)
     counts, devices = _describe_counts(totals, report.failures), _describe_devices(totals, backend)
     report.summary(f"{counted(textures, 'texture')}: {counts} in {time.perf_counter() - started:.2f} s on {devices}")
+
+
+def _export_stored(arguments: Namespace, report: Report) -> None:
+    from gpudec._export.plain_files import PlainFiles
+    from gpudec._export.stored import StoredExport
+
+    output = PlainFiles(arguments.output, arguments.overwrite)
+    with Backend(arguments.backend, arguments.device) as backend:
+        selection = options.read_selection(arguments, report, backend.expand)
+        report.show_progress(selection.paths)
+        export = StoredExport(selection, output, report, unique=arguments.unique)
+        export.run(backend.expand)
+    report.require_some(export.textures + export.palettes, "texture or palette")
+    counts = report.counts_of_files(output) + ([counted(export.duplicates, "duplicate")] if export.duplicates else [])
+    report.summary(
+        f"{counted(export.textures, 'texture')} and {counted(export.palettes, 'palette')}: {', '.join(counts)}"
+    )
 
 
 def _warn_about_kept_pictures(totals: "Totals", report: Report) -> None:

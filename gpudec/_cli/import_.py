@@ -1,4 +1,3 @@
-import os
 from argparse import ArgumentParser, Namespace
 
 from gpudec._backend.backend import Backend
@@ -11,20 +10,27 @@ from gpudec._core.text import counted, label, printable
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("folder", metavar="EXPORT_DIR", help="with the export's manifest.jsonl")
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT_DIR", help="for the patched copies")
-    parser.add_argument(
-        "--source", action="append", default=[], metavar="PATH", help="a source, or its folder, that has been renamed"
-    )
-    options.add_patching(parser)
+    parser.add_argument("--patch", action="store_true", help="write NAME.xdelta, which may be shared, and no copy")
+    parser.add_argument("--dry-run", action="store_true", help="report everything, and write nothing")
+    options.add_sources(parser)
+    options.add_patching(parser, has_external_palettes=True)
 
 
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._export.edits import ExportedFolder
     from gpudec._export.folder import locked
-    from gpudec._export.importer import Importer
+    from gpudec._export.importer import Importer, ImportSettings
 
-    for path in arguments.source:
-        if not os.path.exists(path):
-            raise Error("--source: there is no such file or folder", path)
+    options.check_sources(arguments)
+    settings = ImportSettings(
+        arguments.output,
+        arguments.source,
+        keep_palette=arguments.keep_palette,
+        update_palette=arguments.update_palette,
+        overwrite=arguments.overwrite,
+        as_patches=arguments.patch,
+        is_dry_run=arguments.dry_run,
+    )
     textures = written = 0
     with locked(arguments.folder), Backend("auto") as backend:
         exported = ExportedFolder(arguments.folder)
@@ -35,30 +41,25 @@ def run(arguments: Namespace, report: Report) -> None:
         unreached = [label(record["path"], record["member"]) for record in exported.unreached]
         report.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
 
-        importer = Importer(
-            exported,
-            arguments.source,
-            backend.expand,
-            keep_palette=arguments.keep_palette,
-            overwrite=arguments.overwrite,
-        )
-        for source in exported.changed:
-            result = importer.patch(source, os.path.join(arguments.output, exported.output_for(source)))
-            for warning in result.warnings:
+        importer = Importer(exported, settings, backend.expand)
+        for outcome in importer.run():
+            for warning in outcome.warnings:
                 report.warn(warning)
-            for error in result.errors:
+            for error in outcome.errors:
                 report.error(error)
-            for edit in result.edits:
+            for edit in outcome.edits:
                 report.summary(edit.summary())
-            for paths, advice in result.written:
-                written += len(paths)
-                if advice:
-                    report.summary(f"wrote {printable(paths[0])}: {advice}")
-            textures += len(result.edits)
+            textures += len(outcome.edits)
+            paths, advice = outcome.written or ([], None)
+            written += len(paths)
+            if paths and (advice or arguments.dry_run or arguments.patch):
+                line = f"{'would write' if arguments.dry_run else 'wrote'} {printable(', '.join(paths))}"
+                report.summary(f"{line}: {advice}" if advice else line)
         for path in importer.unused_sources if exported.changed else ():
             report.error(
                 Error("--source: it is not a source of any edited picture, or has changed since the export", path)
             )
 
     failed = f", {report.failures:,} failed" if report.failures else ""
-    report.summary(f"{counted(textures, 'edited texture')}: {counted(written, 'file')} written{failed}")
+    verb = "would be written" if arguments.dry_run else "written"
+    report.summary(f"{counted(textures, 'edited texture')}: {counted(written, 'file')} {verb}{failed}")

@@ -25,6 +25,8 @@ _COMMANDS = {
     "sheet": "make labelled pages of thumbnails",
     "replace": "put a picture in a texture's place, in a copy of its file",
     "import": "put every picture edited since an export into a copy of its source",
+    "pack": "turn an export's pictures into a texture pack for an emulator",
+    "create": "make a new texture or archive from pictures",
     "raw": "decode data that has no header, guess its layout, or put a picture back into it",
     "verify": "decode on both backends and compare every level",
     "doctor": "show the devices, each backend's speed, the one chosen and why, and what to install",

@@ -1,5 +1,6 @@
 """The options that commands share."""
 
+import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 
@@ -12,7 +13,7 @@ from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import swizzle_names
+from gpudec._families.registry import emulators, swizzle_names
 from gpudec._scan.selection import Selection, read_palettes
 
 
@@ -59,8 +60,27 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
     add_backend(parser)
 
 
-def add_patching(parser: ArgumentParser) -> None:
-    parser.add_argument("--keep-palette", action="store_true", help="match to the present palette; make no new one")
+def add_jobs(parser: ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", type=number(1, 256), metavar="N", help="workers (default: one a core)")
+
+
+def add_sources(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--source", action="append", default=[], metavar="PATH", help="a source, or its folder, that has been renamed"
+    )
+
+
+def check_sources(arguments: Namespace) -> None:
+    for path in arguments.source:
+        if not os.path.exists(path):
+            raise Error("--source: there is no such file or folder", path)
+
+
+def add_patching(parser: ArgumentParser, *, has_external_palettes: bool = False) -> None:
+    palette = parser.add_mutually_exclusive_group()
+    palette.add_argument("--keep-palette", action="store_true", help="match to the present palette; make no new one")
+    if has_external_palettes:
+        palette.add_argument("--update-palette", action="store_true", help="recolour an SVP, PVP or GVP too")
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 
 
@@ -83,6 +103,9 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
     palettes, errors, is_collection = read_palettes(arguments.palette, expand) if arguments.palette else ([], [], False)
     for error in errors:
         report.warn(f"--palette: {error}")
+    for pattern in arguments.only:
+        for emulator in emulators().values():
+            report.warn(emulator.search_warning(pattern))
     return Selection(
         arguments.paths,
         tuple(arguments.only),

@@ -124,7 +124,7 @@ def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments:
     written = patch.write(
         arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
     )
-    report.patched(edit.summary(), edit.loss_warning(), written.paths[0], written.advice)
+    report.patched(edit.summary(), edit.warnings(), written.paths[0], written.advice)
 
 
 def _number(text: str) -> int:

@@ -1,13 +1,20 @@
 import os
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
+from gpudec._core.files import is_same_file
+from gpudec._core.names import base_name
+from gpudec._core.origin import Origin
+from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._families.registry import with_swizzle
+from gpudec._scan.context import UnreadFile
+from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette, load_texture
-from gpudec._scan.sources import split_label
+from gpudec._scan.sources import list_folder, split_label
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,12 +25,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
     options.add_swizzle(parser)
     options.add_alpha(parser)
-    options.add_patching(parser)
+    options.add_patching(parser, has_external_palettes=True)
 
 
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
-    from gpudec._edit.edit import make_edit
+    from gpudec._edit.edit import make_edit, shared_palette_warning
 
     source, member = split_label(arguments.source)
     if os.path.exists(source) and not os.path.isfile(source):
@@ -41,12 +48,59 @@ def run(arguments: Namespace, report: Report) -> None:
     check_output(arguments.output, inputs, overwrite=True)
     check_patchable(texture.origin)
 
-    edit = make_edit(texture, arguments.picture, arguments.alpha, keep_palette=arguments.keep_palette)
+    edit = make_edit(
+        texture,
+        arguments.picture,
+        arguments.alpha,
+        keep_palette=arguments.keep_palette,
+        update_palette=arguments.update_palette,
+    )
     errors: list[Error] = []
-    patch = Patch(source, stamp, [edit.replacement], errors)
+    patches = {arguments.output: (source, stamp, [edit.replacement])}
+    if palette := edit.new_palette:
+        check_patchable(palette.origin)
+        report.warn(shared_palette_warning(palette.origin, *_count_users(texture, palette.origin)))
+        if is_same_file(palette.origin.source, source):
+            patches[arguments.output][2].append(palette)
+        else:
+            path = palette.origin.source
+            patches[_beside(arguments.output, texture, palette.origin)] = path, stamp_of(path), [palette]
+    prepared = {output: Patch(*patch, errors) for output, patch in patches.items()}
     if errors:
         raise errors[0]
-    written = patch.write(
-        arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
-    )
-    report.patched(edit.summary(), edit.loss_warning(), written.paths[0], written.advice)
+
+    def check(path: str, being_read: Sequence[str]) -> None:
+        check_output(path, [*inputs, *being_read], overwrite=arguments.overwrite)
+
+    for output in list(prepared)[1:]:
+        check(output, [])
+    written = [patch.write(output, check) for output, patch in prepared.items()]
+    report.patched(edit.summary(), edit.warnings(), " and ".join(each.paths[0] for each in written), written[0].advice)
+
+
+def _beside(output: str, texture: TextureRecord, palette: Origin) -> str:
+    """A palette that is paired by its name takes the copy's, so that it still is."""
+    name = os.path.basename(palette.source)
+    if not palette.member and palette.name.casefold() == base_name(texture.origin.source).casefold():
+        name = base_name(output) + name[len(palette.name) :]
+    path = os.path.join(os.path.dirname(output), name)
+    if os.path.abspath(path) == os.path.abspath(output):
+        raise Error("the palette's copy would go there too; choose another output", output)
+    return path
+
+
+def _count_users(texture: TextureRecord, palette: Origin) -> tuple[int, int]:
+    """The others in its file, or for a loose one in its folder, that use the palette; and that have none."""
+    paths = [texture.origin.source]
+    if not texture.origin.member:
+        folder = os.path.dirname(paths[0])
+        paths = [os.path.join(folder, name) for name in list_folder(folder)[0]]
+    users = possible = 0
+    for other in Scanner(search=bool(texture.origin.member)).read_all(map(UnreadFile, paths)):
+        if not isinstance(other, TextureRecord) or source_and_member(other) == source_and_member(texture):
+            continue
+        if given := other.given_palette:
+            users += given.origin.member == palette.member and is_same_file(given.origin.source, palette.source)
+        else:
+            possible += other.needs_palette and other.layout.format == texture.layout.format
+    return users, possible

@@ -9,6 +9,7 @@ from gpudec._core.text import counted, printable
 
 if TYPE_CHECKING:
     from gpudec._cli.progress import Progress
+    from gpudec._export.plain_files import PlainFiles
 
 FAILED, UNAVAILABLE, INTERRUPTED = 1, 3, 130
 _MOST_NAMES = 20
@@ -59,8 +60,19 @@ class Report:
         if not self._quiet:
             print(line)
 
-    def patched(self, quality: str, warning: str | None, output: str, advice: str | None) -> None:
-        self.warn(warning)
+    def counts_of_files(self, output: "PlainFiles") -> list[str]:
+        """For a summary. It also warns about those that were kept, and differ."""
+        self.warn_with_names(output.differing, "existing file", "kept, though different; --overwrite replaces them")
+        counts = [f"{counted(output.written, 'file')} written"]
+        if output.kept:
+            counts.append(f"{output.kept:,} existing kept")
+        if self.failures:
+            counts.append(f"{self.failures:,} failed")
+        return counts
+
+    def patched(self, quality: str, warnings: Sequence[str], output: str, advice: str | None) -> None:
+        for warning in warnings:
+            self.warn(warning)
         self.summary(f"{quality}; wrote {printable(output)}")
         if advice:
             self.summary(advice)

@@ -35,8 +35,16 @@ class Afs(Archive):
         members = []
         for number, (start, size) in enumerate(extents):
             name = stored_name(names[number * _NAME_RECORD : number * _NAME_RECORD + _NAME])
-            members.append(Member(name, start, size, was_searched=was_searched, was_nameless=was_nameless))
+            fields: tuple[int, ...] = (12 + number * _EXTENT.size,)
+            copy = (number + 1) * _NAME_RECORD - 4  # a name's record ends with the size again, or with junk
+            if names_start and names[copy : copy + 4] == size.to_bytes(4, "little"):
+                fields += (names_start + copy,)
+            members.append(Member(name, start, size, None, was_searched, was_nameless, fields))
         return Listing(members, end, end=(names_start or 0) + len(names))
+
+    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+        end = super().end_of_room(span, listing, member)
+        return min(end, listing.end - len(listing.members) * _NAME_RECORD) if listing.end > member.start else end
 
 
 def _name_pointers(span: Span, end: int, extents: list[tuple[int, int]]) -> list[int]:

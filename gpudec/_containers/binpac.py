@@ -32,7 +32,10 @@ class Binpac(Archive):
         if end > span.size:
             raise truncated("the BINPAC directory", end - span.size)
         entries = entry.iter_unpack(span.read(_HEADER.size, end - _HEADER.size))
-        members = [Member(stored_name(name), start, size) for start, size, name in entries]
+        members = [
+            Member(stored_name(name), start, size, size_fields=(_HEADER.size + number * entry.size + 4,))
+            for number, (start, size, name) in enumerate(entries)
+        ]
         if all(member.start >= span.size for member in members if member.size):
             return Listing(())  # a .HED file: a copy of the directory, with no data behind it
         return Listing(members, end)

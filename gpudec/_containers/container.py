@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expansion, Stream
-from gpudec._core.errors import CorruptError, Error, NotReadError, PictureError, UnsupportedError
+from gpudec._core.errors import CorruptError, Error, NotReadError, SlotError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.limits import MAX_MEMBERS
 from gpudec._core.signature import Signature
@@ -83,6 +83,10 @@ class Member(NamedTuple):
     # How an earlier release saw it, whose member paths stay valid.
     was_searched: bool = False
     was_nameless: bool = False
+    size_fields: tuple[int, ...] = ()  # where the directory states its size. It cannot grow without one.
+
+    def with_size_fields(self, more: tuple[int, ...]) -> "Member":
+        return self._replace(size_fields=self.size_fields + more)
 
 
 class Listing(NamedTuple):
@@ -98,6 +102,20 @@ class Archive(Container):
 
     @abstractmethod
     def read_directory(self, span: Span) -> Listing: ...
+
+    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+        """How far the member may grow, if only zeros lie in its way."""
+        return min(
+            (each.start for each in listing.members if each.size and each.start > member.start), default=span.size
+        )
+
+    def resize(self, span: Span, listing: Listing, member: Member, size: int) -> list[Change]:
+        """Several entries may list the same bytes."""
+        same = [each for each in listing.members if (each.start, each.size) == (member.start, member.size)]
+        return [Change(field, self.size_field(size)) for each in same for field in each.size_fields]
+
+    def size_field(self, size: int) -> bytes:
+        return size.to_bytes(4, "little")
 
     def stated_size(self, span: Span) -> int:
         """The search skips all of it, so its members must follow each other and leave nothing between them unread."""
@@ -196,7 +214,7 @@ def fit_into_slot(stream: bytes, old: Span, old_size: int) -> bytes:
     following = old.read(old_size, len(stream))
     room = old_size + len(following) - len(following.lstrip(b"\0"))
     if len(stream) > room:
-        raise PictureError(
+        raise SlotError(
             f"recompressed, it does not fit its slot by {counted(len(stream) - room, 'byte')} "
             f"({len(stream):,} into {room:,}); flatter areas or fewer colours compress better"
         )

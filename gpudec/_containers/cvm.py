@@ -3,7 +3,7 @@
 import struct
 
 from gpudec._containers import iso9660
-from gpudec._containers.container import SECTOR, Archive, Listing
+from gpudec._containers.container import SECTOR, Listing
 from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.span import Span
 
@@ -11,7 +11,7 @@ _HEADER = struct.Struct(">48xI84xI")  # flags, the image's first sector
 _ENCIPHERED = 0x10
 
 
-class Cvm(Archive):
+class Cvm(iso9660.HoldsAVolume):
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(b"CVMH")
 

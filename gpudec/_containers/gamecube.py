@@ -2,8 +2,9 @@
 
 import struct
 
-from gpudec._containers.container import Archive, Listing, Member, check_count, gaps_between
+from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
 from gpudec._core.errors import CorruptError, truncated
+from gpudec._core.format import round_up
 from gpudec._core.names import stored_name
 from gpudec._core.span import Span
 
@@ -19,6 +20,13 @@ _LONGEST_PATH = 1024
 class GamecubeDisc(Archive):
     def recognises(self, head: bytes, span: Span) -> bool:
         return head[0x1C:0x20] == _MAGIC
+
+    def size_field(self, size: int) -> bytes:
+        return size.to_bytes(4, "big")
+
+    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+        """The program and the table may lie among the files."""
+        return min(super().end_of_room(span, listing, member), round_up(member.start + member.size, SECTOR))
 
     def read_directory(self, span: Span) -> Listing:
         if span.size < _TABLE_PLACE.size:
@@ -40,7 +48,8 @@ class GamecubeDisc(Archive):
             if len(path) > _LONGEST_PATH:
                 raise CorruptError("damaged directory: its folders are nested too deeply")
             if word >> 24 == 0:
-                members.append(Member(path, start, size, was_searched=True))
+                field = table_start + number * _ENTRY.size + 8
+                members.append(Member(path, start, size, was_searched=True, size_fields=(field,)))
             elif number:
                 folders.append((f"{path}/", min(size, folders[-1][1])))
         return Listing(members, _TABLE_PLACE.size, gaps_between(members, [(0, span.size)], alignment=4))

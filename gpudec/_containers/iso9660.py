@@ -8,6 +8,7 @@ from gpudec._containers.cd.sectors import tracks_of
 from gpudec._containers.cd.tracks import LEAD_IN, Track
 from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
 from gpudec._core.errors import CorruptError, Error, UnreadableError, UnsupportedError
+from gpudec._core.format import round_up
 from gpudec._core.names import stored_name
 from gpudec._core.span import Span
 
@@ -16,6 +17,7 @@ _VOLUME_SIZE = _DESCRIPTOR + 80
 _ROOT = _DESCRIPTOR + 156
 # Length, sectors to skip, first sector, size, flags, the name's length. The big-endian copies are passed over.
 _RECORD = struct.Struct("<BBI4xI4x7xB6xB")
+_SIZE_FIELD = 10
 _IS_DIRECTORY, _IS_CONTINUED = 0x02, 0x80
 _LONGEST_PATH = 1024
 _FARTHEST_ROOT = 300  # sectors into its volume
@@ -26,9 +28,18 @@ class _Record(NamedTuple):
     start: int
     size: int
     flags: int
+    size_fields: tuple[int, ...] = ()
 
 
-class Iso9660(Archive):
+class HoldsAVolume(Archive):
+    def size_field(self, size: int) -> bytes:
+        return size.to_bytes(4, "little") + size.to_bytes(4, "big")
+
+    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+        return min(super().end_of_room(span, listing, member), member.start + round_up(member.size, SECTOR))
+
+
+class Iso9660(HoldsAVolume):
     def recognises(self, head: bytes, span: Span) -> bool:
         return bool(tracks_of(span)) or has_volume(span, 0) or has_volume(span, LEAD_IN * SECTOR)
 
@@ -63,18 +74,23 @@ def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]
     members: list[Member] = []
     errors: list[Error] = []
     earlier: dict[str, Member] = {}
+    later_fields: dict[str, tuple[int, ...]] = {}
     for number, start in enumerate(starts, 1):
         origin = _find_origin(span, start, usual=0 if tracks and start != LEAD_IN * SECTOR else start)
         was_searched = number > 1 or origin != start or start == LEAD_IN * SECTOR
         files = _VolumeReader(span, origin, errors).read_files(start)
-        for name, file_start, size, _ in files:
+        for name, file_start, size, _, fields in files:
             namesake = earlier.get(name)
-            if (namesake and namesake.start == file_start) or _is_audio(file_start, tracks):
-                continue  # a later session lists the files of the earlier ones again
-            path = f"VOLUME{number}/{name}" if namesake else name
-            members.append(Member(path, file_start, size, was_searched=was_searched))
+            if namesake and namesake.start == file_start:  # a later session lists the files of the earlier ones again
+                later_fields[name] = later_fields.get(name, ()) + fields
+            elif not _is_audio(file_start, tracks):
+                path = f"VOLUME{number}/{name}" if namesake else name
+                members.append(Member(path, file_start, size, was_searched=was_searched, size_fields=fields))
         check_count(len(members))
         earlier = {member.name: member for member in members}
+    members = [
+        each.with_size_fields(later_fields[each.name]) if each.name in later_fields else each for each in members
+    ]
     directory_end = starts[0] + _DESCRIPTOR + SECTOR if starts else 0
     return Listing(members, directory_end, gaps_between(members, stretches, alignment=SECTOR), errors)
 
@@ -162,11 +178,11 @@ class _VolumeReader:
                 if length < _RECORD.size + name_length or at + length > SECTOR:
                     raise CorruptError("is damaged")
                 name = data[at + _RECORD.size :][:name_length]
-                at += length
+                size_field, at = start + at + _SIZE_FIELD, at + length
                 if name not in (b"\0", b"\1") and at <= len(data):  # those two are . and ..
                     stored = stored_name(name).partition(";")[0].removesuffix(".")
                     path = f"{directory.path}/{stored}" if directory.path else stored
-                    yield _Record(path, self._origin + (sector + skipped) * SECTOR, size, flags)
+                    yield _Record(path, self._origin + (sector + skipped) * SECTOR, size, flags, (size_field,))
             if len(data) < SECTOR:
                 raise CorruptError("is truncated")
             if not at:
@@ -187,4 +203,4 @@ class _VolumeReader:
             elif first.start < 0 and size:
                 self._errors.append(CorruptError(f"{first.path} is in an earlier track; open the disc's CUE or GDI"))
             else:
-                yield _Record(first.path, max(first.start, 0), size, 0)
+                yield _Record(first.path, max(first.start, 0), size, 0, first.size_fields if last is first else ())

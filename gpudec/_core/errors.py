@@ -59,6 +59,10 @@ class PictureError(Error, ValueError):
     """A picture cannot replace the texture."""
 
 
+class SlotError(PictureError):
+    """Compressed again, an entry is too long for its place."""
+
+
 class SwizzleError(UnsupportedError, ValueError):
     """A texture of this kind or size cannot have the swizzle that was asked for."""
 

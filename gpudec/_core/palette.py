@@ -15,6 +15,10 @@ class PaletteRecord(NamedTuple):
     clut: Clut
     data: bytes
     clut_for_8_bit: Clut | None = None  # where the hardware reads it in another order for 8-bit indices
+    header: bytes | None = None  # what stands in front of its entries in its file. None if it has no file.
+
+    def with_data(self, data: bytes) -> "PaletteRecord":
+        return self._replace(data=data)
 
     def clut_for(self, palette_size: int) -> Clut:
         if palette_size == 256 and self.clut_for_8_bit:

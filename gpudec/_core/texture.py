@@ -125,6 +125,13 @@ class TextureRecord(NamedTuple):
     def with_embedded_palette(self, number: int) -> TextureRecord:
         return self._replace(layout=self.layout.with_clut(self.layout.cluts[number]), given_palette=None)
 
+    def with_palette_embedded(self) -> TextureRecord:
+        """The given palette's entries go behind its own bytes, where an encoder may change them."""
+        assert self.given_palette is not None
+        entry, count, _, size, order, _ = self.given_palette.clut_for(self.palette_size)
+        layout = self.layout.with_clut(Clut(entry, count, len(self.data), size, order))
+        return TextureRecord(self.origin, layout, self.data + self.given_palette.data)
+
     def with_layout(self, layout: Layout) -> TextureRecord:
         return self._replace(layout=layout)
 

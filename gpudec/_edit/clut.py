@@ -7,10 +7,10 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Colours, Rgba
 from gpudec._core.texture import TextureRecord
-from gpudec._families.colours import ALPHA_BITS, as_colours, as_rgba
+from gpudec._edit.palettes import write_clut
+from gpudec._families.colours import as_colours, as_rgba
 from gpudec._families.decode import codec_for, texture_indices
 from gpudec._families.quantise import nearest_entries, quantise
-from gpudec._families.values import pack_values, unpack_values
 
 _WITHOUT_ALPHA = np.array([1, 1, 1, 0], np.uint8)
 
@@ -92,17 +92,8 @@ class ClutEditor:
             nearest = np.where(is_better, nearest_by_colour, nearest)
         return usable[nearest]
 
-    def to_bytes(self) -> bytes:
-        """Entries that are as they were keep their very bits."""
-        entry = self.clut.entry
-        values = unpack_values(entry, self._data, self.clut.offset, self.clut.stored_count).astype(np.uint32)
-        is_changed = (self.rgba != self._before).any(axis=1)
-        positions = self._positions[is_changed]
-        new_values = self._codec.nearest_values(entry, self.rgba, self._alpha)[is_changed]
-        if entry.block_bits == 32 and not entry.alpha.bits:  # and so does the byte that an entry does not use
-            new_values |= values[positions] & ALPHA_BITS
-        values[positions] = new_values
-        return pack_values(entry, values)
+    def written_into(self, data: bytes) -> bytes:
+        return write_clut(self.clut, data, self.rgba, self._alpha)
 
     def _can_use(self, indices: Bytes) -> bool:
         return bool(indices.max() < self._size and self._is_usable[indices].all())

@@ -2,7 +2,8 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, cast
 
 from gpudec._containers.cd.sheet import sets_among
@@ -14,11 +15,15 @@ from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span, with_changes
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
+from gpudec._edit import xdelta
 from gpudec._edit.edit import Replacement
-from gpudec._edit.layers import changes_for
+from gpudec._edit.layers import ChangeMaker
+from gpudec._edit.palettes import palette_bytes
 from gpudec._scan.context import Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import file_context
+
+Check = Callable[[str, Sequence[str]], None]  # takes a path that would be written, and those that are being read
 
 
 class Written(NamedTuple):
@@ -62,30 +67,90 @@ class Patch:
         self._plain = self._image.open(self._packed) if self._image else self._packed
         others = self._image.packing.other_files(self._image) if self._image else []
         self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
-        self._changes = changes_for(self._plain, [edit for edit in edits if edit.is_change], errors)
+        self._maker = ChangeMaker(errors)
+        self._changes = self._maker.changes_for(self._plain, [edit for edit in edits if edit.is_change])
 
-    def write(self, output: str, check: Callable[[str, Sequence[str]], None]) -> Written:
-        """`check` is given each path that would be written, and the files that are being read."""
+    def write(self, output: str, check: Check, *, is_dry_run: bool = False) -> Written:
         folder, name = os.path.split(output)
         if self._image is None:
             companions = _companions(self._source) if name == os.path.basename(self._source) else []
-            for path in (output, *(os.path.join(folder, each.name) for each in companions)):
-                check(path, list(self._stamps))
-            self._write_one(output)
-            return Written([output, *(_write_companion(folder, each) for each in companions)])
+            paths = [output, *(os.path.join(folder, each.name) for each in companions)]
+            self._check_all(paths, check, is_dry_run)
+            if not is_dry_run:
+                self._write_one(output)
+                for path, companion in zip(paths[1:], companions, strict=True):
+                    files.write(path, companion.chunks)
+            return Written(paths)
 
-        patched = with_changes(self._plain, self._changes)
-        try:
-            copy = cast(Container, self._image.packing).plain_copy(self._packed, self._image, patched, name)
+        with self._naming_the_source():
+            copy = self._plain_copy(self._patched(), name)
             paths = [os.path.join(folder, file.name) for file in copy.files]
-            for path in paths:
-                check(path, list(self._stamps))
-            self._write_set(copy, paths)
+            self._check_all(paths, check, is_dry_run)
+            if not is_dry_run:
+                self._write_set(copy, paths)
+        command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
+        return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
+
+    def write_xdelta(self, output: str, check: Check, *, is_dry_run: bool = False) -> Written:
+        """A patch for each file that `write` would change."""
+        folder, name = os.path.split(output)
+        patches, advice = {}, None
+        self._check_in_memory()
+        if self._image is None:
+            check(f"{output}.xdelta", list(self._stamps))
+            patches[f"{output}.xdelta"] = b"" if is_dry_run else xdelta.from_changes(self._plain, self._changes)
+        else:
+            with self._naming_the_source():
+                before, after = self._plain_copy(self._plain, name), self._plain_copy(self._patched(), name)
+                for old, new in zip(before.files, after.files, strict=True):
+                    if patch := xdelta.from_files(old.chunks, new.chunks):
+                        patches[os.path.join(folder, f"{new.name}.xdelta")] = patch
+            advice = after.compress_command and "it applies to the plain image, and not to the compressed one"
+        self._check_all(list(patches), check, False)
+        self._check_stamps()
+        for path, patch in {} if is_dry_run else patches.items():
+            files.write(path, [patch])
+        return Written(list(patches), advice)
+
+    def _patched(self) -> Span:
+        return with_changes(self._plain, self._changes)
+
+    def _plain_copy(self, plain: Span, name: str) -> PlainCopy:
+        assert self._image is not None
+        return cast(Container, self._image.packing).plain_copy(self._packed, self._image, plain, name)
+
+    @contextmanager
+    def _naming_the_source(self) -> Iterator[None]:
+        try:
+            yield
         except Error as error:
             error.source = error.source or self._source
             raise
-        command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
-        return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
+
+    def _check_all(self, paths: Sequence[str], check: Check, is_dry_run: bool) -> None:
+        for path in paths:
+            check(path, list(self._stamps))
+        if is_dry_run:
+            self._check_in_memory()
+
+    def _check_in_memory(self) -> None:
+        """Where no copy is written, each edit is read back through its layers."""
+        spans = [self._patched()]  # and each layer inside the last
+        opened: list[Layer] = []
+        for edit in sorted(self._edits, key=lambda edit: edit.origin.rough_position):
+            layers = list(edit.origin.layers[1 if self._image else 0 :])
+            while opened != layers[: len(opened)]:
+                del opened[-1], spans[-1]
+            for layer in layers[len(opened) :]:
+                spans.append(self._maker.open_changed(spans[-1], layer))
+                opened.append(layer)
+            if spans[-1].read(edit.origin.start, len(edit.data)) != edit.data:
+                raise located(Error("the patch does not read back as it should"), edit.origin)
+
+    def _check_stamps(self) -> None:
+        for path, stamp in self._stamps.items():
+            if stamp_of(path) != stamp:
+                raise Error("it changed while it was being patched", path)
 
     def _write_one(self, output: str) -> None:
         with files.appearing(output) as partial:
@@ -107,9 +172,7 @@ class Patch:
 
     def _read_back(self, copy: str) -> None:
         """The copy is scanned under the source's name, which may tell what it is."""
-        for path, stamp in self._stamps.items():
-            if stamp_of(path) != stamp:
-                raise Error("it changed while it was being patched", path)
+        self._check_stamps()
         span = open_file(copy)
         file = Unread(span, file_context(self._source, span))
         for edit in self._missing_from(file):
@@ -123,8 +186,10 @@ class Patch:
             ]
         missing = {edit.origin.member: edit for edit in self._edits}
         for found in Scanner(members=list(missing)).read_all([file]):
-            edit = missing.get(found.origin.member) if isinstance(found, TextureRecord) else None
-            if edit and isinstance(found, TextureRecord) and found.data == edit.data:
+            if isinstance(found, Error) or found.origin.member not in missing:
+                continue
+            data = found.data if isinstance(found, TextureRecord) else palette_bytes(found)
+            if data == missing[found.origin.member].data:
                 del missing[found.origin.member]
         return list(missing.values())
 
@@ -145,9 +210,3 @@ def _companions(source: str) -> list[PlainFile]:
         return []
     sheets = [each.sheet for each in sets_among(neighbours) if each.tracks == [source] and each.is_one_file]
     return [PlainFile(os.path.basename(sheet), chunks_of(open_file(sheet))) for sheet in sheets]
-
-
-def _write_companion(folder: str, file: PlainFile) -> str:
-    path = os.path.join(folder, file.name)
-    files.write(path, file.chunks)
-    return path

@@ -6,11 +6,13 @@ from typing import NamedTuple
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import PaletteError, located
 from gpudec._core.origin import Origin
-from gpudec._core.text import label
+from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
-from gpudec._edit.picture import read_picture, restore_hidden_colours
+from gpudec._edit.palettes import palette_bytes, recoloured_palette
+from gpudec._edit.picture import read_picture, restore_hidden_colours, with_full_alpha
 from gpudec._families.decode import decode_level
+from gpudec._families.registry import emulator_for
 
 _LEAST_GOOD_PSNR = 30
 
@@ -26,13 +28,14 @@ class Replacement(NamedTuple):
 
 class Edit(NamedTuple):
     texture: TextureRecord  # the new one
-    picture: str
-    is_change: bool
+    replacement: Replacement
     psnr: float
+    new_palette: Replacement | None = None  # for an external one
+    has_halved_alpha: bool = False
 
     @property
-    def replacement(self) -> Replacement:
-        return Replacement(self.texture.origin, self.texture.data, self.picture, self.is_change)
+    def is_change(self) -> bool:
+        return self.replacement.is_change or self.new_palette is not None
 
     def summary(self) -> str:
         is_exact = math.isinf(self.psnr)
@@ -41,11 +44,20 @@ class Edit(NamedTuple):
             quality = "unchanged" if is_exact else f"unchanged, {quality}"
         return f"{self._label}: {quality}"
 
-    def loss_warning(self) -> str | None:
-        if self.psnr >= _LEAST_GOOD_PSNR:
-            return None
+    def warnings(self) -> list[str]:
+        warnings = [] if self.psnr >= _LEAST_GOOD_PSNR else [self._loss_warning()]
+        if self.has_halved_alpha:
+            advice = "if it comes from a PCSX2 pack, put it back with `gpudec replace --alpha raw`"
+            warnings.append(
+                f"{self._label}: the picture's alpha never passes 0x80, so it is half transparent; {advice}"
+            )
+        return warnings
+
+    def _loss_warning(self) -> str:
         texture = self.texture
-        if texture.given_palette or texture.layout.cluts or (texture.layout.clut and not texture.palette_size):
+        if texture.given_palette and not self.new_palette:
+            advice = "its colours are fixed, so paint with those that it has, or recolour it with --update-palette"
+        elif texture.layout.cluts or (texture.layout.clut and not texture.palette_size):
             advice = "its colours are fixed, so paint with those that it has"
         elif texture.palette_size:
             advice = f"reduce the picture to {texture.palette_size} colours in your editor, and avoid --keep-palette"
@@ -58,10 +70,13 @@ class Edit(NamedTuple):
         return label(self.texture.origin.source, self.texture.origin.member)
 
 
-def make_edit(texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_palette: bool) -> Edit:
-    picture, original = read_picture(picture_path, texture), texture.or_grey()
+def make_edit(
+    texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_palette: bool, update_palette: bool = False
+) -> Edit:
+    picture, original = with_full_alpha(read_picture(picture_path, texture), texture, alpha), texture.or_grey()
     applied = picture_alpha(original, picture, alpha)
-    picture = restore_hidden_colours(picture, decode_level(original, 0, applied))
+    before = decode_level(original, 0, applied)
+    picture = restore_hidden_colours(picture, before)
 
     is_grey = (picture.rgba[..., :2] == picture.rgba[..., 1:3]).all()
     has_indices = picture.indices is not None and picture.indices.max() < texture.palette_size
@@ -69,6 +84,23 @@ def make_edit(texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_p
         reason = "its palette is unknown, so the picture must be grey or indexed; or give one with --palette"
         raise located(PaletteError(reason), texture.origin)
 
+    new_palette, old_palette = None, texture.given_palette
+    if update_palette and old_palette:
+        palette = recoloured_palette(texture, picture, applied)
+        if palette and palette.data != old_palette.data:
+            original = texture.with_palette(palette)
+            new_palette = Replacement(palette.origin, palette_bytes(palette), picture_path, True)
+
     new = encode_picture(original, picture, alpha, keep_palette=keep_palette)
     quality = math.inf if texture.needs_palette and has_indices else psnr(new, picture, applied)
-    return Edit(new, picture_path, new.data != texture.data, quality)
+    emulator = emulator_for(texture)
+    is_halved = emulator and applied == "scaled" and 0 < picture.rgba[..., 3].max() <= emulator.opaque_alpha
+    has_halved_alpha = bool(emulator and is_halved and before[..., 3].max() > emulator.opaque_alpha)
+    replacement = Replacement(new.origin, new.data, picture_path, new.data != texture.data)
+    return Edit(new, replacement, quality, new_palette, has_halved_alpha)
+
+
+def shared_palette_warning(palette: Origin, other_users: int, possible_users: int = 0) -> str:
+    users = counted(other_users, "other texture")
+    warning = f"{label(palette.source, palette.member)} gets new colours; it is used by {users}"
+    return f"{warning}, and perhaps by {possible_users:,} without a palette" if possible_users else warning

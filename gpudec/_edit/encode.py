@@ -109,9 +109,7 @@ class _Encoder:
         return np.where(self._is_untouched, self._old_values(), values)
 
     def _with_values(self, values: Sequence[Values], clut: ClutEditor | None = None) -> TextureRecord:
-        data = bytearray(self._texture.data)
-        if clut and clut.has_changed:
-            data[clut.clut.offset : clut.clut.end] = clut.to_bytes()
+        data = bytearray(clut.written_into(self._texture.data) if clut and clut.has_changed else self._texture.data)
         for level, level_values in zip(self._texture.layout.levels, values, strict=True):
             self._codec.write_values(data, self._format, level, level_values)
         return self._texture.with_data(bytes(data))

@@ -6,9 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.errors import CorruptError, Error, PictureError, UnknownFormatError, file_error
 from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import emulator_for
 
 # A paint program's own files are not among them.
 PICTURE_SUFFIXES = (".png", ".dds", ".ktx2", ".bmp", ".gif", ".jpeg", ".jpg", ".tga", ".tif", ".tiff", ".webp")
@@ -68,6 +70,25 @@ def any_picture(picture: "str | os.PathLike[str] | ArrayLike") -> Picture:
     if array.ndim == 3 and array.shape[2] == 3:
         array = np.dstack([array, np.full(array.shape[:2], 255, np.uint8)])
     return picture_from_array(array)
+
+
+def with_full_alpha(picture: Picture, texture: TextureRecord, alpha: Alpha) -> Picture:
+    """Raw alpha of one bit is 255 here, and 0x80 in a picture for an emulator that keeps the PS2's range."""
+    emulator = emulator_for(texture)
+    if alpha != "raw" or emulator is None or texture.or_grey().has_scalable_alpha:
+        return picture
+    opaque = emulator.opaque_alpha
+    if opaque == 0xFF or picture.rgba[..., 3].max() > opaque:
+        return picture
+
+    def widened(rgba: Rgba) -> Rgba:
+        result = rgba.copy()
+        result[..., 3] = np.minimum(rgba[..., 3].astype(np.uint16) * 255 // opaque, 255)
+        return result
+
+    return Picture(
+        widened(picture.rgba), picture.indices, None if picture.palette is None else widened(picture.palette)
+    )
 
 
 def restore_hidden_colours(picture: Picture, original: Rgba) -> Picture:

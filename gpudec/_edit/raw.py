@@ -1,7 +1,6 @@
 """A picture put back into raw data. A CLUT in the same file is treated as if it were embedded."""
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.layout import Clut
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.edit import Edit, Replacement, make_edit
 
@@ -14,11 +13,7 @@ def make_raw_edit(
     if palette is None or not _lies_beside(texture):
         edit = make_edit(texture, picture_path, alpha, keep_palette=keep_palette)
         return edit, [edit.replacement]
-    entry, count, _, size, order, _ = palette.clut
-    layout = texture.layout.with_clut(Clut(entry, count, texels_size, size, order))
-    edit = make_edit(
-        TextureRecord(origin, layout, texture.data + palette.data), picture_path, alpha, keep_palette=keep_palette
-    )
+    edit = make_edit(texture.with_palette_embedded(), picture_path, alpha, keep_palette=keep_palette)
     texels, colours = edit.texture.data[:texels_size], edit.texture.data[texels_size:]
     return edit, [
         Replacement(origin, texels, picture_path, texels != texture.data),

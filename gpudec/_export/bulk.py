@@ -23,7 +23,7 @@ from gpudec._scan.selection import Selection
 
 PARTS_THAT_REPAY_WORKERS = 3
 _PARTS_FOR_EACH_WORKER = 3  # one at each step, so that it need not wait for this process or for a slower worker
-_FATAL = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # every later file would fail as well
+FATAL_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EROFS)  # every later file would fail as well
 
 
 class Listener(Protocol):
@@ -151,7 +151,7 @@ class Export:
         for warning in committed.warnings:
             self._listener.warn(warning)
         for error, for_manifest in committed.failures:
-            if isinstance(error, FileError) and error.errno in _FATAL:
+            if isinstance(error, FileError) and error.errno in FATAL_ERRNOS:
                 raise error
             self._listener.error(error)
             self._manifest.add_failure(for_manifest)

@@ -1,7 +1,7 @@
 """Finds, through an export's manifest, the pictures that were edited and the textures that they stand for."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from itertools import count
 from typing import NamedTuple
@@ -30,6 +30,8 @@ class ExportedFolder:
         self.missing: list[str] = []
         self.unreached: list[Record] = []  # duplicates of a changed picture that now shows another texture
         self.folder = folder
+        self.sources: dict[str, None] = {}
+        self.palette_users: Counter[tuple[str, str]] = Counter()  # by an external palette's source and member
         # Each source and palette file with its relative path, by its file name.
         self._inputs: defaultdict[str, dict[str, str | None]] = defaultdict(dict)
         self._recorded: set[int] = set()
@@ -38,6 +40,9 @@ class ExportedFolder:
         by_name: dict[str, list[ChangedPicture]] = {}
         for record in current_records(folder):
             self._note_inputs(record)
+            self.sources[record["source"]] = None
+            if (palette := record.get("palette")) and not palette["embedded"]:
+                self.palette_users[palette["source"], palette["member"]] += 1
             if record["kind"] == "texture" and (changed := self._check_pictures(record)):
                 self.changed[record["source"]] += changed
                 by_name.update(dict.fromkeys(record["files"], changed))
@@ -46,9 +51,9 @@ class ExportedFolder:
         pictures = (name for name in list_tree(folder) if name.lower().endswith(PICTURE_SUFFIXES))
         self.unrecorded = sorted(name for name in pictures if fingerprint(name) not in self._recorded)
 
-    def output_for(self, source: str) -> str:
-        """Its place in the tree that was exported. Two sources that had the same place get different names."""
-        folder, _, name = self.changed[source][0].record["path"].rpartition("/")
+    def output_for(self, tree_path: str) -> str:
+        """For a file at that place in the exported tree. Two that had the same place get different names."""
+        folder, _, name = tree_path.rpartition("/")
         stem, suffix = os.path.splitext(name)
         for number in count(1):
             output = safe_folder(folder) + safe_step(name if number == 1 else f"{stem}~{number}{suffix}")

@@ -1,78 +1,119 @@
 """Puts the edited pictures of one source into a copy of it: all of them, or none."""
 
 import os
+import posixpath
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expander
+from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._edit.copy import Patch, Written, check_output, check_patchable
-from gpudec._edit.edit import Edit, make_edit
-from gpudec._export.edits import ExportedFolder
+from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
+from gpudec._export.edits import ChangedPicture, ExportedFolder
 from gpudec._export.names import MANIFEST
 from gpudec._export.originals import OriginalFinder
 from gpudec._export.places import Places
 
 
-class Result(NamedTuple):
-    edits: list[Edit]  # that were written
-    errors: list[Error]  # all that there are, so that one run tells what to mend
-    warnings: list[str]
-    written: list[Written]
+class ImportSettings(NamedTuple):
+    output_folder: str
+    sources: Sequence[str] = ()
+    keep_palette: bool = False
+    update_palette: bool = False
+    overwrite: bool = False
+    as_patches: bool = False
+    is_dry_run: bool = False
+
+
+@dataclass
+class Outcome:
+    """For one file."""
+
+    tree_path: str
+    path: str = ""
+    stamp: Stamp = None
+    edits: list[Edit] = field(default_factory=list)  # of its textures; none unless it was written
+    replacements: list[Replacement] = field(default_factory=list)
+    errors: list[Error] = field(default_factory=list)  # all that there are, so that one run tells what to mend
+    warnings: list[str] = field(default_factory=list)
+    written: Written | None = None
 
 
 class Importer:
-    def __init__(
-        self, exported: ExportedFolder, sources: Sequence[str], expand: Expander, *, keep_palette: bool, overwrite: bool
-    ) -> None:
+    def __init__(self, exported: ExportedFolder, settings: ImportSettings, expand: Expander) -> None:
         self._exported = exported
-        self._finder = OriginalFinder(exported.folder, sources, expand)
+        self._settings = settings
+        self._finder = OriginalFinder(exported.folder, settings.sources, expand)
         self._places = Places(exported.folder)
-        self._keep_palette = keep_palette
-        self._overwrite = overwrite
         self._written: set[str] = set()
 
     @property
     def unused_sources(self) -> list[str]:
         return list(self._finder.unused_paths)
 
-    def patch(self, source: str, output: str) -> Result:
-        result = Result([], [], [], [])
-        try:
-            self._patch(source, output, result)
-        except Error as error:
-            result.errors.append(error)
-        return result
+    def run(self) -> Iterator[Outcome]:
+        outcomes: Iterator[Outcome] = map(self._encode, self._exported.changed.values())
+        if self._settings.update_palette:
+            outcomes = iter(_with_their_palettes(list(outcomes)))
+        for outcome in outcomes:
+            try:
+                self._write(outcome)
+            except Error as error:
+                outcome.errors.append(error)
+            if outcome.written is None:
+                outcome.edits.clear()
+            yield outcome
 
-    def _patch(self, source: str, output: str, result: Result) -> None:
-        pictures = self._exported.changed[source]
-        originals = self._finder.find([picture.record for picture in pictures])
+    def _encode(self, pictures: list[ChangedPicture]) -> Outcome:
+        outcome, settings = Outcome(pictures[0].record["path"]), self._settings
+        try:
+            originals = self._finder.find([picture.record for picture in pictures])
+        except Error as error:
+            outcome.errors.append(error)
+            return outcome
+        outcome.path, outcome.stamp = originals.path, originals.stamp
         if originals.passed_over:
             other, used = printable(originals.passed_over), printable(originals.path)
-            result.warnings.append(f"{other} is not the file that was exported, so {used} is used")
+            outcome.warnings.append(f"{other} is not the file that was exported, so {used} is used")
 
-        edits = []
-        for picture, texture in zip(pictures, originals.textures, strict=True):
+        for (record, path, alpha), texture in zip(pictures, originals.textures, strict=True):
             try:
-                edit = make_edit(texture, picture.path, picture.alpha, keep_palette=self._keep_palette)
-                if edit.is_change:
+                edit = make_edit(
+                    texture, path, alpha, keep_palette=settings.keep_palette, update_palette=settings.update_palette
+                )
+                if edit.replacement.is_change:
                     check_patchable(texture.origin)
-                    edits.append(edit)
+                    outcome.replacements.append(edit.replacement)
+                if edit.new_palette:
+                    check_patchable(edit.new_palette.origin)
+                    others = self._exported.palette_users[record["palette"]["source"], record["palette"]["member"]] - 1
+                    outcome.warnings.append(shared_palette_warning(edit.new_palette.origin, others))
+                if edit.is_change:
+                    outcome.edits.append(edit)
+                outcome.warnings += edit.warnings()
             except Error as error:
-                result.errors.append(error)
-            else:
-                result.warnings.extend(filter(None, [edit.loss_warning()]))
-        patch = Patch(originals.path, originals.stamp, [edit.replacement for edit in edits], result.errors)
-        if edits and not result.errors:
-            result.written.append(patch.write(output, self._check_output))
-            result.edits.extend(edits)
-            self._written.update(path.casefold() for path in result.written[0].paths)
+                outcome.errors.append(error)
+        return outcome
+
+    def _write(self, outcome: Outcome) -> None:
+        settings = self._settings
+        output = os.path.join(settings.output_folder, self._exported.output_for(outcome.tree_path))
+        if not outcome.replacements:
+            outcome.written = Written([]) if outcome.edits and not outcome.errors else None  # just its palette changes
+            return
+        patch = Patch(outcome.path, outcome.stamp, outcome.replacements, outcome.errors)
+        if not outcome.errors:
+            write = patch.write_xdelta if settings.as_patches else patch.write
+            outcome.written = write(output, self._check_output, is_dry_run=settings.is_dry_run)
+            self._written.update(path.casefold() for path in outcome.written.paths)
 
     def _check_output(self, output: str, being_read: Sequence[str]) -> None:
         if output.casefold() in self._written:  # as when game.chd and game.cso both become game.iso
             raise Error("two sources would both be written here; import them from separate exports", output)
-        check_output(output, [*being_read, *self._inputs_at(output)], overwrite=self._overwrite)
+        check_output(output, [*being_read, *self._inputs_at(output)], overwrite=self._settings.overwrite)
 
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""
@@ -85,3 +126,27 @@ class Importer:
                 yield absolute
                 if relative:
                     yield self._places.resolve(relative)
+
+
+def _with_their_palettes(outcomes: list[Outcome]) -> list[Outcome]:
+    """A new palette joins the edits of the file that it is in, which may have none of its own."""
+    by_file = {os.path.realpath(outcome.path): outcome for outcome in outcomes if outcome.path}
+    added = []
+    for outcome in outcomes:
+        for palette in filter(None, [] if outcome.errors else (edit.new_palette for edit in outcome.edits)):
+            path = palette.origin.source
+            if os.path.realpath(path) not in by_file:
+                added.append(Outcome(_tree_path_beside(outcome, path), path, stamp_of(path)))
+                by_file[os.path.realpath(path)] = added[-1]
+            by_file[os.path.realpath(path)].replacements.append(palette)
+    return outcomes + added
+
+
+def _tree_path_beside(outcome: Outcome, path: str) -> str:
+    """Its place in the exported tree, or just its name if it lies outside."""
+    try:
+        relative = os.path.relpath(path, os.path.dirname(outcome.path)).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return os.path.basename(path)
+    tree_path = posixpath.normpath(posixpath.join(posixpath.dirname(outcome.tree_path), relative))
+    return os.path.basename(path) if tree_path.startswith("../") else tree_path

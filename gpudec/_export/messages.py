@@ -36,6 +36,7 @@ class Claim(NamedTuple):
     emulator_folder: str = ""
     emulator_names: tuple[str, ...] = ()
     emulator_problem: str | None = None
+    emulator_files: tuple[str, ...] = ()  # those of the names that are written
 
 
 class Subject(NamedTuple):

@@ -113,7 +113,7 @@ class Planner:
 
     def _emulator_task(self, number: int, claim: Claim, stem: str, earlier: bytes | None) -> ExportTask:
         """The emulator ignores folders, so each name is written once: a second copy could hide an edit."""
-        likeliest = claim.emulator_names[:2]
+        likeliest = claim.emulator_files
         new_names = [name for name in likeliest if name not in self._first_outputs]
         for name in new_names:
             self._first_outputs[name] = claim.emulator_folder + name

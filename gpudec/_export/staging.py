@@ -21,7 +21,7 @@ from gpudec._export.records import Record
 from gpudec._export.settings import Settings
 from gpudec._families.colours import as_rgba
 from gpudec._families.decode import texture_clut, texture_indices
-from gpudec._families.registry import applied_alpha
+from gpudec._families.registry import applied_alpha, emulators
 
 _PARTIAL_NUMBERS = count()
 _TEXELS_AT_ONCE = 4 << 20
@@ -170,7 +170,10 @@ class Staging:
             assert clut is not None
             palette = as_rgba(clut)[: texture.palette_size]
             return png.encode_indexed(texture_indices(texture, level), palette, settings.compression)
-        return png.encode_rgba(decoded.levels[level], settings.compression)
+        rgba = decoded.levels[level]
+        if emulator := emulators().get(settings.format):
+            rgba = emulator.as_it_loads(texture, rgba)
+        return png.encode_rgba(rgba, settings.compression)
 
     def _count(self, texture: TextureRecord, decision: Decision) -> None:
         totals, origin = self._totals, texture.origin

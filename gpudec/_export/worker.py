@@ -141,10 +141,11 @@ class ExportWorker:
         if origin.former_member:
             former_name = wanted_name(Origin(origin.source, origin.former_member, origin.name), path, variant)
             former = former_name.first_choice, origin.former_member
-        folder, names, problem = "", [], None
+        folder, names, names_to_write, problem = "", [], [], None
         if self._emulator and is_wanted:
             folder = name.folder if origin.member else safe_folder(path)
             names, problem = self._emulator.file_names(texture), self._emulator.problem(texture)
+            names_to_write = self._emulator.names_to_write(texture)
         return Claim(
             name,
             self._places.absolute(origin.source),
@@ -158,4 +159,5 @@ class ExportWorker:
             folder,
             tuple(names),
             problem,
+            tuple(names_to_write),
         )

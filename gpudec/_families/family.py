@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from gpudec._containers.container import Container
 from gpudec._core.alpha import Alpha
@@ -13,6 +13,7 @@ from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
+from gpudec._families.emulator import Emulator
 
 if TYPE_CHECKING:
     from gpudec._families.codec import Codec
@@ -37,31 +38,20 @@ class FileType(NamedTuple):
     read: Reader
     signatures: tuple[Signature, ...] = ()
     round: int = 1  # of releases, in which it came. Where two textures want one output name, the earlier gets it.
+    # "module:name", loaded on first use. For a texture it is a Writer's class; for an archive, a function of its
+    # textures; and for a palette, a function of an entry format and a count that gives a blank file, or None.
+    writer: str = ""
+    header: bytes = b""  # that makes a file of one of several textures, where those do not start with a magic
+
+    def load_writer(self) -> Callable[..., Any]:
+        from pkgutil import resolve_name
+
+        return cast(Callable[..., Any], resolve_name(self.writer))
 
     @property
     def container(self) -> str:
         """As its textures' layouts have it."""
         return self.name.lstrip(".").lower()
-
-
-class Emulator(Protocol):
-    """The names under which an emulator looks for replacement textures."""
-
-    name: str  # of the export format, and of the JSON field that lists the names
-    title: str
-    alpha: Alpha  # that it expects of a picture
-
-    def problem(self, texture: TextureRecord) -> str | None:
-        """Why the texture's names cannot be known."""
-
-    def file_names(self, texture: TextureRecord) -> list[str]:
-        """Likeliest first. There are none where there is a `problem`."""
-
-    def search_text(self, texture: TextureRecord) -> str:
-        """Text in which to look for `search_terms`."""
-
-    def search_terms(self, dump_name: str) -> list[str]:
-        """None, unless this is the name or path of a file that the emulator dumped."""
 
 
 class Swizzler(Protocol):

@@ -47,7 +47,8 @@ def raw_texture(span: Span, origin: Origin, layout: Layout, swizzle: str) -> Tex
 
 def raw_palette(span: Span, origin: Origin, count: int, format_name: str, order_name: str) -> PaletteRecord:
     clut = raw_clut(count, format_name, order_name)
-    return PaletteRecord(origin, clut, _read(span, origin, clut.size, f"a CLUT of {count} {clut.entry.name} entries"))
+    data = _read(span, origin, clut.size, f"a CLUT of {count} {clut.entry.name} entries")
+    return PaletteRecord(origin, clut, data, header=b"")
 
 
 def raw_clut(count: int, format_name: str, order_name: str) -> Clut:

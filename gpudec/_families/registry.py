@@ -1,12 +1,16 @@
 """The one list of families. The search, the Pillow plugin, `--help` and the messages are derived from it."""
 
+from collections.abc import Sequence
+
 from gpudec._containers.registry import register_container
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import SwizzleError
+from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
 from gpudec._families.dreamcast.family import DREAMCAST
-from gpudec._families.family import Emulator, Family, FileType
+from gpudec._families.emulator import Emulator
+from gpudec._families.family import Family, FileType
 from gpudec._families.gamecube.family import GAMECUBE
 from gpudec._families.glide.family import GLIDE
 from gpudec._families.ps2.family import PS2
@@ -82,9 +86,32 @@ def with_swizzle(texture: TextureRecord, name: str) -> TextureRecord:
     return swizzler.apply(texture, name)
 
 
+def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
+    """Of the file that it would be on its own."""
+    if isinstance(item, PaletteRecord):
+        return next(each for each in FAMILIES[item.clut.entry.family].file_types if each.holds == "palette")
+    types = [each for each in FAMILIES[item.layout.format.family].file_types if each.holds == "texture"]
+    return next((each for each in types if each.container == item.layout.container), types[0])
+
+
+def emulator_for(texture: TextureRecord) -> Emulator | None:
+    return FAMILIES[texture.layout.format.family].emulator
+
+
 def emulator_search_text(texture: TextureRecord) -> str:
-    return "".join(emulator.search_text(texture) for emulator in emulators().values())
+    emulator = emulator_for(texture)
+    return emulator.search_text(texture) if emulator else ""
 
 
-def emulator_search_terms(dump_name: str) -> list[str]:
-    return [term for emulator in emulators().values() for term in emulator.search_terms(dump_name)]
+def emulator_search_terms(dump: str) -> list[str]:
+    return [term for emulator in emulators().values() for term in emulator.search_terms(dump)]
+
+
+def is_dumped_as(texture: TextureRecord, dumps: Sequence[str]) -> bool:
+    emulator = emulator_for(texture)
+    terms = [term for dump in dumps for term in emulator.search_terms(dump)] if emulator else []
+    if not (emulator and terms):
+        return False
+    variants = [emulator, *map(emulator.with_setting, set(emulator.settings_in(dumps)))]
+    text = "".join(variant.search_text(texture) for variant in variants)
+    return any(term in text for term in terms)

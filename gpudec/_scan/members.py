@@ -1,7 +1,7 @@
 """The bytes of one member, whatever they hold, with any compression around them undone."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -50,6 +50,22 @@ def open_member(path: str, member: str) -> Bytes:
 
 def open_in_copy(copy: Unread, member: str) -> Span:
     return _open_in(copy, member).span
+
+
+def members_around(origin: Origin) -> Iterator[Unread]:
+    """The file, and each thing in it on the way to an item, outermost first."""
+    reader, wanted = _reader([origin.member]), MemberFilter([origin.member])
+
+    def walk(found: Iterable[Found]) -> Iterator[Unread]:
+        for each in found:
+            if isinstance(each, Unread) and wanted.may_be_in(each.context.member):
+                yield each
+                yield from walk(reader.look_into(each))
+            elif isinstance(each, Compressed):
+                stream = each.compression.read_stream(each.span)
+                yield from walk(reader.look_into_expanded(each, stream, expand(stream.data, stream.limit)))
+
+    return walk([open_unread_file(origin.source)])
 
 
 def _open_in(file: Unread, member: str) -> Bytes:

@@ -4,7 +4,6 @@ import fnmatch
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_na
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
-from gpudec._families.registry import emulator_search_terms, emulator_search_text, swizzles_for, with_swizzle
+from gpudec._families.registry import emulator_search_terms, is_dumped_as, swizzles_for, with_swizzle
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import repeated_by_sheets, split_label
 
@@ -137,13 +136,13 @@ class Selection(NamedTuple):
 
     def _matches_dump(self, item: Item) -> bool:
         """Whether --only gave a name under which an emulator dumps the texture."""
-        terms = _dump_terms_in(self.only)
-        if not terms or not isinstance(item, TextureRecord):
+        dumps = _dumps_in(self.only)
+        if not dumps or not isinstance(item, TextureRecord):
             return False
-        text = ""
-        with suppress(PaletteError):
-            text = "".join(map(emulator_search_text, self.with_given_palettes(item)))
-        return any(term in text for term in terms)
+        try:
+            return any(is_dumped_as(texture, dumps) for texture in self.with_given_palettes(item))
+        except PaletteError:
+            return False
 
 
 @lru_cache(maxsize=1)
@@ -155,8 +154,8 @@ def _pattern_for(only: tuple[str, ...]) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=1)
-def _dump_terms_in(only: tuple[str, ...]) -> list[str]:
-    return [term for pattern in only for term in emulator_search_terms(pattern)]
+def _dumps_in(only: tuple[str, ...]) -> list[str]:
+    return [pattern for pattern in only if emulator_search_terms(pattern)]
 
 
 class GivenPalettes(NamedTuple):

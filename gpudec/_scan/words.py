@@ -21,6 +21,4 @@ class WordFilter:
         self._words = text.casefold().split()
 
     def passes(self, words: str, emulator_names: str) -> bool:
-        if self.dump_terms:
-            return any(map(emulator_names.__contains__, self.dump_terms))
-        return all(map(words.__contains__, self._words))
+        return all(map(words.__contains__, self._words)) or any(map(emulator_names.__contains__, self.dump_terms))

@@ -1,4 +1,5 @@
 import errno
+import gzip
 import os
 import re
 import shutil
@@ -7,7 +8,7 @@ import zlib
 
 import numpy as np
 import pytest
-from builders import build, pack
+from builders import build, discs, pack
 from PIL import Image
 from support import DATA, paint, picture, tree, write_tree
 
@@ -68,8 +69,73 @@ def test_a_slot_that_is_too_small_says_by_how_much(replace, wrap):
     entry, noise = wrap(build.flat_chain((1, 2, 3), side=32)), gpudec.decode(gpudec.load(A))
     result, _ = replace(pack.afs(("a", entry), ("b", B)), noise, "--member", "a")
     lacking = int(re.search(r"by ([\d,]+) bytes", result.err)[1].replace(",", ""))
-    assert "by 1 byte " in replace(pack.afs(("a", entry + bytes(lacking - 1))), noise)[0].err
-    assert np.array_equal(gpudec.decode(gpudec.load(replace(pack.afs(("a", entry + bytes(lacking))), noise)[1])), noise)
+    entry = pack.padded(entry, 16)
+    assert "by 1 byte " in replace(entry + bytes(lacking - 1), noise)[0].err
+    assert np.array_equal(gpudec.decode(gpudec.load(replace(entry + bytes(lacking), noise)[1])), noise)
+
+
+def loose_afs(*entries):
+    """Its entries start on sectors, and list their own sizes."""
+    data = bytearray(pack.afs(*[(name, pack.padded(entry)) for name, entry in entries]))
+    for number, (_, entry) in enumerate(entries):
+        struct.pack_into("<I", data, 12 + 8 * number, len(entry))
+        struct.pack_into("<I", data, len(data) - 48 * (len(entries) - number) + 44, len(entry))
+    return bytes(data)
+
+
+def loose_binpac(*entries):
+    data = bytearray(pack.binpac(*[(name, pack.padded(entry)) for name, entry in entries]))
+    struct.pack_into("<I", data, 36, len(entries[0][1]))
+    return bytes(data)
+
+
+CONTAINERS = {
+    "afs": loose_afs,
+    "binpac": loose_binpac,
+    "iso": pack.iso,
+    "cvm": pack.cvm,
+    "raw sectors": lambda *entries: discs.sectors(pack.iso(*entries)),
+    "nested": lambda *entries: pack.iso(("P", pack.prsh(loose_afs(*entries)))),
+}
+SMALL = build.svr(0x60, 9, 16, 16, body=bytes([1, 2, 3, 128]) * 256)
+GROWN = gpudec.decode(gpudec.load(build.svr(0x60, 9, 16, 16)))
+
+
+@pytest.mark.parametrize("wrap", [pack.prs, pack.prsh, gzip.compress])
+@pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
+def test_an_edit_grows_into_the_padding_behind_its_entry(replace, container, wrap):
+    data = container(("a", wrap(SMALL)), ("b", B))
+    member = next(gpudec.scan(data)).member
+    _, output = replace(data, GROWN, "--member", member)
+    first, second = gpudec.scan(output)
+    assert np.array_equal(gpudec.decode(first), GROWN) and second.to_bytes() == B and len(output) == len(data)
+
+
+def test_every_copy_of_the_size_follows(replace):
+    output = replace(loose_afs(("a", pack.prs(SMALL))), GROWN)[1]
+    assert output[12:16] == output[-4:] and int.from_bytes(output[-4:], "little") > 1000
+    output = replace(pack.iso(("a", pack.prs(SMALL))), GROWN)[1]
+    field = output[output.index(b"a;1") - 23 :][:8]
+    assert field == field[::-1] and any(field)
+
+
+def test_it_grows_only_into_zeros_and_only_where_a_size_can_be_stated(replace):
+    def result_with(data):
+        return replace(data, GROWN, "--member", next(gpudec.scan(data)).member)[0]
+
+    assert "exact" in result_with(pack.padded(pack.prsh(SMALL)) * 2).out
+    assert "does not fit" in result_with(bytes(2048) + pack.padded(pack.prs(SMALL)) * 2).err
+    taken = bytearray(pack.iso(("a", pack.prs(SMALL))))
+    taken[18 * 2048 + 900] = 1
+    assert "into 900" in result_with(bytes(taken)).err
+
+
+def test_a_picture_from_a_pcsx2_pack_is_noticed(replace):
+    for data in (build.flat_chain((8, 8, 8), side=16), build.svr(0x60, 8)):
+        packed = np.full((16, 16, 4), (255, 0, 0, 0x80), np.uint8)
+        assert "--alpha raw" in replace(data, packed)[0].err
+        result, output = replace(data, packed, "--alpha=raw")
+        assert not result.err and (gpudec.decode(gpudec.load(output)) == (255, 0, 0, 255)).all()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +159,7 @@ def test_a_full_disk_and_a_failed_check_leave_nothing(replace, monkeypatch):
         with open(target, "wb"):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("gpudec._edit.copy.changes_for", lambda *_: [Change(len(A) - 1, b"?")])
+    monkeypatch.setattr("gpudec._edit.copy.ChangeMaker.changes_for", lambda *_: [Change(len(A) - 1, b"?")])
     assert "does not read back" in replace(A, FLAT)[0].err
     monkeypatch.setattr(shutil, "copyfile", fill_up)
     assert "No space left" in replace(A, FLAT)[0].err

@@ -72,15 +72,17 @@ FILES = {
 def test_a_pack(cli, tmp_path):
     source, out = write_tree(tmp_path / "in", FILES), tmp_path / "out"
     result = cli("export", source, "-o", out, "--format", "pcsx2", "--indexed")
-    assert result.status == 0 and "3 files written, 1 duplicate, 5 skipped" in result.out
-    assert result.err.count("no PCSX2 name for 1 texture") == 5
+    assert result.status == 0 and "7 files written, 1 duplicate, 3 skipped" in result.out
+    assert result.err.count("no PCSX2 name for 1 texture") == 3
     direct, chain = (names_of(gpudec.load(data)) for data in (FILES["a.svr"], CHAIN))
-    assert tree(out) == sorted([f"a.svr/{direct[0]}", f"disc.afs/{chain[0]}", f"disc.afs/{chain[1]}"])
-    for name in chain[:2]:
+    written = [chain[number] for number in (0, 1, 4, 5)]  # level 0 alone, and from each level to the last
+    assert f"a.svr/{direct[0]}" in tree(out) and tree(out / "disc.afs") == sorted(written)
+    assert set(picture(next(out.glob("short.svr/*")))[..., 3].flat) == {0, 0x80}
+    for name in written:
         assert np.array_equal(picture(out / "disc.afs" / name), gpudec.decode(gpudec.load(CHAIN), alpha="raw"))
     records = manifest(out)
-    assert records[1]["pcsx2"] == chain and [record["kind"] for record in records[2:4]] == ["duplicate", "skipped"]
-    assert "0 files written, 3 existing kept" in cli("export", source, "-o", out, "--format", "pcsx2").out
+    assert records[1]["pcsx2"] == chain and [records[n]["kind"] for n in (2, -1)] == ["duplicate", "skipped"]
+    assert "0 files written, 7 existing kept" in cli("export", source, "-o", out, "--format", "pcsx2").out
     assert manifest(out) == records
 
 

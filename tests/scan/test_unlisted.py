@@ -116,17 +116,27 @@ def test_a_former_folder_keeps_its_names_and_imports(cli, tmp_path):
 
 def reported():
     cases = json.loads((CORPUS / "reported/expected.json").read_text()) if CORPUS else {}
-    for_texture_packs = ("dump_", "pack_alpha", "grows_in_padding")
-    return [pytest.param(name, case, id=name) for name, case in cases.items() if not name.startswith(for_texture_packs)]
+    return [pytest.param(name, case, id=name) for name, case in cases.items()]
 
 
 @pytest.mark.parametrize(("name", "case"), reported())
 def test_reported_cases(cli, tmp_path, name, case):
     source = CORPUS / "reported" / name
     if "replace" in case:
-        assert cli("replace", source, source.with_name(case["replace"]), "-o", tmp_path / name).status == 0
+        result = cli("replace", source, source.with_name(case["replace"]), "-o", tmp_path / name)
+        assert result.status == 0 and case.get("message", "") in result.err
+        if "message" in case:
+            cli(
+                "replace",
+                source,
+                source.with_name(case["replace"]),
+                "-o",
+                tmp_path / name,
+                "--overwrite",
+                "--alpha=raw",
+            )
         source = tmp_path / name
-    result = cli("export", source, "-o", tmp_path / "out", "--alpha=scaled")
+    result = cli("export", source, "-o", tmp_path / "out", "--alpha=scaled", "--only", case.get("only", "*"))
     names = tree(tmp_path / "out")
     hashes = sorted(sha256(picture(tmp_path / "out" / each)) for each in names)
     assert set(hashes) <= set(case["textures"])

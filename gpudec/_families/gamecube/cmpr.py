@@ -18,6 +18,7 @@ from gpudec._core.format import divide_up
 from gpudec._core.layout import Level
 from gpudec._families.blocks import join_blocks, split_into_blocks, untouched_blocks
 from gpudec._families.colours import as_colours, as_rgba, colours_of, nearest_values
+from gpudec._families.gamecube.cmpr_exact import exact_ends
 from gpudec._families.gamecube.formats import RGB565
 
 Floats: TypeAlias = NDArray[np.float32]
@@ -79,6 +80,7 @@ class _BlockFitter:
     """Starts from each block's main axis, and in turn picks the codes and solves for the ends, in both modes."""
 
     def __init__(self, texels: Rgba) -> None:
+        self._texels = texels
         self._colours = texels[..., :3].astype(np.float32)
         self._is_hidden = texels[..., 3] < 128
         self._weights = np.where(self._is_hidden, _HIDDEN_WEIGHT, 1).astype(np.float32)
@@ -98,10 +100,23 @@ class _BlockFitter:
         best = np.argmin([fit.error for fit in fits], axis=0), np.arange(len(first))
 
         blocks = np.empty(len(first), _BLOCK)
-        blocks["ends"] = np.array([fit.ends for fit in fits])[best]
+        ends = np.array([fit.ends for fit in fits])[best]
         codes: Bytes = np.array([fit.codes for fit in fits], np.uint8)[best]
+        self._make_exact(ends, codes, np.flatnonzero(np.array([fit.error for fit in fits])[best]))
+        blocks["ends"] = ends
         blocks["rows"] = (codes.reshape(-1, 4, 4) << _CODE_SHIFTS).sum(axis=2)
         return blocks
+
+    def _make_exact(self, ends: Values, codes: Bytes, inexact: Positions) -> None:
+        """It stops at the first block that cannot be, as then the picture did not come from CMPR."""
+        for block in inexact:
+            texels = self._texels[block]
+            choices = exact_ends(set(map(tuple, texels.tolist())))
+            if not choices:
+                return
+            is_equal = (_palettes(np.array(choices))[:, None] == texels[:, None]).all(axis=-1)  # choice, texel, code
+            for choice in np.flatnonzero(is_equal.any(axis=2).all(axis=1))[:1]:
+                ends[block], codes[block] = choices[choice], is_equal[choice].argmax(axis=1)
 
     def _extremes(self) -> tuple[Floats, Floats]:
         """The two texels that lie farthest apart along the block's main axis."""

@@ -10,13 +10,12 @@ from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._families.family import Parsed
-from gpudec._families.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._families.gamecube.formats import DATA_FORMATS, HAS_MIPS, HAS_PALETTE, PALETTE_ENTRIES, tiled_level
 from gpudec._families.reading import check_sides, salvage_texture
 from gpudec._families.sega.chunks import CHUNK_HEADER, SECTOR_PADDING, find_texture_chunk, read_with_padding
 from gpudec._families.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
 
 _GVRT = struct.Struct(">10xBBHH")  # the palette's type and the flags, the data format, width, height
-_HAS_MIPS, _HAS_PALETTE = 0x1, 0x8
 _MOST_PALETTE_ENTRIES = 1 << 14
 
 
@@ -79,13 +78,13 @@ def _read_header(container: str, start: int, header: bytes, end: int) -> Layout:
         raise UnsupportedError(f"the GameCube data format 0x{data_format:02X} is not supported")
     check_sides(width, height)
     format, offset, clut = DATA_FORMATS[data_format], start + _GVRT.size, None
-    if format.palette_size and flags & _HAS_PALETTE:  # real files of other formats set the flag, and store none
+    if format.palette_size and flags & HAS_PALETTE:  # real files of other formats set the flag, and store none
         entry = _palette_entry(flags >> 4)
         clut = Clut(entry, format.palette_size, offset, entry.size_of(format.palette_size))
         offset = clut.end
 
     levels = [tiled_level(format, offset, width, height)]
-    while flags & _HAS_MIPS and (width, height) != (1, 1):
+    while flags & HAS_MIPS and (width, height) != (1, 1):
         width, height = max(width // 2, 1), max(height // 2, 1)
         level = tiled_level(format, levels[-1].end, width, height)
         if level.end > end:

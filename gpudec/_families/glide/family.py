@@ -46,10 +46,14 @@ def _raw_layout(format: Format, width: int, height: int) -> Layout:
 _MAGICS = (b"3df ", b"3DF ")
 _SIGNATURES = tuple(Signature(magic, rb"[vV]\d", is_likely_3df) for magic in _MAGICS)
 
+_WRITER = f"{__package__}.writers:GlideWriter"
+
 GLIDE = Family(
     NAME,
     "3dfx Glide",
-    file_types=(FileType(".3df", ".3df", "3dfx Glide texture", "texture", _MAGICS, read_3df, _SIGNATURES),),
+    file_types=(
+        FileType(".3df", ".3df", "3dfx Glide texture", "texture", _MAGICS, read_3df, _SIGNATURES, writer=_WRITER),
+    ),
     formats=FORMATS,
     load_codec=_load_codec,
     auto_alpha=_auto_alpha,

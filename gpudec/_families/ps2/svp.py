@@ -22,4 +22,6 @@ def read_svp(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
     data = read_entries(span, header, clut.entry, most=256)
     # The GS reads any palette of an 8-bit texture in CSM1 order, however short it is.
     clut_for_8_bit = Clut(clut.entry, clut.entry_count, 0, clut.size, CSM1)
-    return Parsed((PaletteRecord(origin, clut, data, clut_for_8_bit),), HEADER_SIZE + len(data))
+    return Parsed(
+        (PaletteRecord(origin, clut, data, clut_for_8_bit, span.read(0, HEADER_SIZE)),), HEADER_SIZE + len(data)
+    )

@@ -17,6 +17,7 @@ from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4,
 from gpudec._families.reading import check_sides, salvage_texture
 
 _FILE_HEADER = struct.Struct("<4xBBH8x")  # version, alignment, picture count
+LONE_HEADER = b"TIM2" + _FILE_HEADER.pack(4, 0, 1)[4:]
 _PICTURE_HEADER = struct.Struct("<IIIHHxBBBHH")
 _REGISTERS = struct.Struct("<24xQQ")  # TEX0 and TEX1. Real ones are often zero or junk, so they are only shown.
 _USER_HEADER = struct.Struct("<4sII4x")  # the magic, the bytes in use, the length of the user data

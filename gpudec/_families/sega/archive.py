@@ -53,10 +53,18 @@ class TextureArchive:
         self._table_tag, self._texture_tag, self._palette_tag = (tag_start + end for end in (b"MH", b"RT", b"PL"))
         self._byte_order = byte_order
 
-    def file_type(self, name: str, description: str, *, round: int = 1) -> FileType:
+    def file_type(self, name: str, description: str, writer: str, *, round: int = 1) -> FileType:
         signature = Signature(self._table_tag, rb"..[\0-\x3f]\0", self.is_likely)
         return FileType(
-            name, f".{name.lower()}", description, "textures", (self._table_tag,), self.read, (signature,), round
+            name,
+            f".{name.lower()}",
+            description,
+            "textures",
+            (self._table_tag,),
+            self.read,
+            (signature,),
+            round,
+            writer,
         )
 
     def is_likely(self, span: Span) -> bool:

@@ -45,9 +45,8 @@ def read_entries(span: Span, header: PaletteHeader, entry: Format, most: int) ->
 
 def read_plain_palette(span: Span, origin: Origin, header: PaletteHeader, entry: Format, most: int) -> Parsed:
     data = read_entries(span, header, entry, most)
-    return Parsed(
-        (PaletteRecord(origin, Clut(entry, header.entry_count, 0, len(data)), data),), HEADER_SIZE + len(data)
-    )
+    clut = Clut(entry, header.entry_count, 0, len(data))
+    return Parsed((PaletteRecord(origin, clut, data, header=span.read(0, HEADER_SIZE)),), HEADER_SIZE + len(data))
 
 
 def is_likely_palette(read: Reader, span: Span) -> bool:

@@ -1,0 +1,137 @@
+"""A worker's side of a texture pack: from an export's records to PNG files, each with its names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from gpudec._backend.backend import Backend
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Rgba
+from gpudec._core.errors import Error
+from gpudec._core.texture import TextureRecord
+from gpudec._edit.picture import Picture, read_picture, with_full_alpha
+from gpudec._export import png
+from gpudec._export.originals import OriginalFinder
+from gpudec._export.records import Record
+from gpudec._families.colours import as_rgba
+from gpudec._families.decode import decode_level, texture_clut, texture_indices
+from gpudec._families.emulator import Emulator
+from gpudec._families.quantise import nearest_entries
+
+
+class Wanted(NamedTuple):
+    record: Record
+    picture: str | None  # where its bytes differ from the export's
+    alpha: Alpha  # that the picture was written with
+
+
+class Packed(NamedTuple):
+    names: list[str]
+    data: bytes
+    picture: str | None  # None if it was not edited
+
+
+class Skipped(NamedTuple):
+    reason: str
+
+
+class PackWorker:
+    def __init__(self, folder: str, sources: Sequence[str], dumps: frozenset[str], *, wants_all: bool) -> None:
+        os.environ.setdefault("LP_NUM_THREADS", "0")
+        self._finder = OriginalFinder(folder, sources, Backend("auto", shares_cores=True).expand)
+        self._dumps = dumps
+        self._wants_all = wants_all
+
+    def match_dumps(self, wanted: list[Wanted], emulator: Emulator) -> list[tuple[str, str | None]]:
+        """Each dump that is of one of the textures, with the setting that it shows, if it shows one."""
+        matches = []
+        try:
+            textures = self._textures(wanted)
+        except Error:  # `pack` reports it, where it matters
+            return []
+        for variant in chain.from_iterable(map(_with_each_palette, textures)):
+            for name, setting in emulator.match_dumps(variant, self._dumps).items():
+                matches.append((name, setting if emulator.uses_setting(variant) else None))
+        return matches
+
+    def pack(self, wanted: list[Wanted], emulator: Emulator) -> list[Packed | Skipped | Error]:
+        results: list[Packed | Skipped | Error] = []
+        try:
+            textures = self._textures(wanted)
+        except Error as error:
+            return [error]
+        for each, texture in zip(wanted, textures, strict=True):
+            try:
+                results += self._pack_texture(each, texture, emulator)
+            except Error as error:
+                results.append(error)
+        return results
+
+    def _textures(self, wanted: list[Wanted]) -> list[TextureRecord]:
+        return self._finder.find([each.record for each in wanted]).textures
+
+    def _pack_texture(self, wanted: Wanted, texture: TextureRecord, emulator: Emulator) -> Iterator[Packed | Skipped]:
+        edit = _read_edit(wanted, texture)
+        if edit is None and not self._wants_all:
+            return
+        if problem := emulator.problem(texture):
+            yield Skipped(problem)
+            return
+        for variant in _with_each_palette(texture):
+            names_by_setting = {emulator.setting: emulator.names_to_write(variant)}
+            for name, setting in emulator.match_dumps(variant, self._dumps).items() if self._dumps else ():
+                if name not in names_by_setting[emulator.setting]:
+                    names_by_setting.setdefault(setting, []).append(name)
+            for setting, names in names_by_setting.items():
+                rgba = _for_emulator(texture, variant, edit, wanted.alpha, emulator.with_setting(setting))
+                yield Packed(names, png.encode_rgba(rgba), edit and wanted.picture)
+
+
+def _with_each_palette(texture: TextureRecord) -> list[TextureRecord]:
+    others = map(texture.with_embedded_palette, range(len(texture.layout.cluts)))
+    return [texture, *(other for other in others if other != texture)]
+
+
+def _read_edit(wanted: Wanted, texture: TextureRecord) -> Picture | None:
+    """None if its pixels are the export's."""
+    if wanted.picture is None:
+        return None
+    picture = with_full_alpha(read_picture(wanted.picture), texture, wanted.alpha)
+    is_same_size = picture.rgba.shape[:2] == (texture.height, texture.width)
+    if is_same_size and np.array_equal(picture.rgba, decode_level(texture.or_grey(), 0, wanted.alpha)):
+        return None
+    return picture
+
+
+def _for_emulator(
+    exported: TextureRecord, variant: TextureRecord, edit: Picture | None, alpha: Alpha, emulator: Emulator
+) -> Rgba:
+    if edit is None:
+        return emulator.as_it_loads(variant, decode_level(variant.or_grey(), 0, "raw"))
+    rgba = edit.rgba if variant is exported else _recoloured(edit.rgba, exported, variant, alpha)
+    if alpha == "opaque":  # the picture never showed the texture's own
+        own = _resized(decode_level(variant.or_grey(), 0, "raw")[..., 3], rgba, smoothly=True)
+        rgba = np.dstack([rgba[..., :3], own])
+    elif variant.has_scalable_alpha and (alpha == "scaled" or not edit.has_alpha):
+        rgba = emulator.with_its_alpha(variant, rgba)
+    return emulator.as_it_loads(variant, rgba)
+
+
+def _recoloured(rgba: Rgba, exported: TextureRecord, variant: TextureRecord, alpha: Alpha) -> Rgba:
+    """Each pixel moves by as much as its entry differs between the two palettes."""
+    cluts = texture_clut(exported, alpha), texture_clut(variant, alpha)
+    old, new = (as_rgba(clut)[: exported.palette_size] for clut in cluts if clut is not None)
+    nearest, stored = nearest_entries(rgba, old), _resized(texture_indices(exported, 0), rgba, smoothly=False)
+    indices = np.where((old[stored] == old[nearest]).all(axis=-1), stored, nearest)  # palettes repeat colours
+    shifted: Rgba = (rgba + (new.astype(np.int16) - old)[indices]).clip(0, 255).astype(np.uint8)
+    return shifted
+
+
+def _resized(plane: Rgba, like: Rgba, *, smoothly: bool) -> Rgba:
+    from PIL import Image
+
+    method = Image.Resampling.BILINEAR if smoothly else Image.Resampling.NEAREST
+    return np.asarray(Image.fromarray(plane).resize((like.shape[1], like.shape[0]), method))

@@ -1,0 +1,78 @@
+"""`export --format stored`: each texture and palette as a file of its own, with its own bytes."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from gpudec._containers.streams import Expander
+from gpudec._core import files
+from gpudec._core.describe import salvage_warning
+from gpudec._core.errors import Error, FileError
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._export.bulk import FATAL_ERRNOS, Listener
+from gpudec._export.folder import locked_for_export, remove_partials
+from gpudec._export.names import Namer, wanted_name
+from gpudec._export.plain_files import PlainFiles
+from gpudec._families.registry import file_type_of
+from gpudec._scan.selection import Selected, Selection
+
+
+class StoredExport:
+    def __init__(self, selection: Selection, output: PlainFiles, listener: Listener, *, unique: bool) -> None:
+        self.textures = self.palettes = self.duplicates = 0
+        self._selection = selection
+        self._output = output
+        self._listener = listener
+        self._unique = unique
+        self._seen: set[str] = set()
+        self._namers: defaultdict[str, Namer] = defaultdict(Namer)  # by suffix, so that a palette keeps its pair's name
+
+    def run(self, expand: Expander) -> None:
+        with locked_for_export(self._output.folder):
+            remove_partials(self._output.folder)
+            for item, path, is_wanted in self._items(expand):
+                try:
+                    if not isinstance(item, Error):
+                        self._write(item, path, is_wanted)
+                    elif is_wanted:
+                        self._listener.error(item)
+                except FileError as error:
+                    if error.errno in FATAL_ERRNOS:
+                        raise
+                    self._listener.error(error)
+
+    def _items(self, expand: Expander) -> Iterator[Selected]:
+        """Without its own output, where that lies inside the input."""
+        output = os.path.join(os.path.abspath(self._output.folder), "")
+        was_asked_for = any(
+            os.path.join(os.path.abspath(path), "").startswith(output) for path in self._selection.paths
+        )
+        for selected in self._selection.everything(expand):
+            if was_asked_for or not os.path.abspath(source_and_member(selected.item)[0]).startswith(output):
+                yield selected
+
+    def _write(self, item: TextureRecord | PaletteRecord, path: str, is_wanted: bool) -> None:
+        file_type, origin = file_type_of(item), item.origin
+        namer = self._namers[file_type.suffix]
+        stem = next(namer.offers(wanted_name(origin, path)))
+        namer.take(stem)
+        if not is_wanted:
+            return
+        if isinstance(item, PaletteRecord):
+            self.palettes += 1
+            data = (item.header or b"") + item.data
+        else:
+            self.textures += 1
+            self._listener.reached(origin.source, origin.rough_position, 1)
+            if warning := salvage_warning(item):
+                self._listener.warn(warning)
+            if self._unique and item.content_hash() in self._seen:
+                self.duplicates += 1
+                return
+            self._seen.update([item.content_hash()] if self._unique else [])
+            data = item.data if item.data.startswith(file_type.magics) else file_type.header + item.data
+        if files.is_same_file(os.path.join(self._output.folder, stem + file_type.suffix), origin.source):
+            self._output.kept += 1
+        else:
+            self._output.write(stem + file_type.suffix, data)

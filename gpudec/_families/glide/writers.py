@@ -1,0 +1,31 @@
+"""New .3df files."""
+
+from collections.abc import Sequence
+
+from gpudec._core.format import Format
+from gpudec._families.glide.formats import FORMATS, PALETTE_ENTRY
+from gpudec._families.writer import Blank
+
+
+class GlideWriter:
+    """It makes no YIQ tables."""
+
+    formats: Sequence[Format] = [format for format in FORMATS if format.palette_size or not format.index_field.bits]
+    only_on_request: Sequence[Format] = ()
+    entries: Sequence[Format] = (PALETTE_ENTRY,)
+
+    def size_problem(self, blank: Blank) -> str | None:
+        shorter, longer = sorted((blank.width, blank.height))
+        if blank.has_sides_of_powers_of_two and longer <= min(8 * shorter, 2048):
+            return None
+        return "its sides are powers of two up to 2048, and one is at most 8 times the other"
+
+    def write(self, blank: Blank) -> bytes:
+        format, entry, width, height, has_mips, _ = blank
+        shorter, longer = sorted((width, height))
+        lines = "3df v1.1", format.name, f"lod range: {1 if has_mips else longer} {longer}"
+        header = "\n".join([*lines, f"aspect ratio: {width // shorter} {height // shorter}\n"])
+        size = entry.size_of(256) if entry else 0
+        for number in range(longer.bit_length() if has_mips else 1):
+            size += format.size_of(max(width >> number, 1), max(height >> number, 1))
+        return header.encode() + bytes(size)

@@ -1,0 +1,33 @@
+"""How a family makes new files. It writes the headers, and the encoders that edits use fill in the rest."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol
+
+from gpudec._core.format import Format
+
+
+class Blank(NamedTuple):
+    """A texture that is to be made."""
+
+    format: Format
+    entry: Format | None  # of its palette
+    width: int
+    height: int
+    has_mips: bool
+    global_index: int = 0
+
+    @property
+    def has_sides_of_powers_of_two(self) -> bool:
+        return self.width.bit_count() == 1 and self.height.bit_count() == 1
+
+
+class Writer(Protocol):
+    formats: Sequence[Format]
+    only_on_request: Sequence[Format]  # as few games can use them
+    entries: Sequence[Format]  # of palettes
+
+    def size_problem(self, blank: Blank) -> str | None:
+        """Which sizes it could have instead."""
+
+    def write(self, blank: Blank) -> bytes:
+        """The whole file, with zeros for its texels and palette."""
