@@ -128,7 +128,8 @@ class _ChangedStore(NamedTuple):
 
 
 def with_changes(span: Span, changes: Sequence[Change]) -> Span:
-    return Span(_ChangedStore(span, changes), 0, span.size)
+    """A change that runs over its end makes it longer."""
+    return Span(_ChangedStore(span, changes), 0, max([span.size, *(offset + len(data) for offset, data in changes)]))
 
 
 class Packing(Protocol):

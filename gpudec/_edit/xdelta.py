@@ -14,7 +14,7 @@ _ADD, _COPY = b"\x01", b"\x13"
 
 
 def from_changes(old: Span, changes: Sequence[Change]) -> bytes:
-    end = max([old.size, *(offset + len(data) for offset, data in changes)])
+    end = with_changes(old, changes).size
     parts = [_HEADER]
     for start in range(0, end, WINDOW):
         before = after = old.read(start, WINDOW)
