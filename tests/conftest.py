@@ -1,22 +1,32 @@
+import os
+import re
 from typing import NamedTuple
 
 import pytest
-from support import unavailable
+from support import WINDOWS, unavailable
 
 import gpudec
 from gpudec._cli.main import main
 from gpudec._gpu.tuning import Tuning
 
-GL_KINDS = ["egl", "osmesa", "card"]
+KINDS = ["native"] if WINDOWS else ["egl", "osmesa"]
+GL_KINDS = [*KINDS, "card"]
+
+
+def pytest_runtest_setup(item):
+    for mark in item.iter_markers("posix") if WINDOWS else ():
+        pytest.skip(f"needs {mark.args[0]}")
+    if item.get_closest_marker("windows") and not WINDOWS:
+        pytest.skip("only for Windows")
 
 
 def open_decoder(kind):
-    """`card` is EGL with the kernels and the readback that a graphics card gets, whatever the renderer."""
+    """`card` is the first kind, with the kernels and the readback that a graphics card gets, whatever the renderer."""
     if kind == "numpy":
         return gpudec.Decoder("cpu")
     with pytest.MonkeyPatch.context() as patch:
         if kind == "card":
-            kind = "egl"
+            kind = KINDS[0]
             for module in ("decoder", "prs"):
                 patch.setattr(f"gpudec._gpu.{module}.tuning_for", lambda device: Tuning())
         patch.setenv("GPUDEC_GL", kind)
@@ -27,6 +37,11 @@ def open_decoder(kind):
         decoder._backend.gpu.open_expander()
     assert decoder.backend == "gpu"
     assert decoder._backend.gpu.device.kind == kind
+    device = decoder._backend.gpu.device
+    with device.current():
+        assert re.search(
+            os.environ.get("GPUDEC_RENDERER", ""), f"{device.renderer} {device.context.info['GL_VERSION']}"
+        )
     return decoder
 
 
@@ -44,7 +59,7 @@ def decoder(request):
 
 @pytest.fixture(scope="session")
 def needs_gl():
-    open_decoder("egl").close()
+    open_decoder(KINDS[0]).close()
 
 
 class Result(NamedTuple):

@@ -23,6 +23,7 @@ DATA = ROOT / "tests/data"
 EXAMPLES = ROOT / "examples/textures"
 CORPUS = Path(os.environ["GPUDEC_CORPUS"]) if os.environ.get("GPUDEC_CORPUS") else None
 COLLECTIONS = [DATA, DATA / "ninja", DATA / "ps2"] + ([CORPUS, CORPUS / "ninja", CORPUS / "ps2"] if CORPUS else [])
+WINDOWS = sys.platform == "win32"
 GPUDEC = [sys.executable, "-m", "gpudec"]
 
 
@@ -48,7 +49,7 @@ def sha256(array):
 def run(*command, env=None, **options):
     environment = {key: value for key, value in {**os.environ, **(env or {})}.items() if value is not None}
     return subprocess.run(
-        list(map(str, command)), capture_output=True, text=True, env=environment, timeout=120, **options
+        list(map(str, command)), capture_output=True, encoding="utf-8", env=environment, timeout=120, **options
     )
 
 
@@ -56,12 +57,18 @@ def start_export(source, out, *flags, files):
     """An export in a process group of its own, once it has written some files."""
     command = [*GPUDEC, "export", source, "-o", out, *flags]
     heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
-    process = subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, start_new_session=True, preexec_fn=heed_ctrl_c
-    )
+    own_group = {} if WINDOWS else {"start_new_session": True, "preexec_fn": heed_ctrl_c}
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **own_group)
     while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
         time.sleep(0.005 if files == 1 else 0.1)
     return process
+
+
+def set_limit(name, most):
+    """To call in a child process, with the name of an RLIMIT."""
+    import resource
+
+    resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
 
 
 def write_tree(folder, files):

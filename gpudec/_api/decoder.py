@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from gpudec._api.arguments import check_alpha
+from gpudec._api.arguments import check_alpha, check_numbers, checked, each_checked
 from gpudec._api.texture import Decoded, Texture
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
@@ -27,7 +27,9 @@ def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
     from gpudec._families.decode import decode_level
 
     check_alpha(alpha)
-    return decode_level(texture._record, level, alpha)
+    if type(level) is not int:
+        check_numbers(level=level)
+    return decode_level(checked(texture, Texture, "texture")._record, level, alpha)
 
 
 class Match(NamedTuple):
@@ -51,6 +53,8 @@ class Decoder:
         device: int | str | None = None,
         context: moderngl.Context | None = None,
     ) -> None:
+        if context is not None and not hasattr(context, "compute_shader"):
+            raise TypeError(f"context must be a moderngl.Context, not {type(context).__name__}")
         self._backend = Backend(backend, device, context)
         self._is_closed = False
 
@@ -66,7 +70,7 @@ class Decoder:
         return self._backend.decoder_in_use
 
     def decode(self, texture: Texture, *, alpha: Alpha = "auto", mips: bool = True) -> Decoded:
-        return next(self.decode_many((texture,), alpha=alpha, mips=mips))
+        return next(self.decode_many([checked(texture, Texture, "texture")], alpha=alpha, mips=mips))
 
     def decode_many(
         self,
@@ -79,17 +83,17 @@ class Decoder:
         """Decode lazily and in order. Without `on_error`, an error is raised after the results before it."""
         check_alpha(alpha)
         self._check_open()
-        return self._decode_many(textures, alpha, mips, on_error)
+        return self._decode_many(each_checked(textures, Texture, "textures"), alpha, mips, on_error)
 
     def upload(self, texture: Texture, *, alpha: Alpha = "auto") -> moderngl.Texture:
         """A GL texture with the stored mip levels, made without readback. Its context is left current."""
-        return self.upload_many((texture,), alpha=alpha)[0]
+        return self.upload_many([checked(texture, Texture, "texture")], alpha=alpha)[0]
 
     def upload_many(self, textures: Iterable[Texture], *, alpha: Alpha = "auto") -> list[moderngl.Texture]:
         """The same for many textures, in batches, which takes far less time for each."""
         check_alpha(alpha)
         self._check_open()
-        records = [texture._record for texture in textures]
+        records = [texture._record for texture in each_checked(textures, Texture, "textures")]
         for record in records:
             if record.needs_palette:
                 raise record.missing_palette_error()
@@ -105,6 +109,7 @@ class Decoder:
         self._check_open()
         if top < 1:
             raise ValueError(f"top must be 1 or more, not {top}")
+        textures = each_checked(textures, Texture, "textures")
         found = find_nearest(any_picture(picture).rgba, textures, lambda texture: texture._record, self._backend, top)
         return [Match(texture, distance) for distance, texture in found]
 

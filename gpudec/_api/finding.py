@@ -3,28 +3,31 @@
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
+from gpudec._api.arguments import check_source, checked
 from gpudec._api.decoder import Decoder
 from gpudec._api.palette import Palette
 from gpudec._api.texture import Texture
 from gpudec._containers.prs.expand import expand_all
 from gpudec._core.errors import Error
+from gpudec._core.origin import join_member
 from gpudec._core.palette import PaletteRecord
-from gpudec._core.texture import TextureRecord
+from gpudec._core.texture import Item, TextureRecord
 from gpudec._scan import single
 from gpudec._scan.scanner import Scanner
-from gpudec._scan.sources import Source
+from gpudec._scan.selection import Selection
+from gpudec._scan.sources import Source, source_name, split_source
 
 _Record = TypeVar("_Record", TextureRecord, PaletteRecord)
 
 
 def load(source: Source, *, member: str | None = None) -> Texture:
     """The one texture in `source`, or in its `member`."""
-    return Texture(single.load_texture(source, member or ""))
+    return Texture(single.load_texture(*_with_member(source, member)))
 
 
 def load_palette(source: Source, *, member: str | None = None) -> Palette:
     """The one palette in `source`, or in its `member`."""
-    return Palette(single.load_palette(source, member or ""))
+    return Palette(single.load_palette(*_with_member(source, member)))
 
 
 def scan(
@@ -53,6 +56,14 @@ def scan_palettes(
     return (Palette(record) for record in _scan_for(PaletteRecord, source, search, decoder, on_error))
 
 
+def _with_member(source: Source, member: str | None) -> tuple[Source, str]:
+    if type(source) is bytes and member is None:  # the commonest, in a loop
+        return source, ""
+    check_source(source)
+    source, outer = split_source(source)
+    return source, join_member(outer, checked(member, str, "member")) if member else outer
+
+
 def _scan_for(
     kind: type[_Record],
     source: Source,
@@ -60,8 +71,18 @@ def _scan_for(
     decoder: Decoder | None,
     on_error: Callable[[Error], object] | None,
 ) -> Iterator[_Record]:
-    scanner = Scanner(search=search, expand=decoder._expand if decoder else expand_all)
-    for item in scanner.scan(source):
+    source, member = _with_member(source, None)
+    expand = expand_all if decoder is None else checked(decoder, Decoder, "decoder")._expand
+    if member:
+        selected = Selection([f"{source_name(source)}::{member}"], search=search).everything(expand)
+        return _of_kind(kind, (each.item for each in selected), on_error)
+    return _of_kind(kind, Scanner(search=search, expand=expand).scan(source), on_error)
+
+
+def _of_kind(
+    kind: type[_Record], items: Iterator[Item], on_error: Callable[[Error], object] | None
+) -> Iterator[_Record]:
+    for item in items:
         if isinstance(item, kind):
             yield item
         elif isinstance(item, Error):

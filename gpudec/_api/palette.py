@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from gpudec._api.arguments import check_numbers, check_source, checked
 from gpudec._core.arrays import Rgba
 from gpudec._core.palette import PaletteRecord, grey_palette
 from gpudec._core.text import label
@@ -26,7 +27,10 @@ class Palette:
     @classmethod
     def from_raw(cls, data: Source, entries: int, format: str, *, offset: int = 0, order: str = "linear") -> Palette:
         """Entries that have no header. `order` is "linear", "csm1" or "csm1-ct32"."""
-        return cls(read_raw_palette(open_bytes(data), entries, RawClut(None, offset, format, order)))
+        check_source(data, "data")
+        check_numbers(entries=entries, offset=offset)
+        clut = RawClut(None, int(offset), checked(format, str, "format"), checked(order, str, "order"))
+        return cls(read_raw_palette(open_bytes(data), int(entries), clut))
 
     @classmethod
     def from_colors(cls, rgba: ArrayLike) -> Palette:

@@ -6,6 +6,7 @@ from typing import Any
 
 from PIL import Image, ImageFile
 
+from gpudec._core import fs
 from gpudec._core.errors import Error, FileError, UnsupportedError
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
@@ -27,7 +28,7 @@ class TextureFile(ImageFile.ImageFile):
 
     def _open(self) -> None:
         path = os.fsdecode(self.filename)
-        source: Any = path if os.path.isfile(path) else self.fp  # a path lets its palette be found
+        source: Any = path if fs.isfile(path) else self.fp  # a path lets its palette be found
         items = Scanner(search=False).scan(source)
         self._frames = [item for item in items if isinstance(item, TextureRecord | Error)]
         if not any(map(self._is_ours, self._frames)):

@@ -2,6 +2,7 @@
 
 import os
 
+from gpudec._api.arguments import checked
 from gpudec._api.texture import Decoded
 from gpudec._core import files
 
@@ -14,7 +15,7 @@ def save(decoded: Decoded, path: str | os.PathLike[str], *, overwrite: bool = Fa
     from gpudec._export.chains import encode_by_suffix
 
     path = os.fspath(path)
-    data = encode_by_suffix(decoded.levels, path, stored_mips=stored_mips)
+    data = encode_by_suffix(checked(decoded, Decoded, "decoded").levels, path, stored_mips=stored_mips)
     if not overwrite:
         files.refuse_existing(path, "overwrite=True")
     files.write(path, [data])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from gpudec._api.arguments import check_alpha
+from gpudec._api.arguments import check_alpha, check_numbers, check_source, checked
 from gpudec._api.palette import Palette
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
@@ -42,7 +42,12 @@ class Texture:
         palette: Palette | None = None,
     ) -> Texture:
         """Texels that have no header. `format` is a GS mode, or any texture's `format`."""
-        texture = cls(read_raw_texture(open_bytes(data), RawLayout(width, height, format, offset, swizzle)))
+        check_source(data, "data")
+        check_numbers(width=width, height=height, offset=offset)
+        format, swizzle = checked(format, str, "format"), checked(swizzle, str, "swizzle")
+        texture = cls(
+            read_raw_texture(open_bytes(data), RawLayout(int(width), int(height), format, int(offset), swizzle))
+        )
         return texture.with_palette(palette) if palette is not None else texture
 
     @classmethod
@@ -51,7 +56,9 @@ class Texture:
         from gpudec._edit.create import Creator, texture_type
         from gpudec._edit.picture import any_picture
 
-        creator = Creator(texture_type(container), format, mips=mips)
+        creator = Creator(
+            texture_type(checked(container, str, "container")), format and checked(format, str, "format"), mips=mips
+        )
         return cls(creator.create(any_picture(rgba), Origin("")).texture.with_origin(Origin("<image>")))
 
     @property
@@ -124,11 +131,11 @@ class Texture:
 
     def with_palette(self, palette: Palette) -> Texture:
         """The same texels with other colours."""
-        return Texture(self._record.with_palette(palette._record))
+        return Texture(self._record.with_palette(checked(palette, Palette, "palette")._record))
 
     def with_swizzle(self, swizzle: str) -> Texture:
         """The same bytes in another texel order, for raw data and for TIM2, whose header cannot tell."""
-        return Texture(with_swizzle(self._record, swizzle))
+        return Texture(with_swizzle(self._record, checked(swizzle, str, "swizzle")))
 
     def indices(self, level: int = 0) -> Bytes:
         """`(height, width)` palette indices, unpacked and unswizzled."""
@@ -136,6 +143,7 @@ class Texture:
 
         if not self.palette_size:
             raise ValueError(f"{self.format} textures have no palette indices")
+        check_numbers(level=level)
         return texture_indices(self._record, level)
 
     def with_image(self, rgba: ArrayLike, *, alpha: Alpha = "auto", keep_palette: bool = False) -> Texture:

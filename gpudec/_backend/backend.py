@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import warnings
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import TYPE_CHECKING, Self
 
 from gpudec._backend.names import BACKENDS, BackendName
@@ -59,6 +61,7 @@ class Backend:
         self._sample_texels = 0
         self._stream_bytes = 0
         self._lacks_expander = False
+        self.failure: str | None = None  # after which `auto` keeps to numpy
         self.expander_in_use: str | None = None
         self.decoder_in_use = "numpy"
         if self.name == "gpu":
@@ -83,7 +86,9 @@ class Backend:
             if self._sample_texels < _SAMPLE_TEXELS:
                 sample = typical_textures()
             self.speeds = measure_speeds(self.gpu.open_decoder(), sample, mips)
-        except BackendError:
+        except BackendError as error:
+            if self.gpu.device and self.gpu.device.has_compute:
+                self._fall_back(error)
             return
         if self.speeds.shaders and self.speeds.shaders > self.speeds.numpy:
             self._uses_shaders, self.decoder_in_use = True, device.renderer
@@ -101,7 +106,14 @@ class Backend:
             if not self.has_chosen:
                 self._count_cpu_work(texture, mips)
             yield decoded
-        yield from self.gpu.open_decoder().decode(remaining, alpha, mips)
+        under_way: deque[TextureRecord] = deque()
+        try:
+            for decoded in self.gpu.open_decoder().decode(_noting(remaining, under_way), alpha, mips):
+                under_way.popleft()
+                yield decoded
+        except BackendError as error:
+            self._fall_back(error)
+            yield from self.decode(chain(under_way, remaining), alpha, mips=mips)
 
     def describe(self, textures: Iterable[TextureRecord]) -> Iterator[Descriptor]:
         """Stacks of descriptors, lazily and in order."""
@@ -121,33 +133,51 @@ class Backend:
             if not descriptors:
                 return
             yield np.array(descriptors)
-        yield from self.gpu.open_decoder().describe(remaining)
+        under_way: deque[TextureRecord] = deque()
+        try:
+            for stack in self.gpu.open_decoder().describe(_noting(remaining, under_way)):
+                for _ in range(len(stack)):
+                    under_way.popleft()
+                yield stack
+        except BackendError as error:
+            self._fall_back(error)
+            yield from self.describe(chain(under_way, remaining))
 
     @property
     def uploads_by_shader(self) -> bool:
         """`auto` takes any compute shaders, as nothing has to come back."""
-        return self.name != "cpu" and self.gpu.open_drawing_device().has_compute
+        return self.name != "cpu" and not self.failure and self.gpu.open_drawing_device().has_compute
 
     def upload(self, textures: Sequence[TextureRecord], alpha: Alpha, *, mips: bool) -> list[moderngl.Texture]:
         """The context is left current."""
         from gpudec._families.decode import decode_texture
-        from gpudec._gpu.textures import from_arrays
+        from gpudec._gpu.textures import check_size, from_arrays
 
         device = self.gpu.open_drawing_device()
         device.make_current()
+        for texture in textures:
+            check_size(device.context, texture.width, texture.height)
         if self.uploads_by_shader:
-            return self.gpu.open_decoder().upload(textures, alpha, mips)
+            try:
+                return self.gpu.open_decoder().upload(textures, alpha, mips)
+            except BackendError as error:
+                self._fall_back(error)
         return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
 
     def expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
         """Lazily and in order."""
-        if not self._should_expand_in_shader(streams):
-            yield from expand_all(streams)
-            return
-        expander = self.gpu.open_expander()
-        self.expander_in_use = expander.device.renderer
-        for stream, expansion in zip(streams, expander.expand(streams), strict=True):
-            yield expansion or expand(stream.data, stream.limit)
+        done = 0
+        if self._should_expand_in_shader(streams):
+            expander = self.gpu.open_expander()
+            self.expander_in_use = expander.device.renderer
+            try:
+                for stream, expansion in zip(streams, expander.expand(streams), strict=True):
+                    done += 1
+                    yield expansion or expand(stream.data, stream.limit)
+            except BackendError as error:
+                self._fall_back(error)
+        if done < len(streams):
+            yield from expand_all(streams[done:])
 
     def release(self) -> None:
         self.has_chosen = True
@@ -158,6 +188,14 @@ class Backend:
 
     def __exit__(self, *exception: object) -> None:
         self.release()
+
+    def _fall_back(self, error: BackendError) -> None:
+        if self.name != "auto":
+            raise error
+        if not self.failure and not self._shares_cores:  # a worker leaves it to its parent, so that there is just one
+            warn_of_failure(str(error))
+        self.failure, self.decoder_in_use, self.expander_in_use = str(error), "numpy", None
+        self.has_chosen, self._uses_shaders, self._lacks_expander = True, False, True
 
     def _count_cpu_work(self, texture: TextureRecord, mips: bool) -> None:
         self._texels_on_cpu += _cost(texture)
@@ -189,3 +227,13 @@ class Backend:
 def _cost(texture: TextureRecord) -> int:
     level = texture.layout.levels[0]
     return max(level.width * level.height, _LEAST_TEXELS)
+
+
+def _noting(textures: Iterator[TextureRecord], taken: deque[TextureRecord]) -> Iterator[TextureRecord]:
+    for texture in textures:
+        taken.append(texture)
+        yield texture
+
+
+def warn_of_failure(failure: str) -> None:
+    warnings.warn(f"the shaders failed, so numpy takes over: {failure}", RuntimeWarning, stacklevel=2)

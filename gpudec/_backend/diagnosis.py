@@ -1,6 +1,8 @@
 """What this machine offers, for `gpudec doctor`."""
 
+import os
 import platform
+import re
 import sys
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
@@ -13,6 +15,8 @@ from gpudec._core.errors import BackendError
 from gpudec._core.version import __version__
 from gpudec._gpu.buffers import query_limits
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, Candidate, Device, candidates
+
+_BUILT_IN = re.compile(r"Intel(?!.*Arc)|Radeon\W*(TM\W*)?(Vega \d+ |\d+M )?Graphics|Radeon \d+M", re.IGNORECASE)
 
 
 @dataclass
@@ -63,6 +67,7 @@ class Diagnosis:
                 "nesting": limits.MAX_NESTING,
                 "expanded": limits.MAX_EXPANDED,
                 "members": limits.MAX_MEMBERS,
+                "piped": limits.MAX_PIPED,
             },
         }
 
@@ -90,13 +95,14 @@ class Diagnosis:
 
 
 def diagnose(name: BackendName, selector: str | None) -> Diagnosis:
-    devices = [_probe(number, candidate) for number, candidate in enumerate(candidates())]
+    devices = [_probe(number, candidate) for number, candidate in enumerate(candidates(is_wary=True))]
     usable = [device for device in devices if device.compute]
     advice = _advice(usable)
     try:
         with Backend(name, selector) as backend:
             backend.choose()
-            speeds = backend.speeds or measure_speeds(backend.gpu.decoder, typical_textures(), mips=False)
+            shaders = None if backend.failure else backend.gpu.decoder
+            speeds = backend.speeds or measure_speeds(shaders, typical_textures(), mips=False)
     except BackendError as error:
         return Diagnosis(devices, None, None, str(error), advice, failure=error)
     if backend.name != "auto":
@@ -135,8 +141,8 @@ def _describe(number: int, device: Device) -> DeviceFacts:
 
 
 def _advice(usable: list[DeviceFacts]) -> str | None:
-    if any(not device.software for device in usable):
-        return None
+    if hardware := [device for device in usable if not device.software]:
+        return _advice_on_choosing(hardware)
     if sys.platform == "darwin":
         return "macOS stops at OpenGL 4.1, which has no compute shaders; every command but verify works through numpy"
     if usable or sys.platform == "win32":
@@ -144,4 +150,22 @@ def _advice(usable: list[DeviceFacts]) -> str | None:
     return (
         "install your GPU's driver, or Mesa: `apt install libegl1 libgl1-mesa-dri` on Debian and Ubuntu, "
         "`dnf install mesa-libEGL mesa-dri-drivers` on Fedora"
+    )
+
+
+def _advice_on_choosing(hardware: list[DeviceFacts]) -> str | None:
+    """Windows shows a program only the GPU that it has chosen for it."""
+    if sys.platform == "win32" and _BUILT_IN.search(hardware[0].renderer or ""):
+        program = os.path.join(sys.base_prefix, "python.exe")
+        return (
+            "this GPU is built into the processor. If the machine has a faster one too, open Settings > System > "
+            f"Display > Graphics, add {program}, and choose High performance"
+        )
+    if len(hardware) < 2:
+        return None
+    faster = next((device for device in hardware if not _BUILT_IN.search(device.renderer or "")), hardware[0])
+    return (
+        f"of these GPUs, {faster.renderer} is likely the fastest: choose it with --device {faster.number}. "
+        "For the viewer's window, set DRI_PRIME=1, or with NVIDIA's driver "
+        "__NV_PRIME_RENDER_OFFLOAD=1 and __GLX_VENDOR_LIBRARY_NAME=nvidia"
     )

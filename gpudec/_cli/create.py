@@ -2,11 +2,12 @@ import math
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error, UnknownFormatError
 from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
@@ -30,7 +31,13 @@ class _Input(NamedTuple):
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("pictures", nargs="+", metavar="PICTURE", help="or a texture, FILE::MEMBER, or a folder")
+    parser.add_argument(
+        "pictures",
+        nargs="+",
+        action=options.Expanding,
+        metavar="PICTURE",
+        help="or a texture, FILE::MEMBER, or a folder",
+    )
     parser.add_argument("-o", "--output", required=True, metavar="FILE", help=f"a {listed(list(_types()), 'or')}")
     parser.add_argument("--format", metavar="F", help="default: the smallest that is exact, or else the best")
     parser.add_argument("--mips", action="store_true", help="add the smaller levels")
@@ -95,34 +102,36 @@ def _types() -> dict[str, tuple[FileType, FileType]]:
 
 
 def _read_all(arguments: list[str]) -> Iterator[_Input]:
-    from gpudec._edit.picture import PICTURE_SUFFIXES, read_picture
+    from gpudec._edit.picture import PICTURE_SUFFIXES, Picture
+    from gpudec._families.decode import decode_level
 
     for argument in arguments:
         paths = [argument]
-        if os.path.isdir(argument):
+        if fs.isdir(argument):
             names = [name for name in list_folder(argument)[0] if name.lower().endswith(PICTURE_SUFFIXES)]
             paths = [os.path.join(argument, name) for name in names] or paths
         for path in paths:
-            try:
-                picture = None if "::" in path or os.path.isdir(path) else read_picture(path)
-            except UnknownFormatError:
-                picture = None
-            if picture:
-                yield _Input(picture, Origin(path, name=base_name(path)))
-            else:
-                yield from _read_textures(*split_label(path))
+            is_texture = False
+            for texture in () if path.lower().endswith(PICTURE_SUFFIXES) else _read_textures(*split_label(path)):
+                is_texture = True
+                yield _Input(Picture(decode_level(texture, 0, "auto")), texture.origin, texture.global_index)
+            if not is_texture:
+                yield _Input(_read_picture(path), Origin(path, name=base_name(path)))
 
 
-def _read_textures(path: str, member: str) -> Iterator[_Input]:
-    from gpudec._edit.picture import Picture
-    from gpudec._families.decode import decode_level
-
-    is_empty = True
+def _read_textures(path: str, member: str) -> Iterator[TextureRecord]:
     for item in Scanner(members=[member]).scan(path):
         if isinstance(item, Error) and not isinstance(item, UnknownFormatError):
             raise item
         if isinstance(item, TextureRecord):
-            is_empty = False
-            yield _Input(Picture(decode_level(item, 0, "auto")), item.origin, item.global_index)
-    if is_empty:
-        raise UnknownFormatError("neither a picture that Pillow reads, nor a texture", path, member)
+            yield item
+
+
+def _read_picture(argument: str) -> "Picture":
+    from gpudec._edit.picture import read_picture
+
+    path, member = split_label(argument)
+    with suppress(UnknownFormatError):
+        if not member and not fs.isdir(path):
+            return read_picture(path)
+    raise UnknownFormatError("neither a picture that Pillow reads, nor a texture", path, member)

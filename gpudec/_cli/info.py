@@ -14,15 +14,34 @@ from gpudec._families.registry import emulators
 def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser)
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
+    parser.add_argument("--summary", action="store_true", help="print counts by container, format and size instead")
 
 
 def run(arguments: Namespace, report: Report) -> None:
+    if arguments.summary:
+        _summarise(arguments, report)
+        return
     count = 0
     with Backend(arguments.backend, arguments.device) as backend:
         for item in options.selected_items(arguments, report, backend.expand):
             print(json.dumps(as_record(item)) if arguments.json else as_line(item))
             count += 1
     report.require_some(count, "texture or palette")
+
+
+def _summarise(arguments: Namespace, report: Report) -> None:
+    from gpudec._cli.census import Census
+
+    census, count = Census(), 0
+    report.show_progress(arguments.paths)
+    with Backend(arguments.backend, arguments.device) as backend:
+        for item in options.selected_items(arguments, report, backend.expand):
+            census.add(item)
+            count += 1
+            report.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))
+    report.end_progress()
+    report.require_some(count, "texture or palette")
+    print(json.dumps(census.as_json(report.failures)) if arguments.json else "\n".join(census.lines(report.failures)))
 
 
 def as_record(item: TextureRecord | PaletteRecord) -> dict[str, object]:

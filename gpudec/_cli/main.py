@@ -1,36 +1,25 @@
 """Parses the arguments, runs a command, and turns its errors into an exit status."""
 
 import argparse
+import errno
 import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from keyword import iskeyword
 
+from gpudec._cli.commands import COMMANDS
 from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
 from gpudec._core.cores import CORES
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
 from gpudec._families.registry import describe_families
 
-# Each has a module here, with `add_arguments` and `run`. Only the one that is asked for is loaded.
-_COMMANDS = {
-    "info": "list textures and palettes",
-    "export": "write textures as pictures",
-    "view": "browse textures in a window",
-    "find": "list the textures that look most like a picture",
-    "sheet": "make labelled pages of thumbnails",
-    "replace": "put a picture in a texture's place, in a copy of its file",
-    "import": "put every picture edited since an export into a copy of its source",
-    "pack": "turn an export's pictures into a texture pack for an emulator",
-    "create": "make a new texture or archive from pictures",
-    "raw": "decode data that has no header, guess its layout, or put a picture back into it",
-    "verify": "decode on both backends and compare every level",
-    "doctor": "show the devices, each backend's speed, the one chosen and why, and what to install",
-}
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -38,8 +27,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     report = Report(quiet=arguments.quiet)
     try:
-        with report, CORES.with_processes(getattr(arguments, "jobs", None)):
-            arguments.run(arguments, report)
+        with report, _warnings_in(report), CORES.with_processes(getattr(arguments, "jobs", None)):
+            status: int | None = arguments.run(arguments, report)
             sys.stdout.flush()
     except Error as error:
         report.error(error)
@@ -47,13 +36,20 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         report.diagnose("interrupted")
         return INTERRUPTED
-    except OSError as error:  # of stdout: every other file's is an Error by now
-        if not isinstance(error, BrokenPipeError):
-            report.diagnose(f"error: {error}")
+    except OSError as error:  # of stdout or stderr: every other file's is an Error by now
+        with suppress(OSError):
+            if error.errno not in _CLOSED_PIPE:
+                report.diagnose(f"error: {error}")
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again
         return FAILED
-    return FAILED if report.failures else 0
+    return FAILED if report.failures else status or 0
+
+
+class _Help(argparse.HelpFormatter):
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        """Examples keep their lines."""
+        return text if "\n" in text else super()._fill_text(text, width, indent)
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -61,21 +57,38 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"gpudec {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     asked_for = next((word for word in argv if not word.startswith("-")), None)
-    for name, purpose in _COMMANDS.items():
+    for name, (purpose, examples) in COMMANDS.items():
         # Without abbreviations, a new flag cannot break a script.
-        subparser = commands.add_parser(name, help=purpose, description=purpose, allow_abbrev=False)
-        if name == asked_for:
+        subparser = commands.add_parser(
+            name, help=purpose, description=purpose, allow_abbrev=False, formatter_class=_Help
+        )
+        if name == asked_for:  # only that one's module is loaded
             command = import_module(f"gpudec._cli.{name}_" if iskeyword(name) else f"gpudec._cli.{name}")
+            subparser.epilog = "\n".join(["examples:", *(f"  gpudec {name} {each}".rstrip() for each in examples)])
             subparser.add_argument("-q", "--quiet", action="store_true", help="no progress, warnings or summary")
             subparser.set_defaults(run=command.run)
             command.add_arguments(subparser)
+    if asked_for and asked_for == argv[0] and asked_for not in COMMANDS:
+        from difflib import get_close_matches
+
+        for nearest in get_close_matches(asked_for.lower(), COMMANDS, n=1):
+            parser.error(f"there is no command {asked_for!r}; did you mean `gpudec {nearest}`?")
     return parser.parse_args(argv)
+
+
+@contextmanager
+def _warnings_in(report: Report) -> Iterator[None]:
+    """The library's are lines like the command's own."""
+    with warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: report.warn(str(message))
+        yield
 
 
 def _prepare_process() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy would start a thread a core, in every worker
     os.environ.setdefault("EGL_LOG_LEVEL", "fatal")  # Mesa warns about each device that it cannot open
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would give a file its code page, which lacks most names
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     with suppress(ValueError):  # outside the main thread
         signal.signal(signal.SIGTERM, signal.default_int_handler)  # clean up as for Ctrl-C

@@ -1,13 +1,14 @@
 """The options that commands share."""
 
-import os
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from gpudec._backend.names import BACKENDS
 from gpudec._cli.report import Report
 from gpudec._containers.prs.expand import expand_all
 from gpudec._containers.streams import Expander
+from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
@@ -15,6 +16,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import emulators, swizzle_names
 from gpudec._scan.selection import Selection, read_palettes
+from gpudec._scan.sources import split_label
 
 
 def add_backend(parser: ArgumentParser) -> None:
@@ -37,23 +39,44 @@ def add_swizzle(parser: ArgumentParser) -> None:
     )
 
 
+class Expanding(Action):
+    """Windows' shells leave `*` and `?` to the program."""
+
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        setattr(namespace, self.dest, [path for value in values for path in _expanded(value)])
+
+
+def _expanded(argument: str) -> list[str]:
+    if not ("*" in argument or "?" in argument) or fs.exists(split_label(argument)[0]):
+        return [argument]
+    from glob import glob
+
+    pattern, separator, member = argument.partition("::")
+    return [path + separator + member for path in sorted(glob(pattern.replace("[", "[[]")))] or [argument]
+
+
+def add_narrowing(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--only", action="append", default=[], metavar="GLOB", help="just the names, folders or archives that match"
+    )
+    parser.add_argument("--filter", default="", metavar="WORDS", help="each must be in the name, path, format or size")
+    parser.add_argument("--no-search", action="store_true", help="do not look for signatures in unknown data")
+
+
 def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
     parser.add_argument(
-        "paths", nargs="+" if needs_a_path else "*", metavar="PATH", help="a texture, archive, disc image or folder"
+        "paths",
+        nargs="+" if needs_a_path else "*",
+        action=Expanding,
+        metavar="PATH",
+        help="a texture, archive, disc image or folder; or FILE::MEMBER",
     )
-    parser.add_argument(
-        "--only",
-        action="append",
-        default=[],
-        metavar="GLOB",
-        help="just the names, members or paths that match",
-    )
+    add_narrowing(parser)
     parser.add_argument(
         "--palette",
         metavar="FILE",
         help="FILE, FILE::MEMBER, a folder or a pack, for textures whose palette is external",
     )
-    parser.add_argument("--no-search", action="store_true", help="do not look for signatures in unknown data")
     parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
     add_swizzle(parser)
     add_alpha(parser)
@@ -72,7 +95,7 @@ def add_sources(parser: ArgumentParser) -> None:
 
 def check_sources(arguments: Namespace) -> None:
     for path in arguments.source:
-        if not os.path.exists(path):
+        if not fs.exists(path):
             raise Error("--source: there is no such file or folder", path)
 
 
@@ -103,7 +126,7 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
     palettes, errors, is_collection = read_palettes(arguments.palette, expand) if arguments.palette else ([], [], False)
     for error in errors:
         report.warn(f"--palette: {error}")
-    for pattern in arguments.only:
+    for pattern in (*arguments.only, arguments.filter):
         for emulator in emulators().values():
             report.warn(emulator.search_warning(pattern))
     return Selection(
@@ -114,6 +137,7 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
         search=not arguments.no_search,
         salvage=arguments.salvage,
         swizzle=arguments.swizzle,
+        filter=arguments.filter,
     )
 
 

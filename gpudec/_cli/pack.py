@@ -1,9 +1,8 @@
-import os
 from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.cores import CORES
 from gpudec._core.errors import ArgumentError, Error
 from gpudec._core.text import counted
@@ -62,7 +61,7 @@ def run(arguments: Namespace, report: Report) -> None:
 def _read_dumps(folder: str, emulator: Emulator) -> frozenset[str]:
     from gpudec._export.folder import list_tree
 
-    if not os.path.isdir(folder):
+    if not fs.isdir(folder):
         raise Error("--dumps: there is no such folder", folder)
     names = frozenset(filter(None, map(emulator.as_file_name, list_tree(folder))))
     if not names:

@@ -1,14 +1,14 @@
 """A progress bar. How many textures there are is unknown until the end, so it counts input bytes."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from tqdm import tqdm
 
+from gpudec._core import fs
 from gpudec._core.text import counted
 from gpudec._scan.context import UnreadFile
-from gpudec._scan.sources import list_files
+from gpudec._scan.sources import list_files, split_label
 
 
 class Progress:
@@ -18,7 +18,7 @@ class Progress:
         for path in _files(paths):
             with suppress(OSError):
                 self._starts.setdefault(path, total)
-                total += os.path.getsize(path)
+                total += fs.getsize(path)
         self._textures = 0
         layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
         self._bar = tqdm(total=max(total, 1), bar_format=layout, leave=False, dynamic_ncols=True, miniters=0)
@@ -38,4 +38,4 @@ class Progress:
 
 def _files(paths: Sequence[str]) -> Iterator[str]:
     for path in paths:
-        yield from (file.path for file in list_files(path) if isinstance(file, UnreadFile))
+        yield from (file.path for file in list_files(split_label(path)[0]) if isinstance(file, UnreadFile))

@@ -1,11 +1,10 @@
 import json
-import os
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import ArgumentError, Error
 from gpudec._core.text import printable
@@ -113,7 +112,7 @@ def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments:
     from gpudec._edit.raw import make_raw_edit
 
     source = texture.origin.source
-    if not os.path.isfile(source):
+    if not fs.isfile(source):
         raise Error("must be an ordinary file", source)
     check_patchable(texture.origin)
     edit, replacements = make_raw_edit(texture, arguments.replace, arguments.alpha, keep_palette=arguments.keep_palette)

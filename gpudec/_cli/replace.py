@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._core import fs
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
@@ -33,7 +34,7 @@ def run(arguments: Namespace, report: Report) -> None:
     from gpudec._edit.edit import make_edit, shared_palette_warning
 
     source, member = split_label(arguments.source)
-    if os.path.exists(source) and not os.path.isfile(source):
+    if fs.exists(source) and not fs.isfile(source):
         raise Error("must be an ordinary file; for a folder, use `gpudec import`", source)
     stamp = stamp_of(source)
     texture = with_swizzle(load_texture(source, arguments.member or member), arguments.swizzle)

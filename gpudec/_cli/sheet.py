@@ -1,11 +1,10 @@
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.describe import grey_warning
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
@@ -41,7 +40,7 @@ def run(arguments: Namespace, report: Report) -> None:
         textures = _drawable(options.selected_items(arguments, report, backend.expand), report)
         for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
             path = page_path(arguments.output, number)
-            if os.path.isfile(path) and not arguments.overwrite:
+            if fs.isfile(path) and not arguments.overwrite:
                 kept += 1
             else:
                 files.write(path, [png.encode_rgba(np.asarray(page))])

@@ -31,6 +31,9 @@ def run(arguments: Namespace, report: Report) -> None:
                     texels = counted(int(is_wrong.any(axis=2).sum()), "texel")
                     report.error(located(Error(f"the backends differ in {texels} of level {number}"), texture.origin))
     report.require_some(textures)
+    if not textures:
+        return
     counts = f"{counted(textures, 'texture')}, {counted(levels, 'level')}"
-    verdict = f"{different:,} different" if different else "all identical"
-    report.summary(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}")
+    verdict = f"{different:,} different" if report.failures else "all identical"
+    unread = f"; {report.failures - different:,} more could not be read" if report.failures > different else ""
+    report.summary(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}{unread}")

@@ -1,10 +1,14 @@
 """Files and streams, as spans."""
 
+import io
 import os
 import stat
+from contextlib import suppress
 from typing import BinaryIO, NamedTuple, TypeAlias
 
-from gpudec._core.errors import Error, file_error
+from gpudec._core import fs
+from gpudec._core.errors import Error, UnsupportedError, file_error
+from gpudec._core.limits import MAX_PIPED
 from gpudec._core.span import Span
 
 Stamp: TypeAlias = tuple[int, int, int] | None
@@ -16,7 +20,7 @@ _READ = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 def stamp_of(path: str) -> Stamp:
     """What changes when the file does."""
     try:
-        status = os.stat(path)
+        status = os.stat(fs.long(path))
     except OSError:
         return None
     return status.st_mtime_ns, status.st_size, status.st_ino
@@ -24,12 +28,12 @@ def stamp_of(path: str) -> Stamp:
 
 def open_file(path: str) -> Span:
     try:
-        descriptor = os.open(path, _READ)
+        descriptor = os.open(fs.long(path), _READ)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 with open(descriptor, "rb", closefd=False) as pipe:
-                    return Span.from_bytes(pipe.read())
+                    return _read_pipe(pipe, path)
             if status.st_size > READ_WHOLE:
                 return Span(FileStore(path), 0, status.st_size)
             data = _read_up_to(descriptor, status.st_size)
@@ -48,10 +52,21 @@ def _read_up_to(descriptor: int, count: int) -> bytes:
     return data
 
 
+def _read_pipe(pipe: BinaryIO, name: str | None) -> Span:
+    """It cannot be read twice, so all of it must be held."""
+    held = io.BytesIO()
+    with suppress(MemoryError):
+        while held.tell() <= MAX_PIPED:
+            if not held.write(pipe.read(1 << 20)):
+                return Span.from_bytes(held.getvalue())
+    held.close()
+    raise UnsupportedError(f"a pipe is held in memory, up to a limit of {MAX_PIPED >> 20:,} MiB; name a file", name)
+
+
 def open_stream(stream: BinaryIO) -> Span:
     """From the stream's present position to its end."""
     if not stream.seekable():
-        return Span.from_bytes(stream.read())
+        return _read_pipe(stream, "<stream>")
     first = stream.tell()
     size = stream.seek(0, os.SEEK_END) - first
     return Span(_StreamStore(stream, first), 0, size)
@@ -66,7 +81,7 @@ class FileStore(NamedTuple):
 
     def read(self, start: int, count: int) -> bytes:
         try:
-            descriptor = os.open(self.path, _READ)
+            descriptor = os.open(fs.long(self.path), _READ)
             try:
                 os.lseek(descriptor, start, os.SEEK_SET)
                 data = _read_up_to(descriptor, count)

@@ -59,6 +59,10 @@ class PictureError(Error, ValueError):
     """A picture cannot replace the texture."""
 
 
+class NoArrayError(PictureError, TypeError):
+    """What was passed for a picture is no array at all."""
+
+
 class SlotError(PictureError):
     """Compressed again, an entry is too long for its place."""
 

@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
+from gpudec._core import fs
 from gpudec._core.errors import Error, ExistingFileError, file_error
 
 _PARTIAL = re.compile(r"\.gpudec-\d+-\d+\.part")
@@ -28,7 +29,7 @@ def appearing(path: str) -> Iterator[str]:
     partial = partial_path(path, threading.get_ident())
     try:
         yield partial
-        os.replace(partial, path)
+        os.replace(fs.long(partial), fs.long(path))
     except BaseException as error:
         remove_quietly(partial)
         if isinstance(error, OSError) and not isinstance(error, Error):
@@ -44,14 +45,14 @@ def appearing_together(paths: Sequence[str]) -> Iterator[list[str]]:
     folder = partial_path(paths[0], threading.get_ident())
     partials = [os.path.join(folder, os.path.basename(path)) for path in paths]
     try:
-        os.makedirs(folder, exist_ok=True)
+        os.makedirs(fs.long(folder), exist_ok=True)
         yield partials
         for partial, path in reversed(list(zip(partials, paths, strict=True))):
-            os.replace(partial, path)
+            os.replace(fs.long(partial), fs.long(path))
     except OSError as error:
         raise error if isinstance(error, Error) else file_error(error, paths[0], "write it") from None
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(fs.long(folder), ignore_errors=True)
 
 
 def write(path: str, chunks: Iterable[bytes]) -> None:
@@ -76,29 +77,29 @@ def write_all(descriptor: int, data: bytes) -> None:
 
 def _create(path: str) -> int:
     try:
-        return os.open(path, _CREATE, 0o666)
+        return os.open(fs.long(path), _CREATE, 0o666)
     except FileNotFoundError:
         make_folder_of(path)
-        return os.open(path, _CREATE, 0o666)
+        return os.open(fs.long(path), _CREATE, 0o666)
 
 
 def make_folder_of(path: str) -> None:
-    os.makedirs(os.path.dirname(path) or ".", exist_ok=True)
+    os.makedirs(fs.long(os.path.dirname(path) or "."), exist_ok=True)
 
 
 def remove_quietly(path: str) -> None:
     with suppress(OSError):
-        os.unlink(path)
+        os.unlink(fs.long(path))
 
 
 def refuse_existing(path: str, remedy: str) -> None:
-    if os.path.lexists(path) or os.path.lexists(os.path.realpath(path)):
+    if fs.lexists(path) or fs.lexists(os.path.realpath(path)):
         raise ExistingFileError(f"exists already; {remedy} replaces it", path)
 
 
 def is_same_file(first: str, second: str) -> bool:
     """Under any spelling or link, even one that leads through a folder which has yet to be made."""
     try:
-        return os.path.samefile(os.path.realpath(first), os.path.realpath(second))
+        return os.path.samefile(fs.long(os.path.realpath(first)), fs.long(os.path.realpath(second)))
     except (OSError, ValueError):
         return False

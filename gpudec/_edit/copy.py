@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 
 from gpudec._containers.cd.sheet import sets_among
 from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks_of
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located
 from gpudec._core.origin import Origin
@@ -155,8 +155,8 @@ class Patch:
     def _write_one(self, output: str) -> None:
         with files.appearing(output) as partial:
             files.make_folder_of(output)
-            shutil.copyfile(self._source, partial)
-            with open(partial, "r+b") as file:
+            shutil.copyfile(fs.long(self._source), fs.long(partial))
+            with open(fs.long(partial), "r+b") as file:
                 for offset, data in self._changes:
                     file.seek(offset)
                     file.write(data)
@@ -166,7 +166,7 @@ class Patch:
         """A sheet finds its tracks by name, so the set is checked in a folder of its own."""
         with files.appearing_together(paths) as partials:
             for partial, file in zip(partials, copy.files, strict=True):
-                with open(partial, "wb") as stream:
+                with open(fs.long(partial), "wb") as stream:
                     stream.writelines(file.chunks)
             self._read_back(partials[0])
 
@@ -205,7 +205,7 @@ def _companions(source: str) -> list[PlainFile]:
     """The sheet of a track that is read on its own."""
     folder = os.path.dirname(source)
     try:
-        neighbours = [os.path.join(folder, name) for name in sorted(os.listdir(folder or "."))]
+        neighbours = [os.path.join(folder, name) for name in sorted(os.listdir(fs.long(folder or ".")))]
     except OSError:
         return []
     sheets = [each.sheet for each in sets_among(neighbours) if each.tracks == [source] and each.is_one_file]

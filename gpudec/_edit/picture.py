@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpudec._core import fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
-from gpudec._core.errors import CorruptError, Error, PictureError, UnknownFormatError, file_error
+from gpudec._core.errors import CorruptError, Error, NoArrayError, PictureError, UnknownFormatError, file_error
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import emulator_for
 
@@ -25,6 +26,9 @@ class Picture(NamedTuple):
 
 def picture_from_array(array: ArrayLike, texture: TextureRecord | None = None) -> Picture:
     rgba = np.asarray(array)
+    if rgba.dtype.kind in "USO":
+        advice = "for a file, pass np.asarray(PIL.Image.open(path).convert('RGBA'))"
+        raise NoArrayError(f"expected a (height, width, 4) array of uint8, not {type(array).__name__}: {advice}")
     if rgba.dtype != np.uint8 or rgba.ndim != 3 or rgba.shape[2] != 4 or not rgba.size:
         raise PictureError(f"expected a (height, width, 4) array of uint8, not {rgba.shape} of {rgba.dtype}")
     _check_size((rgba.shape[1], rgba.shape[0]), texture, None)
@@ -36,7 +40,7 @@ def read_picture(path: str, texture: TextureRecord | None = None) -> Picture:
     from PIL import Image, UnidentifiedImageError
 
     try:
-        with Image.open(path) as image:
+        with Image.open(fs.long(path)) as image:
             _check_size(image.size, texture, path)
             has_alpha = image.has_transparency_data
             if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip

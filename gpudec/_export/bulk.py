@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain, count, islice
 from typing import Generic, NamedTuple, Protocol
 
-from gpudec._backend.backend import Backend
+from gpudec._backend.backend import Backend, warn_of_failure
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
 from gpudec._export.folder import locked_for_export, remove_partials
 from gpudec._export.manifest import Manifest
@@ -18,7 +18,7 @@ from gpudec._export.pool import Call, LocalWorker, Pool, ProcessWorker, Result
 from gpudec._export.settings import Settings
 from gpudec._export.worker import ExportWorker, start_in_process
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.scanner import holds_nothing
+from gpudec._scan.members import nothing_in
 from gpudec._scan.selection import Selection
 
 PARTS_THAT_REPAY_WORKERS = 3
@@ -49,13 +49,16 @@ class Export:
         self._backend = backend
         self._listener = listener
         self._jobs = jobs
-        self._cutter = PartCutter(selection.make_scanner(backend.expand, for_export=True), selection.wants_file)
+        self._roots = roots = selection.roots()
+        self._cutter = PartCutter(selection.make_scanner(backend.expand, roots, for_export=True), selection.wants_file)
         self._pool = Pool()
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way
         self._tickets = count()
         self._allowances: dict[str, Allowance] = {}  # of the large sources
-        self._empty_files = {root.path: None for root in selection.roots() if not root.is_folder}
+        self._empty_files = {
+            (root.path, member): None for root in roots if not root.is_folder for member in root.members
+        }
         # Each is in scan order.
         self._scanning: deque[_Step[Scanned]] = deque()
         self._staging: deque[_Step[Staged]] = deque()
@@ -74,13 +77,13 @@ class Export:
                 remove_partials(folder)
                 raise
             self._pool.stop()
-            for path in filter(self._selection.wants_file, self._empty_files):
-                self._fail(holds_nothing(path))
+            for path, member in self._empty_files if self._selection.picked is None else ():
+                self._fail(nothing_in(path, member))
             if self._selection.is_whole:
                 manifest.forget_failures_under(self._selection.paths)
 
     def _run_parts(self) -> None:
-        parts = self._cutter.cut(self._selection.roots())
+        parts = self._cutter.cut(self._roots)
         first_parts = list(islice(parts, PARTS_THAT_REPAY_WORKERS))
         if self._jobs == 1 or len(first_parts) < PARTS_THAT_REPAY_WORKERS:
             self._local = LocalWorker(ExportWorker(self._selection, self._settings, self._backend))
@@ -148,6 +151,9 @@ class Export:
         self.totals.add(committed.totals)
         if committed.reached:
             self._listener.reached(*committed.reached, committed.totals.textures)
+        if committed.backend_failure and not self._backend.failure:
+            self._backend.failure = committed.backend_failure
+            warn_of_failure(committed.backend_failure)
         for warning in committed.warnings:
             self._listener.warn(warning)
         for error, for_manifest in committed.failures:

@@ -8,6 +8,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal
 
+from gpudec._core import fs
 from gpudec._core.texture import TextureRecord
 from gpudec._export import records
 from gpudec._export.messages import ExportTask
@@ -37,7 +38,7 @@ def decide(task: ExportTask, texture: TextureRecord, wanted: Record, settings: S
     earlier: Record | None = json.loads(task.earlier) if task.earlier else None
     folder = settings.folder + os.sep
     recorded: dict[str, str] = earlier.get("files", {}) if earlier else {}
-    present = [name for name in recorded if os.path.isfile(folder + name)]
+    present = [name for name in recorded if fs.isfile(folder + name)]
     if not task.files and not present:
         return Decision(earlier, wanted | {"kind": "duplicate"})
     if earlier is None:
@@ -73,7 +74,7 @@ def _keep(task: ExportTask, earlier: Record, wanted: Record, folder: str) -> Dec
     record = earlier | {name: wanted[name] for name in updated} | {"files": dict(earlier["files"])}
     decision = Decision(earlier, record)
     for name in task.files:
-        if os.path.isfile(folder + name):
+        if fs.isfile(folder + name):
             decision.kept += 1
             if name not in record["files"] and is_same_content:
                 decision.unrecorded.append(name)
@@ -104,7 +105,7 @@ def _make_anew(
     for name in names:
         if name in record.get("files", ()):
             decision.kept += 1
-        elif name in decision.to_remove or not os.path.isfile(folder + name):
+        elif name in decision.to_remove or not fs.isfile(folder + name):
             decision.to_write.append(name)
         elif settings.overwrite:
             decision.to_remove.append(name)

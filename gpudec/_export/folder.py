@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
 
 _BUSY = "another gpudec is using this folder; try again when it has finished"
@@ -15,8 +15,8 @@ _BUSY = "another gpudec is using this folder; try again when it has finished"
 @contextmanager
 def locked_for_export(folder: str) -> Iterator[None]:
     try:
-        os.makedirs(folder, exist_ok=True)
-        if not os.access(folder, os.W_OK | os.X_OK):
+        os.makedirs(fs.long(folder), exist_ok=True)
+        if not os.access(fs.long(folder), os.W_OK | os.X_OK):
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES))
     except OSError as error:
         raise file_error(error, folder, "write to this folder") from None
@@ -46,7 +46,7 @@ if sys.platform == "win32":
 
     def _open_lock(folder: str) -> int:
         """Windows deletes a temporary file when it is closed."""
-        return os.open(os.path.join(folder, ".gpudec.lock"), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        return os.open(fs.long(os.path.join(folder, ".gpudec.lock")), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
 
     def _take_lock(descriptor: int) -> None:
         """Having made the file is the lock."""
@@ -55,7 +55,7 @@ else:
     import fcntl
 
     def _open_lock(folder: str) -> int:
-        return os.open(folder, os.O_RDONLY)
+        return os.open(fs.long(folder), os.O_RDONLY)
 
     def _take_lock(descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -66,7 +66,7 @@ def list_tree(folder: str) -> Iterator[str]:
     pending = [""]
     while pending:
         inner = pending.pop()
-        with suppress(OSError), os.scandir(os.path.join(folder, inner)) as entries:
+        with suppress(OSError), os.scandir(fs.long(os.path.join(folder, inner))) as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(f"{inner}{entry.name}/")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expander
+from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
@@ -118,7 +119,7 @@ class Importer:
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""
         real_output = os.path.realpath(output)
-        if not os.path.exists(real_output):
+        if not fs.exists(real_output):
             return
         yield os.path.join(self._exported.folder, MANIFEST)
         for name in {os.path.basename(output), os.path.basename(real_output)}:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple, Self
 
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, file_error
 from gpudec._export import records
 from gpudec._export.names import MANIFEST, fingerprint
@@ -25,7 +25,7 @@ class Line(NamedTuple):
 
 def read_lines(path: str, first_start: int = 0) -> Iterator[Line]:
     """A last line that a crash tore is left out."""
-    with _reporting(path, "read it"), open(path, "rb") as file:
+    with _reporting(path, "read it"), open(fs.long(path), "rb") as file:
         end = file.seek(first_start)
         for number, text in enumerate(file, 1):
             start, end = end, end + len(text)
@@ -81,12 +81,12 @@ class Manifest:
         self._replacements: set[int] = set()  # the starts of appended lines whose keys were there before
         self._needs_tidying = False
         self._size = 0
-        if os.path.exists(self._path):
+        if fs.exists(self._path):
             self._index_earlier_records()
         with _reporting(self._path, "write it"):
-            self._appender = os.open(self._path, _APPEND, 0o666)
+            self._appender = os.open(fs.long(self._path), _APPEND, 0o666)
             os.ftruncate(self._appender, self._size)
-            self._reader = open(self._path, "rb")  # noqa: SIM115 (closed by __exit__)
+            self._reader = open(fs.long(self._path), "rb")  # noqa: SIM115 (closed by __exit__)
         if self._size and not self._ends_with_newline():  # an editor dropped it
             self._write(b"\n")
         self._earlier_size = self._size
@@ -138,7 +138,7 @@ class Manifest:
         if self._needs_tidying:
             files.write(self._path, self._tidy_lines(failure_lines))
         elif not self._size:
-            os.unlink(self._path)
+            os.unlink(fs.long(self._path))
 
     def _index_earlier_records(self) -> None:
         for start, end, record in read_lines(self._path):
@@ -153,7 +153,7 @@ class Manifest:
 
     def _tidy_lines(self, failure_lines: list[bytes]) -> Iterator[bytes]:
         """Each key's last record, where its first one stood. Then the new keys, and then the failures."""
-        with open(self._path, "rb") as file:
+        with open(fs.long(self._path), "rb") as file:
             for start in self._starts.values():
                 file.seek(start)
                 yield file.readline().removeprefix(codecs.BOM_UTF8)

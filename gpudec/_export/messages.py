@@ -50,7 +50,7 @@ class Subject(NamedTuple):
 class Scanned(NamedTuple):
     claims: list[Claim]
     errors: list[Error]
-    sources: set[str]  # that held anything at all
+    sources: set[tuple[str, str]]  # the files, or members that were asked for, that held anything at all
     has_more: bool  # the part holds more than a worker keeps in memory at once
     expanded: int  # bytes, of a large source's allowance
     source_size: int  # on which that allowance rests
@@ -108,3 +108,4 @@ class Committed(NamedTuple):
     warnings: list[str]
     failures: list[WriteFailure]
     reached: tuple[str, int] | None  # the last texture's source, and about where in it
+    backend_failure: str | None

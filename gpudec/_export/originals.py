@@ -6,6 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from gpudec._containers.streams import Expander
+from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, MissingFileError
 from gpudec._core.palette import PaletteRecord
@@ -60,7 +61,7 @@ class OriginalFinder:
         for given in self._given_paths:
             steps = record["path"].split("/")
             inside = [os.path.join(given, *steps[first:]) for first in range(len(steps))]
-            for path in filter(os.path.isfile, [given, *inside]):
+            for path in filter(fs.isfile, [given, *inside]):
                 yield path, given
         for path in self._usual_places(record):
             yield path, None
@@ -70,9 +71,9 @@ class OriginalFinder:
         paths = [place["source"]]
         if place.get("relative_source"):
             paths.insert(0, self._places.resolve(place["relative_source"]))
-        elif not os.path.exists(place["source"]):
+        elif not fs.exists(place["source"]):
             paths += self._places.guesses(place["source"])
-        return list(dict.fromkeys(filter(os.path.isfile, paths)))
+        return list(dict.fromkeys(filter(fs.isfile, paths)))
 
     def _read(self, path: str, wanted: Sequence[Record]) -> list[TextureRecord]:
         scanner = Scanner(members={record["member"] for record in wanted}, expand=self._expand)

@@ -1,12 +1,12 @@
 """A texture pack for an emulator, from an export's pictures. Workers make the files; this process writes them."""
 
-import os
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
+from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._export import records
@@ -156,7 +156,7 @@ def _cut(wanted: Iterable[Wanted]) -> Iterator[list[list[Wanted]]]:
             parts.append([])
         parts[-1].append(each)
         count += 1
-        size += os.path.getsize(each.picture) if each.picture else each.record["width"] * each.record["height"]
+        size += fs.getsize(each.picture) if each.picture else each.record["width"] * each.record["height"]
         if count >= _MOST_AT_ONCE or size >= _BYTES_AT_ONCE or len(parts) >= _PARTS_IN_A_CALL:
             yield parts
             parts, count, size = [], 0, 0

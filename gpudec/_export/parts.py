@@ -5,6 +5,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 
 from gpudec._containers.container import SHEET_SUFFIXES
+from gpudec._core import fs
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
 from gpudec._export.messages import Part
@@ -81,7 +82,7 @@ def _size_for_a_worker(path: str) -> int | None:
     if path[-4:].lower() in SHEET_SUFFIXES:
         return None
     try:
-        status = os.stat(path)
+        status = os.stat(fs.long(path))
     except OSError:
         return 0  # the worker will report it
     return status.st_size if stat.S_ISREG(status.st_mode) and status.st_size <= PART_BYTES else None

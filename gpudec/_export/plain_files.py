@@ -3,7 +3,7 @@
 import os
 from dataclasses import dataclass, field
 
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._export import records
 
 
@@ -17,7 +17,7 @@ class PlainFiles:
 
     def write(self, name: str, data: bytes) -> None:
         path = os.path.join(self.folder, name)
-        if self.overwrite or not os.path.lexists(path):
+        if self.overwrite or not fs.lexists(path):
             files.write(path, [data])
             self.written += 1
             return

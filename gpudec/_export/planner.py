@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
+from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
 from gpudec._export import records
@@ -69,7 +70,7 @@ class Planner:
         if relative and relative == owner.get("relative_source"):
             return True  # the folder that holds both the source and the export was moved or copied
         is_same_content = owner.get("source_hash") == claim.source_hash
-        return is_same_content and not os.path.exists(owner["source"])
+        return is_same_content and not fs.exists(owner["source"])
 
     def _picture_task(self, number: int, claim: Claim, stem: str, earlier: bytes | None) -> ExportTask:
         settings = self._settings
@@ -91,7 +92,7 @@ class Planner:
         if not self._settings.unique:
             return None
         first = self._first_outputs.setdefault(claim.content_hash, key)
-        has_own_picture = first == key or os.path.exists(os.path.join(self._settings.folder, key))
+        has_own_picture = first == key or fs.exists(os.path.join(self._settings.folder, key))
         return None if has_own_picture else first
 
     def _edited_shared_output(self, claim: Claim, earlier: bytes | None) -> str | None:

@@ -50,6 +50,10 @@ class ProcessWorker:
         with theirs:
             self._process.start()
 
+    @property
+    def sentinel(self) -> int:
+        return self._process.sentinel
+
     def call(self, method: Callable[..., Result], *arguments: object) -> Call[Result]:
         call: Call[Result] = Call()
         self._owed.append(call)
@@ -59,11 +63,13 @@ class ProcessWorker:
 
     def receive(self) -> None:
         try:
+            if not self.pipe.poll():
+                raise EOFError
             result = self.pipe.recv()
         except (EOFError, OSError):
             self._process.join(5)
             status = self._process.exitcode
-            raise Error(f"a worker process died (status {status}); run the export again to resume") from None
+            raise Error(f"a worker process died (status {status}); run the command again to resume") from None
         if isinstance(result, Error):
             raise result
         self._owed.popleft().finish(result)
@@ -85,9 +91,10 @@ class Pool:
 
     def wait(self) -> None:
         """Until some call is done."""
-        ready = wait([worker.pipe for worker in self.workers])
+        # On Windows, the pipe of one that dies as it starts is never closed.
+        ready = wait([handle for worker in self.workers for handle in (worker.pipe, worker.sentinel)])
         for worker in self.workers:
-            if worker.pipe in ready:
+            if worker.pipe in ready or worker.sentinel in ready:
                 worker.receive()
 
     def stop(self) -> None:

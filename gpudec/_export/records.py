@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.describe import describe_texture
 from gpudec._core.disk import FileStore
@@ -91,10 +92,10 @@ def hash_of_bytes(data: bytes) -> str:
 
 def hash_of_file(path: str) -> str | None:
     """None if there is no such file."""
-    if not os.path.isfile(path):
+    if not fs.isfile(path):
         return None
     try:
-        with open(path, "rb") as file:
+        with open(fs.long(path), "rb") as file:
             return hash_of_bytes(file.read())
     except OSError as error:
         raise file_error(error, path, "read it") from None
@@ -104,7 +105,7 @@ def source_hash(texture: TextureRecord) -> str | None:
     """Of a large file, only the size and both ends, so that nothing waits for a whole disc. Tracks count too."""
     origin = texture.origin
     try:
-        status = os.stat(origin.source)
+        status = os.stat(fs.long(origin.source))
         if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice
             return None
         size = status.st_size
@@ -122,7 +123,7 @@ def source_hash(texture: TextureRecord) -> str | None:
 
 
 def _both_ends(path: str) -> Iterator[bytes]:
-    size = os.path.getsize(path)
+    size = fs.getsize(path)
     front_end = min(size, _HASHED_END)
     for start, end in ((0, front_end), (max(size - _HASHED_END, front_end), size)):
         for position in range(start, end, 1 << 20):

@@ -6,7 +6,7 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from gpudec._backend.backend import Backend
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.describe import grey_warning, salvage_warning
 from gpudec._core.errors import Error, file_error, located
@@ -85,13 +85,13 @@ class Staging:
     def commit(self) -> Committed:
         for partial, path, texture in self._pending:
             try:
-                os.replace(partial, path)
+                os.replace(fs.long(partial), fs.long(path))
                 self._totals.written += 1
             except OSError as error:
                 files.remove_quietly(partial)
                 self._fail(file_error(error, path, "write it"), texture)
         self._totals.textures -= len(self._failed_textures)
-        return Committed(self._totals, self._warnings, self._failures, self._reached)
+        return Committed(self._totals, self._warnings, self._failures, self._reached, self._backend.failure)
 
     def _wanted(self, task: ExportTask, subject: Subject) -> Record:
         texture, claim, settings = subject.texture, subject.claim, self._settings
@@ -143,7 +143,7 @@ class Staging:
                 self._adopt_if_ours(decision, name, pictures[name])
             for name in decision.to_remove:
                 path = self._folder + name
-                os.unlink(path)
+                os.unlink(fs.long(path))
         except OSError as error:
             for pending in staged:
                 files.remove_quietly(pending.partial)

@@ -22,7 +22,7 @@ from gpudec._scan.allowance import Allowance
 from gpudec._scan.batches import BATCH_BYTES
 from gpudec._scan.context import Compressed, Found, Unread
 from gpudec._scan.scanner import Scanner
-from gpudec._scan.selection import Selected, Selection
+from gpudec._scan.selection import WHOLE, Selected, Selection
 
 if TYPE_CHECKING:
     from gpudec._export.staging import Staging
@@ -74,7 +74,9 @@ class ExportWorker:
         self._selection = selection
         self._settings = settings
         self._backend = backend
-        self._scanner = selection.make_scanner(backend.expand, for_export=True)
+        roots = selection.roots()
+        self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
+        self._scanner = selection.make_scanner(backend.expand, roots, for_export=True)
         self._emulator = emulators().get(settings.format)
         self._places = Places(settings.folder)
         self._unfinished: dict[int, _PartScan] = {}
@@ -101,10 +103,13 @@ class ExportWorker:
     def _collect(self, ticket: int, scan: _PartScan) -> Scanned:
         subjects: list[Subject] = []
         errors: list[Error] = []
-        sources: set[str] = set()
+        sources: set[tuple[str, str]] = set()
         held = 0
         for item, path, is_wanted in scan.items:
-            sources.add(source_and_member(item)[0])
+            source = source_and_member(item)[0]
+            sources.add((source, ""))
+            if root := self._roots_with_members.get(source):
+                sources.update((source, member) for member in root.members_that_have(item))
             if isinstance(item, Error) and is_wanted:
                 errors.append(item)
             elif isinstance(item, TextureRecord):

@@ -4,13 +4,15 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from gpudec._core import fs
 from gpudec._core.errors import BackendError
-from gpudec._gpu import egl
+from gpudec._gpu import egl, trial
 from gpudec._gpu.internals import default_context_kept
+from gpudec._gpu.native import callers_context_kept
 from gpudec._gpu.osmesa import OSMesaContext
 
 if TYPE_CHECKING:
@@ -20,6 +22,7 @@ COMPUTE_VERSION = 430
 DRAWING_VERSION = 330
 
 _LINUX_GPU_NODES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-ctrl", "/dev/mali0")
+_DRIVER_SETTINGS = ("GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE")
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
 
 
@@ -49,13 +52,18 @@ class Device:
     @contextmanager
     def current(self) -> Iterator[None]:
         """GL calls go to the thread's current context, not the object's. Never yield inside this."""
-        if self.kind:
-            with self.context:
+        import moderngl
+
+        try:
+            if self.kind:
+                with callers_context_kept(), self.context:
+                    yield
+            else:
+                self.make_current()
+                self.clear_errors()
                 yield
-        else:
-            self.make_current()
-            self.clear_errors()
-            yield
+        except moderngl.Error as error:  # such as a buffer that could not be mapped
+            raise BackendError(f"{self.renderer} failed: {error}") from None
 
     def clear_errors(self) -> None:
         for _ in range(8):  # one flag for each kind of error; a lost context never runs out
@@ -69,7 +77,8 @@ class Device:
 
     def release(self) -> None:
         if self.kind:
-            self.context.release()
+            with callers_context_kept():
+                self.context.release()
 
 
 class Candidate(NamedTuple):
@@ -80,22 +89,60 @@ class Candidate(NamedTuple):
     open: Callable[[int], Device]  # takes the least version
 
 
-def candidates() -> list[Candidate]:
-    """Best first."""
+def candidates(*, is_wary: bool = False) -> list[Candidate]:
+    """Best first. Each driver is tried in another process before it is loaded here, unless it is plain llvmpipe."""
     forced = os.environ.get("GPUDEC_GL", "").lower()
     if forced not in ("", "egl", "osmesa", "native"):
         raise BackendError(f"GPUDEC_GL must be egl, osmesa or native, not {forced!r}")
-    if forced == "native" or (not forced and sys.platform in ("win32", "darwin")):
-        return [Candidate("native", False, _open_native)]
+    is_wary = (
+        is_wary
+        or trial.stage_of_crash.cache_info().currsize > 0
+        or _may_have_hardware()
+        or any(map(os.environ.get, _DRIVER_SETTINGS))
+    )
+    kinds = [forced] if forced else ["native"] if sys.platform in ("win32", "darwin") else ["egl", "osmesa"]
     found = []
-    if forced != "osmesa":
-        try:
-            found = [Candidate("egl", device.software, partial(_open_egl, device)) for device in egl.devices()]
-        except BackendError as error:
-            found = [Candidate("egl", True, partial(_refuse, error))]
-    if forced != "egl":
-        found.append(Candidate("osmesa", True, _open_osmesa))
+    for kind in kinds:
+        if is_wary and kind == "egl" and trial.stage_of_crash(kind, 0) == trial.STARTED:
+            found.append(Candidate(kind, True, partial(_refuse, _crashed())))
+            continue
+        for number, (_, is_software, open) in enumerate(_candidates_of(kind)):
+            found.append(
+                Candidate(kind, is_software, partial(_open_after_trial, kind, number, open) if is_wary else open)
+            )
     return found
+
+
+def try_out(kind: str, number: int) -> None:
+    """What the other process runs."""
+    print(trial.STARTED, flush=True)
+    candidate = _candidates_of(kind)[number]
+    print(trial.LISTED, flush=True)
+    for version in (COMPUTE_VERSION, DRAWING_VERSION):
+        with suppress(BackendError):
+            candidate.open(version).release()
+            break
+    print(trial.FINISHED, flush=True)
+
+
+def _candidates_of(kind: str) -> list[Candidate]:
+    if kind != "egl":
+        return [Candidate(kind, kind == "osmesa", _open_osmesa if kind == "osmesa" else _open_native)]
+    try:
+        return [Candidate(kind, device.software, partial(_open_egl, device)) for device in egl.devices()]
+    except BackendError as error:
+        return [Candidate(kind, True, partial(_refuse, error))]
+
+
+def _open_after_trial(kind: str, number: int, open: Callable[[int], Device], version: int) -> Device:
+    if trial.stage_of_crash(kind, number):
+        raise _crashed()
+    return open(version)
+
+
+def _crashed() -> BackendError:
+    settings = [f"{name}={os.environ[name]}" for name in _DRIVER_SETTINGS if os.environ.get(name)]
+    return BackendError("the driver crashed or hung when it was tried" + (f", with {settings[0]}" if settings else ""))
 
 
 def open_device(
@@ -128,7 +175,7 @@ def open_device(
 
 def _may_have_hardware() -> bool:
     """Even listing the devices may load Mesa's LLVM, which takes some 50 MiB in each worker."""
-    return sys.platform != "linux" or any(map(os.path.exists, _LINUX_GPU_NODES))
+    return sys.platform != "linux" or any(map(fs.exists, _LINUX_GPU_NODES))
 
 
 def open_drawing_device(selector: int | str | None = None) -> Device:
@@ -167,7 +214,8 @@ def _open_osmesa(version: int) -> Device:
 
 
 def _open_native(version: int) -> Device:
-    return Device(create_context(version, standalone=True), "native")
+    with callers_context_kept():
+        return Device(create_context(version, standalone=True), "native")
 
 
 def _refuse(error: BackendError, version: int) -> Device:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def allocate(context: "moderngl.Context", width: int, height: int, level_count: int) -> "moderngl.Texture":
-    texture = _create(context, width, height)
+    texture = context.texture((width, height), 4)
     # Allocates the levels, ends the chain where the file does, and sets a trilinear filter.
     texture.build_mipmaps(0, level_count - 1)
     return texture
@@ -32,7 +32,7 @@ def from_buffer(
 ) -> "moderngl.Texture":
     """The levels are copied on the device. moderngl could fill a texture only from a buffer's start."""
     height, width, _ = levels[0].shape
-    texture = _create(context, width, height)
+    texture = context.texture((width, height), 4)
     texture.use(context.default_texture_unit)
     if len(levels) > 1:
         # Only build_mipmaps tells moderngl how many levels there are. For a single texel it has nothing to draw.
@@ -47,8 +47,7 @@ def from_buffer(
     return texture
 
 
-def _create(context: "moderngl.Context", width: int, height: int) -> "moderngl.Texture":
+def check_size(context: "moderngl.Context", width: int, height: int) -> None:
     limit = context.info["GL_MAX_TEXTURE_SIZE"]
     if max(width, height) > limit:
         raise BackendError(f"{width}x{height} is past the device's limit of {limit} texels a side")
-    return context.texture((width, height), 4)

@@ -21,6 +21,7 @@ from gpudec._scan.contents import ContentReader, unpack
 from gpudec._scan.context import Compressed, Found, ScanContext, Unread
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
+from gpudec._scan.scanner import holds_nothing
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
 
 _MOST_LISTED = 30
@@ -46,6 +47,16 @@ def open_bytes(source: Source) -> Bytes:
 
 def open_member(path: str, member: str) -> Bytes:
     return _open_in(open_unread_file(path), member)
+
+
+def nothing_in(path: str, member: str) -> Error:
+    """Why a scan of it found nothing."""
+    try:
+        if member:
+            open_member(path, member)
+    except Error as error:
+        return error
+    return holds_nothing(path, member)
 
 
 def open_in_copy(copy: Unread, member: str) -> Span:

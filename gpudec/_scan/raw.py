@@ -6,6 +6,7 @@ import shlex
 import sys
 from typing import NamedTuple
 
+from gpudec._core import fs
 from gpudec._core.errors import ArgumentError
 from gpudec._core.layout import LINEAR
 from gpudec._core.palette import PaletteRecord
@@ -88,7 +89,7 @@ def parse_number(text: str) -> int | None:
 
 
 def _quoted(word: str) -> str:
-    if word.startswith("-") and os.path.exists(word):  # or it would pass for a flag
+    if word.startswith("-") and fs.exists(word):  # or it would pass for a flag
         word = os.path.join(".", word)
     if sys.platform == "win32":
         return word if re.fullmatch(r"[\w./\\:-]+", word) else f'"{word}"'

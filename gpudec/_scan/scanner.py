@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from gpudec._containers.prs.expand import expand_all
 from gpudec._containers.streams import Expander
+from gpudec._core import fs
 from gpudec._core.disk import open_file, open_stream
 from gpudec._core.errors import Error, MissingFileError, UnknownFormatError
 from gpudec._core.names import base_name
@@ -48,7 +49,7 @@ class Scanner:
         for item in self.read_all(list_files(name) if is_path else [_open_in_memory(source, name)]):
             is_empty = False
             yield item
-        if is_empty and self._wanted.is_everything and not (is_path and os.path.isdir(name)):
+        if is_empty and self._wanted.is_everything and not (is_path and fs.isdir(name)):
             yield holds_nothing(name)
 
     def read_all(self, found: Iterable[Found], first_batch: int = FIRST_BATCH_BYTES) -> Iterator[Item]:
@@ -91,9 +92,9 @@ class Scanner:
         return self._wanted.includes(item.origin.member)
 
 
-def holds_nothing(source: str) -> UnknownFormatError:
+def holds_nothing(source: str, member: str = "") -> UnknownFormatError:
     names = [file_type.name for file_type in file_types()]
-    return UnknownFormatError(f"holds no {listed(names, 'or')} data", source)
+    return UnknownFormatError(f"holds no {listed(names, 'or')} data", source, member)
 
 
 def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:

@@ -3,19 +3,26 @@
 import fnmatch
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._containers.prs.expand import expand_all
 from gpudec._containers.streams import Expander
+from gpudec._core import fs
 from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_name
+from gpudec._core.names import base_name
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._families.registry import emulator_search_terms, is_dumped_as, swizzles_for, with_swizzle
+from gpudec._scan.members import nothing_in
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import repeated_by_sheets, split_label
+from gpudec._scan.words import has_words, words_about
+
+WHOLE = ("",)  # as a file's members
 
 
 class Root(NamedTuple):
@@ -24,6 +31,17 @@ class Root(NamedTuple):
     path: str
     is_folder: bool
     tree_path: str  # of the file, or what goes in front of those of the folder's files
+    members: tuple[str, ...] = WHOLE
+
+    def members_that_have(self, item: Item) -> list[str]:
+        """Damage on the way to a member is that member's too."""
+        own = f"{source_and_member(item)[1]}/"
+        is_error = isinstance(item, Error)
+        return [
+            member
+            for member in self.members
+            if own.startswith(f"{member}/") or (is_error and f"{member}/".startswith(own.lstrip("/")))
+        ]
 
     def tree_path_of(self, source: str) -> str:
         """Where one of its files is, `/`-joined, in the tree that the output mirrors."""
@@ -49,13 +67,21 @@ class Selection(NamedTuple):
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
     # If only some textures are wanted: by source and member, the palette for each, or the number of an embedded one.
     picked: Mapping[str, Mapping[str, PaletteRecord | int]] | None = None
+    filter: str = ""
 
     @property
     def is_whole(self) -> bool:
-        return not self.only and self.picked is None
+        has_members = any(root.members != WHOLE for root in self.roots())
+        return not (self.only or self.filter or has_members) and self.picked is None
 
-    def of_paths(self, paths: Sequence[str], shown_as: str = "") -> "Selection":
-        return self._replace(paths=[os.path.abspath(path) for path in paths], shown_as=shown_as)
+    def of_paths(self, paths: Sequence[str]) -> "Selection":
+        labels = [(os.path.abspath(path), member) for path, member in map(split_label, paths)]
+        return self._replace(paths=[f"{path}::{member}" if member else path for path, member in labels])
+
+    def of_file(self, source: str, shown_as: str) -> "Selection":
+        """One of its files, to scan it again."""
+        paths = [argument for argument in self.paths if split_label(argument)[0] == source]
+        return self._replace(paths=paths or [source], shown_as=shown_as)
 
     def of_picked(self, picked: Mapping[str, Mapping[str, PaletteRecord | int]]) -> "Selection":
         return self._replace(picked=picked)
@@ -64,34 +90,47 @@ class Selection(NamedTuple):
         return self._replace(palettes=())
 
     def without_patterns(self) -> "Selection":
-        return self._replace(only=())
+        return self._replace(only=(), filter="")
 
     def wants_file(self, path: str) -> bool:
         return self.picked is None or path in self.picked
 
     def roots(self) -> list[Root]:
-        paths = {os.path.abspath(path): path for path in self.paths}
-        repeats = repeated_by_sheets(list(paths))
+        members: dict[str, list[str]] = defaultdict(list)
+        paths = {}
+        for path, member in map(split_label, self.paths):
+            paths[os.path.abspath(path)] = path
+            members[os.path.abspath(path)].append(member.rstrip("/"))
+        repeats = repeated_by_sheets([path for path in paths if "" in members[path]])
         roots = []
         for absolute, path in paths.items():
             if absolute in repeats:
                 continue
             name = self.shown_as or os.path.basename(absolute)
-            if os.path.isdir(path):
+            wanted = WHOLE if "" in members[absolute] else tuple(dict.fromkeys(members[absolute]))
+            if fs.isdir(path) and wanted == WHOLE:
                 roots.append(Root(path, True, f"{name}/" if len(paths) > 1 else ""))
             else:
-                roots.append(Root(path, False, name))
+                roots.append(Root(path, False, name, wanted))
         return roots
 
-    def make_scanner(self, expand: Expander = expand_all, *, for_export: bool = False) -> Scanner:
-        members = [""] if self.picked is None else [member for each in self.picked.values() for member in each]
+    def make_scanner(self, expand: Expander, roots: Sequence[Root], *, for_export: bool = False) -> Scanner:
+        members = [member for root in roots for member in root.members]
+        if self.picked is not None:
+            members = [member for each in self.picked.values() for member in each]
         return Scanner(search=self.search, salvage=self.salvage, members=members, expand=expand, for_export=for_export)
 
     def everything(self, expand: Expander = expand_all) -> Iterator[Selected]:
-        scanner = self.make_scanner(expand)
+        whole = self.make_scanner(expand, [Root("", False, "")])
         for root in self.roots():
+            scanner = whole if root.members == WHOLE else self.make_scanner(expand, [root])
+            unseen = dict.fromkeys(filter(None, root.members))
             for item in scanner.scan(root.path):
+                for member in root.members_that_have(item) if unseen else ():
+                    unseen.pop(member, None)
                 yield self.judge(item, root)
+            for member in unseen:
+                yield Selected(nothing_in(root.path, member), root.tree_path, True)
 
     def judge(self, item: Item, root: Root) -> Selected:
         if self.swizzle != "none" and isinstance(item, TextureRecord):
@@ -103,7 +142,11 @@ class Selection(NamedTuple):
             if palette and isinstance(item, TextureRecord):
                 item = item.with_embedded_palette(palette) if isinstance(palette, int) else item.with_palette(palette)
             return Selected(item, path, palette is not None)
-        is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item)
+        is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item, self.only)
+        if is_wanted and self.filter:
+            is_wanted = self._matches_words(item, path) or self._matches_dump(item, (self.filter,))
+        if is_wanted and root.members != WHOLE:
+            is_wanted = bool(root.members_that_have(item))
         return Selected(item, path, is_wanted)
 
     def with_given_palettes(self, texture: TextureRecord) -> list[TextureRecord]:
@@ -127,16 +170,22 @@ class Selection(NamedTuple):
             return True  # a damaged container may have held what is wanted
         source, member = source_and_member(item)
         whole = f"{path}/{member}" if member else path
-        leaves = whole.rpartition("/")[2], path.rpartition("/")[2]
-        texts = [name, member, whole, *leaves, label(source, member), label(path, member)]
+        texts = [name, member, path.rpartition("/")[2], label(source, member), label(path, member)]
+        steps = whole.split("/")
+        texts += ["/".join(steps[first:]) for first in range(len(steps))]
+        texts += map(base_name, steps[:-1])
         former = None if isinstance(item, Error) else item.origin.former_member
         if former:
             texts += former, f"{path}/{former}", former.rpartition("/")[2], label(source, former), label(path, former)
         return any(_pattern_for(self.only).match(text) for text in texts if text)
 
-    def _matches_dump(self, item: Item) -> bool:
-        """Whether --only gave a name under which an emulator dumps the texture."""
-        dumps = _dumps_in(self.only)
+    def _matches_words(self, item: Item, path: str) -> bool:
+        may_have_held_it = isinstance(item, Error) and lost_name(item) is None
+        return may_have_held_it or has_words(self.filter, words_about(item, path))
+
+    def _matches_dump(self, item: Item, texts: tuple[str, ...]) -> bool:
+        """Whether one of them is a name under which an emulator dumps the texture."""
+        dumps = _dumps_in(texts)
         if not dumps or not isinstance(item, TextureRecord):
             return False
         try:
@@ -153,7 +202,7 @@ def _pattern_for(only: tuple[str, ...]) -> re.Pattern[str]:
     return re.compile("|".join(globs + plain), re.IGNORECASE)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _dumps_in(only: tuple[str, ...]) -> list[str]:
     return [pattern for pattern in only if emulator_search_terms(pattern)]
 

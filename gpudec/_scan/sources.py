@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TypeAlias
 
 from gpudec._containers.container import SHEET_SUFFIXES
+from gpudec._core import fs
 from gpudec._core.disk import open_file
 from gpudec._core.errors import Error, file_error
 from gpudec._core.span import Span
@@ -25,7 +26,14 @@ def source_name(source: Source) -> str:
 
 def split_label(argument: str) -> tuple[str, str]:
     path, _, member = argument.partition("::")
-    return (argument, "") if os.path.exists(argument) else (path, member)
+    return (argument, "") if not member or fs.exists(argument) else (path, member)
+
+
+def split_source(source: Source) -> tuple[Source, str]:
+    """A path may be FILE::MEMBER."""
+    if isinstance(source, str | os.PathLike) and "::" in os.fspath(source):
+        return split_label(os.fspath(source))
+    return source, ""
 
 
 def file_context(path: str, span: Span) -> ScanContext:
@@ -40,7 +48,7 @@ def open_unread_file(path: str) -> Unread:
 
 def list_files(path: str) -> Iterator[UnreadFile | Error]:
     """The file itself, or each ordinary file under a folder: by name, a folder's files before its subfolders."""
-    if not os.path.isdir(path):
+    if not fs.isdir(path):
         yield UnreadFile(path)
         return
     pending, seen, repeats = [path], set(), set[str]()
@@ -84,12 +92,12 @@ def repeated_by_sheets(paths: Sequence[str]) -> set[str]:
 def list_folder(folder: str) -> tuple[list[str], list[str]]:
     """The names of its ordinary files and of its subfolders. Pipes and dead links are neither."""
     files, folders = [], []
-    with os.scandir(folder or ".") as entries:
+    with os.scandir(fs.long(folder or ".")) as entries:
         for entry in entries:
             # Asking the entry of a link that loops would raise.
-            is_file = os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+            is_file = fs.isfile(entry.path) if entry.is_symlink() else entry.is_file()
             if is_file:
                 files.append(entry.name)
-            elif os.path.isdir(entry):
+            elif fs.isdir(entry.path):
                 folders.append(entry.name)
     return sorted(files), sorted(folders)

@@ -22,3 +22,7 @@ class WordFilter:
 
     def passes(self, words: str, emulator_names: str) -> bool:
         return all(map(words.__contains__, self._words)) or any(map(emulator_names.__contains__, self.dump_terms))
+
+
+def has_words(text: str, words: str) -> bool:
+    return all(word in words for word in text.casefold().split())

@@ -8,6 +8,7 @@ from glob import escape, glob
 from typing import NamedTuple
 
 from gpudec._containers.prs.expand import expand_all
+from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
@@ -53,7 +54,7 @@ class EditWatcher:
         """Those that are export folders, or that have one directly inside."""
         for path in map(os.path.abspath, paths):
             manifests = [os.path.join(path, MANIFEST), *glob(os.path.join(escape(path), "*", MANIFEST))]
-            found = [os.path.dirname(manifest) for manifest in manifests if os.path.isfile(manifest)]
+            found = [os.path.dirname(manifest) for manifest in manifests if fs.isfile(manifest)]
             self._folders = list(dict.fromkeys([*found, *self._folders]))
         self._wanted = []
 

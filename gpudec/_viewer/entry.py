@@ -1,9 +1,9 @@
 """One line of the catalogue: small enough to keep for every texture on a disc."""
 
-import os
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
@@ -52,6 +52,6 @@ def make_entry(selected: Selected) -> Entry:
         entry.caption = f"{item.layout.format.name} {item.width}x{item.height}"
         entry.emulator_names = emulator_search_text(item)
         entry.texels, entry.content = item.width * item.height, item.content_hash()
-        if os.path.isfile(source):  # a pipe cannot be read twice
+        if fs.isfile(source):  # a pipe cannot be read twice
             entry.item, entry.size = item.with_data(b""), len(item.data)
     return entry

@@ -8,7 +8,7 @@ from itertools import count
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
-from gpudec._core import files
+from gpudec._core import files, fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
@@ -27,7 +27,7 @@ def save_png(texture: TextureRecord, tree_path: str, folder: str, alpha: Alpha) 
     """Under a name that is free. Returns what to tell the user."""
     stem = os.path.join(os.path.abspath(folder), safe_step(wanted_name(texture.origin, tree_path).stem))
     names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
-    path = next(name for name in names if not os.path.lexists(name))
+    path = next(name for name in names if not fs.lexists(name))
     try:
         files.write(path, [png.encode_rgba(decode_level(texture, 0, alpha))])
     except Error as error:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from gpudec._backend.names import BackendName
+from gpudec._core import fs
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord, source_and_member
@@ -44,7 +45,7 @@ class Library:
         self._scans = [self._start(self._selection)] if selection.paths else []
         self._reloads: dict[str, _Scan] = {}
         self._next_watch = 0.0
-        self._open_if_alone = not any(map(os.path.isdir, selection.paths))
+        self._open_if_alone = not any(map(fs.isdir, selection.paths))
         self._show_first_of: _Scan | None = None
         state.scanning = bool(self._scans)
         state.catalogue.add(make_entry(Selected(palette, palette.origin.name, True)) for palette in selection.palettes)
@@ -52,7 +53,7 @@ class Library:
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
-        self._open_if_alone = not self.scanned and not any(map(os.path.isdir, paths))
+        self._open_if_alone = not self.scanned and not any(map(fs.isdir, paths))
         self._scans.append(self._start(self._selection.of_paths(paths).without_patterns()))
         self._show_first_of = self._scans[-1]
         self._state.scanning = True
@@ -102,8 +103,8 @@ class Library:
                 watched.append(state.catalogue.palettes[source_and_member(palette)])
         for source, entry in {entry.source: entry for entry in watched}.items():
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
-            if is_due and stamp_of(source) != entry.stamp and not os.path.isdir(source):
-                selection = self._selection.of_paths([source], shown_as=entry.path)
+            if is_due and stamp_of(source) != entry.stamp and not fs.isdir(source):
+                selection = self._selection.of_file(source, entry.path)
                 self._reloads[source] = self._start(selection, nearby_palettes=False)
 
     def _finish_reload(self, source: str) -> bool:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
+from gpudec._core import fs
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._families.registry import palette_types
@@ -50,7 +51,7 @@ def scan_descriptors(
 
 def _palettes_beside(selection: Selection) -> Iterator[Selected]:
     """Someone who opens one texture wants to try the palettes in its folder too."""
-    for folder in dict.fromkeys(os.path.dirname(path) for path in selection.paths if os.path.isfile(path)):
+    for folder in dict.fromkeys(os.path.dirname(path) for path in selection.paths if fs.isfile(path)):
         with suppress(OSError):
             for name in list_folder(folder)[0]:
                 path = os.path.join(folder, name)
@@ -61,7 +62,7 @@ def _palettes_beside(selection: Selection) -> Iterator[Selected]:
 
 def _may_be_palette(path: str) -> bool:
     try:
-        with open(path, "rb") as file:
+        with open(fs.long(path), "rb") as file:
             magic = file.read(4)
     except OSError:
         return False

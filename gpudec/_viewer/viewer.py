@@ -8,6 +8,7 @@ import moderngl
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
+from gpudec._core import fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._edit.picture import PICTURE_SUFFIXES, read_picture
@@ -124,7 +125,7 @@ class Viewer:
         self._backend.release()
 
     def drop(self, paths: Sequence[str]) -> None:
-        is_one_file = len(paths) == 1 and os.path.isfile(paths[0])
+        is_one_file = len(paths) == 1 and fs.isfile(paths[0])
         if is_one_file and self.state.explorer:
             self.state.explorer.change_clut(file=paths[0], offset=0)
         elif is_one_file and paths[0].lower().endswith(PICTURE_SUFFIXES):

@@ -68,33 +68,34 @@ class Window:
         self._on(glfw.set_mouse_button_callback, self._button)
         self._on(glfw.set_scroll_callback, lambda _, notches: events.wheel(notches))
         self._on(glfw.set_drop_callback, viewer.drop)
-        for redrawing in (
-            glfw.set_window_refresh_callback,
-            glfw.set_framebuffer_size_callback,
-            glfw.set_window_content_scale_callback,
-        ):
-            self._on(redrawing, lambda *_: None)
+        self._on(glfw.set_framebuffer_size_callback, lambda *_: None)
+        self._on(glfw.set_window_content_scale_callback, lambda *_: None)
+        # While its edge is dragged, Windows runs a loop of its own, and only this is called.
+        self._on(glfw.set_window_refresh_callback, self.frame)
 
     def run(self) -> None:
         title = ""
         while not (glfw.window_should_close(self._handle) or self._state.wants_quit):
-            width, height = glfw.get_framebuffer_size(self._handle)  # moderngl's own idea of it goes stale
-            if width and height:
-                self._state.screen = Screen(width, height, max(glfw.get_window_content_scale(self._handle)[0], 1))
-            has_changed = self._viewer.update()
-            if has_changed or self._stale:
-                self._stale = False
-                self._viewer.draw(self._context.screen)
-                glfw.swap_buffers(self._handle)
-                entry = self._state.entry
-                new_title = f"{entry.title} - gpudec" if entry else "gpudec"
-                if new_title != title:
-                    title = new_title
-                    glfw.set_window_title(self._handle, title)
+            self.frame()
+            entry = self._state.entry
+            new_title = f"{entry.title} - gpudec" if entry else "gpudec"
+            if new_title != title:
+                title = new_title
+                glfw.set_window_title(self._handle, title)
             if self._state.copied is not None:
                 glfw.set_clipboard_string(self._handle, self._state.copied)
                 self._state.copied = None
             glfw.wait_events_timeout(0.001 if self._events.is_busy else WATCH_EVERY)
+
+    def frame(self) -> None:
+        width, height = glfw.get_framebuffer_size(self._handle)  # moderngl's own idea of it goes stale
+        if width and height:
+            self._state.screen = Screen(width, height, max(glfw.get_window_content_scale(self._handle)[0], 1))
+        has_changed = self._viewer.update()
+        if has_changed or self._stale:
+            self._stale = False
+            self._viewer.draw(self._context.screen)
+            glfw.swap_buffers(self._handle)
 
     def _on(self, register: Callable[..., object], handler: Callable[..., object]) -> None:
         def callback(_: object, *arguments: object) -> None:

@@ -86,6 +86,7 @@ def test_grey_palette_and_missing_indices():
         gpudec.load(build.glide("yiq")).indices()
 
 
+@pytest.mark.posix("symbolic links")
 def test_a_folder_is_walked_in_order_past_links_and_strangers(tmp_path):
     write_tree(
         tmp_path, {"b/y.svr": build.svr(), "z.svr": build.svr(), "a/x.3df": build.glide(), "a/n.txt": b"hi", "e": b""}

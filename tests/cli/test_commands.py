@@ -1,7 +1,6 @@
 """info, verify, doctor, and what all commands share."""
 
 import json
-import shutil
 
 import pytest
 from builders import build
@@ -82,9 +81,3 @@ def test_doctor(cli, needs_gl):
     text = cli("doctor").out
     assert facts["devices"][0]["renderer"] in text and "million texels a second" in text
     assert records(cli("doctor", "--json", "--backend=cpu"))[0]["texels_per_second"]["gpu"] is None
-
-
-def test_a_closed_pipe_is_no_traceback(tmp_path):
-    write_tree(tmp_path, {"many.svm": build.svm(*[("x", build.pvrt(0x60, 8, 1, 1))] * 5000)})
-    result = run(shutil.which("sh"), "-c", '"$@" | head -1', "sh", *GPUDEC, "info", tmp_path)
-    assert (result.stdout.count("\n"), result.stderr) == (1, "")

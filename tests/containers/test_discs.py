@@ -5,13 +5,12 @@ import hashlib
 import json
 import pickle
 import random
-import resource
 import shutil
 import struct
 
 import pytest
 from builders import build, discs, pack
-from support import CORPUS, DATA, GPUDEC, mutations, or_grey, picture, run, sha256, tree, write_tree
+from support import CORPUS, DATA, GPUDEC, mutations, or_grey, picture, run, set_limit, sha256, tree, write_tree
 
 import gpudec
 from gpudec._containers.cd.sectors import tracks_of
@@ -217,9 +216,10 @@ REFUSALS = {
 
 
 @pytest.mark.parametrize(("data", "cause"), REFUSALS.values(), ids=REFUSALS)
+@pytest.mark.posix("resource limits")
 def test_refusals_under_a_memory_cap(tmp_path, data, cause):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+        set_limit("AS", 512 << 20)
 
     result = run(*GPUDEC, "info", write_tree(tmp_path, {"a": data}) / "a", "--backend=cpu", preexec_fn=cap)
     assert (result.returncode, result.stdout) == (1, "")

@@ -178,6 +178,7 @@ def test_a_source_that_changes_during_the_patch_is_refused(cli, tmp_path, monkey
     assert tree(tmp_path) == ["a.svr", "p.png"]
 
 
+@pytest.mark.posix("symbolic links")
 def test_neither_the_source_nor_an_existing_output_is_written(cli, tmp_path):
     write_tree(tmp_path, {"a.svr": A, "old.svr": b"old"})
     os.link(tmp_path / "a.svr", tmp_path / "link.svr")

@@ -79,6 +79,7 @@ def test_import_into_an_image(cli, tmp_path, name, data, written, command):
         ("gd_from_gdi.chd", "gd_from_gdi.gdi"),
     ],
 )
+@pytest.mark.posix("chdman")
 def test_import_into_a_chd_writes_what_chdman_extracts_and_takes(cli, tmp_path, name, written):
     if not shutil.which("chdman"):
         unavailable("needs chdman")

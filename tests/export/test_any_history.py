@@ -3,7 +3,6 @@
 import io
 import os
 import shutil
-import sys
 import tempfile
 from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
@@ -186,7 +185,7 @@ class Project(RuleBasedStateMachine):
         return {name for name, data in found.items() if data != self.files[name]}
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="kills a forked copy of itself")
+@pytest.mark.posix("fork")
 def test_any_history(monkeypatch):
     monkeypatch.setattr("gpudec._export.parts.PART_BYTES", 100_000)  # so that the pack is shared out too
     monkeypatch.setattr("gpudec._export.worker.HELD_TEXTURES", 100)

@@ -2,7 +2,6 @@ import errno
 import os
 import pty
 import random
-import resource
 import signal
 import subprocess
 import sys
@@ -128,9 +127,10 @@ def test_a_full_disk_stops_the_export(cli, out, monkeypatch):
     assert tree(out) == []
 
 
+@pytest.mark.posix("resource limits")
 def test_a_write_cut_short_leaves_no_partial_file(out):
     def limit():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        set_limit("FSIZE", 20_000)
 
     result = run(*GPUDEC, "export", EXAMPLES, "-o", out, preexec_fn=limit)
     assert (
@@ -148,6 +148,7 @@ def long_job(tmp_path_factory):
 
 
 @pytest.mark.parametrize("files", [1, 2500])
+@pytest.mark.posix("signals")
 def test_ctrl_c(long_job, out, files):
     process = start_export(long_job, out, "--jobs=3", files=files)
     os.killpg(process.pid, signal.SIGINT)
@@ -234,6 +235,7 @@ def test_the_limit_on_expansion_holds_across_parts(cli, tmp_path, monkeypatch):
     assert result.err.count("limit for its size") == 1 and 0 < len(tree(tmp_path / "out")) < 60
 
 
+@pytest.mark.posix("/dev/stdin")
 def test_a_pipe_and_a_file_that_holds_nothing(tmp_path, out):
     write_tree(tmp_path, {"text": b"words", "a.afs": pack.afs(("a.svr", pack.prs(build.svr())))})
     with (tmp_path / "a.afs").open("rb") as file:

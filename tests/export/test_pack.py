@@ -171,6 +171,7 @@ SOURCES = {
 
 
 @pytest.mark.parametrize(("files", "name", "plain"), SOURCES.values(), ids=SOURCES)
+@pytest.mark.posix("xdelta3")
 def test_xdelta3_applies_a_patch(cli, tmp_path, monkeypatch, files, name, plain):
     if not shutil.which("xdelta3"):
         unavailable("needs xdelta3")

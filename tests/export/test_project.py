@@ -3,7 +3,6 @@
 import os
 import shutil
 import signal
-import sys
 
 import numpy as np
 import pytest
@@ -44,10 +43,11 @@ def test_adding_mips_gives_the_folder_of_one_export_with_mips(cli, tmp_path, out
     assert contents(out) == contents(tmp_path / "once") and manifest(out) == manifest(tmp_path / "once")
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL], ids=lambda stop: stop.name)
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGHUP", "SIGKILL"])
+@pytest.mark.posix("signals")
 def test_a_stopped_export_leaves_no_lock_no_part_and_no_false_edit(cli, long_job, out, patched, stop):
     process = start_export(long_job, out, "--jobs=2", files=300)
-    os.killpg(process.pid, stop)
+    os.killpg(process.pid, getattr(signal, stop))
     process.communicate(timeout=60)
     assert 0 < len(list(out.glob("*/*.png"))) < 5000
     write_tree(out, {"a.svm/.gpudec-1-1.part": b""})
@@ -66,6 +66,7 @@ def test_a_picture_without_a_record_is_never_an_edit(cli, tmp_path, out, patched
 
 
 @pytest.mark.parametrize("spelling", ["nodir/../a.svr", "./a.svr", "soft.svr", "hard.svr", "folder/a.svr"])
+@pytest.mark.posix("symbolic links")
 def test_the_source_is_refused_as_the_output_under_any_spelling(cli, tmp_path, spelling):
     source = write_tree(tmp_path, {"a.svr": A}) / "a.svr"
     (tmp_path / "soft.svr").symlink_to(source)
@@ -76,7 +77,7 @@ def test_the_source_is_refused_as_the_output_under_any_spelling(cli, tmp_path, s
     assert result.status == 1 and "never written to" in result.err and source.read_bytes() == A
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="pauses a process with a signal")
+@pytest.mark.posix("signals")
 def test_a_folder_in_use_is_refused_in_one_line(cli, long_job, out, patched):
     process = start_export(long_job, out, "--jobs=1", files=1)
     process.send_signal(signal.SIGSTOP)

@@ -122,6 +122,7 @@ def every_shader():
             yield path.name, glsl.source(f"viewer/{path.name}")
 
 
+@pytest.mark.posix("glslangValidator")
 def test_the_reference_compiler_accepts_every_shader_that_a_card_gets(tmp_path):
     if not shutil.which("glslangValidator"):
         unavailable("needs glslangValidator")

@@ -1,12 +1,11 @@
 import random
-import resource
 import struct
 import zipfile
 
 import pytest
 from builders import build, pack
 from builders.pack import CONTAINERS
-from support import GPUDEC, mutations, or_grey, run, scanned, tree, write_tree
+from support import GPUDEC, mutations, or_grey, run, scanned, set_limit, tree, write_tree
 
 import gpudec
 
@@ -100,9 +99,10 @@ HOSTILE = {
 
 
 @pytest.mark.parametrize(("make", "cause"), HOSTILE.values(), ids=HOSTILE)
+@pytest.mark.posix("resource limits")
 def test_hostile_containers_are_refused_under_a_memory_cap(tmp_path, make, cause):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+        set_limit("AS", 512 << 20)
 
     result = run(*GPUDEC, "info", write_tree(tmp_path, {"a": make()}) / "a", "--backend", "cpu", preexec_fn=cap)
     assert result.returncode == 1 and cause in result.stderr and "Traceback" not in result.stderr

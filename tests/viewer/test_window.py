@@ -13,6 +13,8 @@ from support import GPUDEC, paint, picture, run, tree, unavailable, write_tree
 
 import gpudec
 
+pytestmark = pytest.mark.posix("Xvfb and xdotool")
+
 RED, GREEN, BLUE, YELLOW, CYAN = (255, 0, 0), (0, 255, 0), (0, 0, 255), (255, 255, 0), (0, 255, 255)
 FILES = {
     "a.svr": build.flat_chain(RED, GREEN),

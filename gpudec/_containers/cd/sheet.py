@@ -10,6 +10,7 @@ from gpudec._containers.cd.sectors import open_tracks
 from gpudec._containers.cd.sheet_text import SheetFile, as_bytes, read_cue, read_gdi
 from gpudec._containers.cd.tracks import RAW_SECTOR, Track
 from gpudec._containers.container import SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._core import fs
 from gpudec._core.disk import FileStore, open_file
 from gpudec._core.errors import CorruptError, Error
 from gpudec._core.format import divide_up
@@ -79,7 +80,7 @@ class SheetSet(NamedTuple):
 def sets_among(paths: Iterable[str]) -> Iterator[SheetSet]:
     """A sheet that cannot be read makes none: a scan reports it, and reads its tracks on their own."""
     for path in paths:
-        if path[-4:].lower() not in SHEET_SUFFIXES or not os.path.isfile(path):
+        if path[-4:].lower() not in SHEET_SUFFIXES or not fs.isfile(path):
             continue
         with suppress(Error):
             span = open_file(path)
@@ -118,8 +119,8 @@ def _find_file(folder: str, stored: bytes) -> _TrackFile:
     spellings.append(re.split(r"[/\\]", stored.decode(errors="surrogateescape")))
     for steps in spellings:
         path = _follow(folder, steps) or _follow(folder, steps[-1:])
-        if path and os.path.isfile(path):
-            return _TrackFile(steps[-1], path, os.path.getsize(path))
+        if path and fs.isfile(path):
+            return _TrackFile(steps[-1], path, fs.getsize(path))
     return _TrackFile(spellings[0][-1], None, 0)
 
 
@@ -131,7 +132,7 @@ def _follow(folder: str, steps: Sequence[str]) -> str | None:
 
     for step in steps:
         try:
-            names = sorted(os.listdir(folder or "."))
+            names = sorted(os.listdir(fs.long(folder or ".")))
         except OSError:
             return None
         name = step if step in names else next((name for name in names if folded(name) == folded(step)), None)

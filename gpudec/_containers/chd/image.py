@@ -10,6 +10,7 @@ import numpy as np
 
 from gpudec._containers.blocks import LARGEST_BLOCK, BlockImage, Run
 from gpudec._containers.chd import codecs, hunk_map
+from gpudec._core import fs
 from gpudec._core.disk import FileStore, open_file
 from gpudec._core.errors import CorruptError, Error, NotReadError, UnreadableError, UnsupportedError, truncated
 from gpudec._core.span import Span
@@ -135,8 +136,10 @@ def _neighbours_with(identity: bytes, path: str | None) -> Iterator[str]:
         return
     folder = os.path.dirname(path)
     with suppress(OSError):
-        for name in sorted(os.listdir(folder or "."), key=lambda name: (not name.lower().endswith(".chd"), name)):
+        for name in sorted(
+            os.listdir(fs.long(folder or ".")), key=lambda name: (not name.lower().endswith(".chd"), name)
+        ):
             neighbour = os.path.join(folder, name)
             with suppress(Error):
-                if os.path.isfile(neighbour) and FileStore(neighbour).read(_IDENTITY_START, _IDENTITY_SIZE) == identity:
+                if fs.isfile(neighbour) and FileStore(neighbour).read(_IDENTITY_START, _IDENTITY_SIZE) == identity:
                     yield neighbour

@@ -1,0 +1,115 @@
+"""Drivers that crash or fail."""
+
+import json
+
+import moderngl
+import pytest
+from builders import pack
+from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
+
+import gpudec
+from gpudec._backend import diagnosis
+from gpudec._backend.speed import Speeds
+from gpudec._gpu import trial
+from gpudec._gpu.decoder import GpuDecoder
+from gpudec._gpu.tuning import Tuning
+
+
+@pytest.mark.posix("Mesa's own loaders")
+@pytest.mark.parametrize("driver", ["d3d12", "zink"])
+def test_a_driver_setting_that_crashes_osmesa(driver, tmp_path):
+    env = {"GALLIUM_DRIVER": driver, "GPUDEC_RENDERER": None}
+    doctor = run(*GPUDEC, "doctor", "--json", env=env)
+    assert doctor.returncode == 0 and json.loads(doctor.stdout)["backend"]
+    assert run(*GPUDEC, "verify", EXAMPLES, env={**env, "GPUDEC_GL": "osmesa"}).returncode in (0, 3)
+
+
+@pytest.mark.parametrize("stages", [[trial.STARTED], [trial.STARTED, trial.LISTED]], ids=len)
+def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, request, stages):
+    monkeypatch.setattr(trial, "_PROGRAM", f"import os; print(*{stages}, flush=True); os._exit(139)")
+    trial.stage_of_crash.cache_clear()
+    request.addfinalizer(trial.stage_of_crash.cache_clear)
+    doctor = json.loads(cli("doctor", "--json").out)
+    assert doctor["backend"] == "cpu" and all("crashed" in device["problem"] for device in doctor["devices"])
+
+
+@pytest.mark.posix("softpipe")
+def test_softpipe_decodes_its_first_batch(needs_gl):
+    env = {"GALLIUM_DRIVER": "softpipe", "MESA_GL_VERSION_OVERRIDE": "4.3", "MESA_GLSL_VERSION_OVERRIDE": "430"}
+    result = run(*GPUDEC, "verify", EXAMPLES / "ps2/gem.svr", env={**env, "GPUDEC_GL": "osmesa"})
+    assert "all identical on numpy and softpipe" in result.stdout, result.stderr
+
+
+@pytest.fixture
+def failing_maps(needs_gl, monkeypatch):
+    """The shaders measure faster, and from the second batch on, no buffer can be mapped."""
+    calls = []
+
+    def read_into(buffer, *arguments, original=moderngl.Buffer.read_into, **keywords):
+        calls.append(buffer)
+        if len(calls) > 1:
+            raise moderngl.Error("cannot map the buffer")
+        original(buffer, *arguments, **keywords)
+
+    monkeypatch.setattr(moderngl.Buffer, "read_into", read_into)
+    monkeypatch.setattr("gpudec._backend.speed.measure_speeds", lambda *_: Speeds(1, 2))
+    monkeypatch.setattr("gpudec._backend.backend.STREAM_BYTES_THAT_REPAY_A_CONTEXT", 0)
+    monkeypatch.setattr("gpudec._gpu.decoder.BATCH_BUDGET", 1 << 16)
+    for module in ("decoder", "prs"):
+        monkeypatch.setattr(f"gpudec._gpu.{module}.tuning_for", lambda device: Tuning())
+
+
+TEXTURES = [each for each in random_textures(1, 60) if not each.needs_palette]
+PACKED = b"".join(pack.padded(pack.prsh(each.to_bytes())) for each in gpudec.scan(EXAMPLES / "glide")) * 20
+
+
+@pytest.mark.filterwarnings("always")
+@pytest.mark.parametrize("work", ["decode", "find", "prs"])
+def test_auto_goes_on_with_numpy_after_one_warning(failing_maps, work):
+    with pytest.warns(RuntimeWarning, match="cannot map") as warnings, gpudec.Decoder() as decoder:
+        assert decoder.backend == "gpu"
+        if work == "prs":
+            assert list(gpudec.scan(PACKED, decoder=decoder)) == list(gpudec.scan(PACKED))
+        if work == "find":
+            assert decoder.find(gpudec.decode(TEXTURES[-1]), TEXTURES)[0].texture is TEXTURES[-1]
+        decoded = list(decoder.decode_many(iter(TEXTURES)))
+        assert decoder.backend == "cpu"
+    assert len(warnings) == 1 and [each.texture for each in decoded] == TEXTURES
+    for each in decoded:
+        assert_matches_numpy(each)
+
+
+def test_gpu_never_falls_back(failing_maps):
+    with gpudec.Decoder("gpu") as decoder:
+        with pytest.raises(gpudec.BackendError, match="cannot map"):
+            list(decoder.decode_many(TEXTURES))
+        with pytest.raises(gpudec.BackendError, match="cannot map"):
+            list(gpudec.scan(PACKED, decoder=decoder))
+
+
+@pytest.mark.filterwarnings("always")
+def test_the_command_line_gives_the_warning_as_a_line(cli, needs_gl, monkeypatch):
+    def fail(*_):
+        raise gpudec.BackendError("it broke")
+
+    monkeypatch.setattr(GpuDecoder, "dispatch", fail)
+    result = cli("doctor")
+    assert result.status == 0 and result.err == "gpudec: warning: the shaders failed, so numpy takes over: it broke\n"
+
+
+@pytest.mark.parametrize(
+    ("platform", "renderers", "advice"),
+    [
+        ("win32", ["Intel(R) Iris(R) Xe Graphics"], "High performance"),
+        ("win32", ["AMD Radeon(TM) Graphics"], "High performance"),
+        ("win32", ["NVIDIA GeForce RTX 4060 Laptop GPU"], None),
+        ("linux", ["Mesa Intel(R) UHD Graphics 620", "NVIDIA GeForce MX150"], "--device 1"),
+        ("linux", ["Mesa Intel(R) UHD Graphics 620"], None),
+    ],
+)
+def test_advice_for_two_gpus(monkeypatch, platform, renderers, advice):
+    devices = [diagnosis.DeviceFacts(number, "", name, software=False) for number, name in enumerate(renderers)]
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.platform", platform)
+        given = diagnosis._advice(devices)
+    assert advice in given if advice else given is None
