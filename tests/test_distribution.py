@@ -6,14 +6,17 @@ import sys
 import zipfile
 
 import numpy as np
+import pytest
 from support import DATA, EXAMPLES, ROOT, picture, run, sha256, tree
 
 import gpudec
 
+NOT_SOURCE = shutil.ignore_patterns(".*", "tests", "build", "out", "*.egg-info", "__pycache__")
+
 
 def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
     source, site = tmp_path / "source", tmp_path / "site"
-    shutil.copytree(ROOT, source, ignore=shutil.ignore_patterns(".*", "tests", "build", "out", "*.egg-info"))
+    shutil.copytree(ROOT, source, ignore=NOT_SOURCE)
     built = run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", tmp_path, source)
     assert built.returncode == 0, built.stderr
     shutil.rmtree(source)
@@ -27,6 +30,31 @@ def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
     result = run(sys.executable, "-c", program, "verify", EXAMPLES, cwd=tmp_path, env={"PYTHONPATH": str(site)})
     assert result.returncode == 0, result.stderr
     assert result.stdout.count(str(site)) == 2 and "all identical" in result.stdout
+
+
+@pytest.mark.posix("git")
+@pytest.mark.parametrize("route", ["sdist", "git"])
+def test_an_installed_copy_exports_on_the_shaders(needs_gl, tmp_path, route):
+    source, site = tmp_path / "source", tmp_path / "site"
+    shutil.copytree(ROOT, source, ignore=NOT_SOURCE)
+    if route == "sdist":
+        build = "import sys, setuptools.build_meta as build; build.build_sdist(sys.argv[1])"
+        run(sys.executable, "-c", build, tmp_path, cwd=source, check=True)
+        wanted = next(tmp_path.glob("*.tar.gz"))
+    else:
+        for words in (
+            "init",
+            "add .",
+            "-c user.name=gpudec -c user.email=gpudec@localhost commit --no-gpg-sign -m all",
+        ):
+            run("git", *words.split(), cwd=source, check=True)
+        wanted = f"git+{source.as_uri()}"
+    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "-t", site, wanted, check=True)
+    shutil.rmtree(source)
+    assert set(tree(site / "_gpudec_shaders")) >= {name for name in tree(ROOT / "shaders") if "pycache" not in name}
+    command = site / "bin/gpudec", "export", EXAMPLES, "-o", tmp_path / "out", "--backend=gpu"
+    result = run(*command, cwd=tmp_path, env={"PYTHONPATH": str(site)})
+    assert "18 files written" in result.stdout, result.stderr
 
 
 def example(name, folder, *arguments):
@@ -63,6 +91,7 @@ def test_raw_format(tmp_path):
     assert np.array_equal(picture(tmp_path / "a.png"), gpudec.decode(texture))
 
 
+@pytest.mark.posix("Dask's worker processes, which hang under Wine")
 def test_many_discs(needs_gl, tmp_path):
     lines = example("many_discs.py", tmp_path, "out", DATA / "packs/disc.iso", EXAMPLES, "--devices", 0, 0).splitlines()
     assert len(lines) == 2 and not any(line.endswith("numpy") for line in lines)
@@ -71,6 +100,7 @@ def test_many_discs(needs_gl, tmp_path):
     assert len(tree(tmp_path / "out/1-textures")) == 18
 
 
+@pytest.mark.posix("getrusage")
 def test_the_benchmarks_run(needs_gl):
     result = run(sys.executable, "-m", "benchmarks", "--scale", "0.002", "--release", ROOT, cwd=ROOT)
     assert (result.returncode, result.stderr) == (0, "")

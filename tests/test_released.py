@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 import re
 import shutil
 
@@ -29,7 +30,7 @@ def assert_holds(new, old):
         for key in old:
             assert_holds(new[key], old[key])
     else:
-        assert new == old
+        assert (new.replace(os.sep, "/") if isinstance(new, str) else new) == old
 
 
 @pytest.mark.parametrize(("name", "parameters"), SURFACE["callables"].items())

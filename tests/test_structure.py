@@ -5,8 +5,8 @@ import json
 import sys
 from graphlib import TopologicalSorter
 
-import grimp
 import numpy as np
+import pytest
 from PIL import Image
 from support import ROOT, picture, run, tree, write_tree
 
@@ -20,7 +20,10 @@ WITH_TOYS = """if True:
 """
 
 
+@pytest.mark.posix("grimp, which does not load under Wine")
 def test_no_import_circle_even_through_a_packages_init():
+    import grimp
+
     graph = grimp.build_graph("gpudec", cache_dir=None)
     imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
     assert len(list(TopologicalSorter(imports).static_order())) > 100

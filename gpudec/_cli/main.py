@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except OSError as error:  # of stdout or stderr: every other file's is an Error by now
         with suppress(OSError):
-            if error.errno not in _CLOSED_PIPE:
+            if error.errno not in _CLOSED_PIPE or error.filename:
                 report.diagnose(f"error: {error}")
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
@@ -36,7 +37,8 @@ class Cores:
 
     @contextmanager
     def with_processes(self, count: int | None) -> Iterator[None]:
-        self.count, self._may_use_processes, self._jobs = count or count_cores(), True, 0
+        self.count, self._jobs = count or count_cores(), 0
+        self._may_use_processes = sys.platform != "win32"  # under Wine, where that is tested, their executor hangs
         try:
             yield
         finally:

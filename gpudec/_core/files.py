@@ -93,13 +93,13 @@ def remove_quietly(path: str) -> None:
 
 
 def refuse_existing(path: str, remedy: str) -> None:
-    if fs.lexists(path) or fs.lexists(os.path.realpath(path)):
+    if fs.lexists(path) or fs.lexists(fs.realpath(path)):
         raise ExistingFileError(f"exists already; {remedy} replaces it", path)
 
 
 def is_same_file(first: str, second: str) -> bool:
     """Under any spelling or link, even one that leads through a folder which has yet to be made."""
     try:
-        return os.path.samefile(fs.long(os.path.realpath(first)), fs.long(os.path.realpath(second)))
+        return os.path.samefile(fs.long(fs.realpath(first)), fs.long(fs.realpath(second)))
     except (OSError, ValueError):
         return False

@@ -44,3 +44,11 @@ def lexists(path: str) -> bool:
 
 def getsize(path: str) -> int:
     return os.path.getsize(long(path))
+
+
+def realpath(path: str) -> str:
+    """Some drives cannot say where a path leads. Then it is taken as it is."""
+    try:
+        return os.path.realpath(path)
+    except OSError:
+        return os.path.abspath(path)

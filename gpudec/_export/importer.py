@@ -118,7 +118,7 @@ class Importer:
 
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""
-        real_output = os.path.realpath(output)
+        real_output = fs.realpath(output)
         if not fs.exists(real_output):
             return
         yield os.path.join(self._exported.folder, MANIFEST)
@@ -131,15 +131,15 @@ class Importer:
 
 def _with_their_palettes(outcomes: list[Outcome]) -> list[Outcome]:
     """A new palette joins the edits of the file that it is in, which may have none of its own."""
-    by_file = {os.path.realpath(outcome.path): outcome for outcome in outcomes if outcome.path}
+    by_file = {fs.realpath(outcome.path): outcome for outcome in outcomes if outcome.path}
     added = []
     for outcome in outcomes:
         for palette in filter(None, [] if outcome.errors else (edit.new_palette for edit in outcome.edits)):
             path = palette.origin.source
-            if os.path.realpath(path) not in by_file:
+            if fs.realpath(path) not in by_file:
                 added.append(Outcome(_tree_path_beside(outcome, path), path, stamp_of(path)))
-                by_file[os.path.realpath(path)] = added[-1]
-            by_file[os.path.realpath(path)].replacements.append(palette)
+                by_file[fs.realpath(path)] = added[-1]
+            by_file[fs.realpath(path)].replacements.append(palette)
     return outcomes + added
 
 

@@ -3,10 +3,12 @@
 import os
 from functools import lru_cache
 
+from gpudec._core import fs
+
 
 class Places:
     def __init__(self, export_folder: str) -> None:
-        self._export_folder = os.path.realpath(export_folder)
+        self._export_folder = fs.realpath(export_folder)
         self._absolute_folder = lru_cache(maxsize=64)(self._make_absolute)
         self._relative_folder = lru_cache(maxsize=64)(self._make_relative)
 
@@ -35,7 +37,7 @@ class Places:
 
     def _make_relative(self, folder: str) -> str | None:
         try:
-            relative = os.path.relpath(os.path.realpath(folder), self._export_folder)
+            relative = os.path.relpath(fs.realpath(folder), self._export_folder)
         except ValueError:
             return None
         return relative.replace(os.sep, "/") + "/"

@@ -43,10 +43,13 @@ class LocalWorker:
 
 
 class ProcessWorker:
+    """On Windows, the pipe of one that dies as it starts is never closed. So nothing is sent until it has answered."""
+
     def __init__(self, make_instance: Callable[[], object]) -> None:
         self.pipe, theirs = SPAWN.Pipe()
         self._owed: deque[Call[Any]] = deque()
-        self._process = SPAWN.Process(target=_serve, args=(theirs, make_instance), daemon=True)
+        self._unsent: list[bytes] | None = [pickle.dumps(make_instance)]
+        self._process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
         with theirs:
             self._process.start()
 
@@ -57,8 +60,7 @@ class ProcessWorker:
     def call(self, method: Callable[..., Result], *arguments: object) -> Call[Result]:
         call: Call[Result] = Call()
         self._owed.append(call)
-        with suppress(OSError):  # if it has died, receiving will tell
-            self.pipe.send_bytes(pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL))
+        self._send(pickle.dumps((method, arguments), pickle.HIGHEST_PROTOCOL))
         return call
 
     def receive(self) -> None:
@@ -72,7 +74,19 @@ class ProcessWorker:
             raise Error(f"a worker process died (status {status}); run the command again to resume") from None
         if isinstance(result, Error):
             raise result
-        self._owed.popleft().finish(result)
+        if self._unsent is None:
+            self._owed.popleft().finish(result)
+            return
+        messages, self._unsent = self._unsent, None
+        for message in messages:
+            self._send(message)
+
+    def _send(self, message: bytes) -> None:
+        if self._unsent is not None:
+            self._unsent.append(message)
+            return
+        with suppress(OSError):  # if it has died, receiving will tell
+            self.pipe.send_bytes(message)
 
     def kill(self) -> None:
         self._process.kill()
@@ -91,7 +105,7 @@ class Pool:
 
     def wait(self) -> None:
         """Until some call is done."""
-        # On Windows, the pipe of one that dies as it starts is never closed.
+
         ready = wait([handle for worker in self.workers for handle in (worker.pipe, worker.sentinel)])
         for worker in self.workers:
             if worker.pipe in ready or worker.sentinel in ready:
@@ -102,7 +116,7 @@ class Pool:
             self.workers.pop().kill()
 
 
-def _serve(pipe: Connection, make_instance: Callable[[], object]) -> None:
+def _serve(pipe: Connection) -> None:
     become_helper()
     messages: SimpleQueue[bytes] = SimpleQueue()
 
@@ -116,7 +130,8 @@ def _serve(pipe: Connection, make_instance: Callable[[], object]) -> None:
     threading.Thread(target=receive, daemon=True).start()
     with suppress(ConnectionError):
         try:
-            instance = make_instance()
+            pipe.send("started")
+            instance = pickle.loads(messages.get())()
             while True:
                 method, arguments = pickle.loads(messages.get())
                 pipe.send(method(instance, *arguments))

@@ -55,7 +55,7 @@ def list_files(path: str) -> Iterator[UnreadFile | Error]:
     while pending:
         folder = pending.pop()
         try:
-            real_path = os.path.realpath(folder)
+            real_path = fs.realpath(folder)
             if real_path in seen:
                 continue  # a link back to a folder that was already walked
             seen.add(real_path)

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from multiprocessing.connection import Connection
+from multiprocessing.connection import Connection, wait
 from typing import Generic, TypeVar
 
 from gpudec._core.processes import SPAWN, become_helper, starting_helpers
@@ -49,6 +49,9 @@ class Job(Generic[_Result]):
     def _receive(self, receiver: Connection, wake: Callable[[], object]) -> None:
         with receiver:
             try:
+                wait([receiver, self._process.sentinel])
+                if not receiver.poll():  # on Windows, the pipe of a process that dies as it starts is never closed
+                    raise EOFError
                 while (batch := receiver.recv()) is not None:
                     self._batches.append(batch)
                     wake()

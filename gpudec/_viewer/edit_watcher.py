@@ -84,7 +84,7 @@ class EditWatcher:
             wanted = self._wanted
             pictures = [self._pictures_in(folder) for folder in self._folders]
             for key in wanted:
-                real_key = os.path.realpath(key[0]), key[1]
+                real_key = fs.realpath(key[0]), key[1]
                 self._check(key, next((each[real_key] for each in pictures if real_key in each), None))
             is_new, self._done = self._done is not wanted, wanted
             if (self._news or is_new) and not self._is_stopped:
@@ -122,7 +122,7 @@ def _read_manifest(folder: str) -> dict[Key, _Picture]:
             source, name = record["source"], record["output"]
             if source not in real_paths:
                 moved = places.resolve(record.get("relative_source") or source)
-                real_paths[source] = {os.path.realpath(source), moved}
+                real_paths[source] = {fs.realpath(source), moved}
             for path in real_paths[source]:
                 pictures[path, record["member"]] = _Picture(folder, name, hashes[name], start)
     return pictures

@@ -145,6 +145,7 @@ def test_save_keeps_an_existing_file(tmp_path):
     assert np.array_equal(picture(tmp_path / "a.PNG"), second.levels[0])
 
 
+@pytest.mark.posix("a system without OpenGL")
 def test_numpy_works_with_no_gl_library():
     program = """if True:
         import ctypes, sys, numpy

@@ -65,7 +65,7 @@ def test_shaders_that_fail_while_being_measured_leave_numpy(decoded_on_shaders, 
         raise BackendError("cannot compile")
 
     monkeypatch.setattr("gpudec._gpu.decoder.compile_shader", fail)
-    with gpudec.Decoder() as decoder:
+    with pytest.warns(RuntimeWarning, match="cannot compile"), gpudec.Decoder() as decoder:
         assert len(list(decoder.decode_many([TEXTURE] * 30))) == 30 and decoder.backend == "cpu"
 
 

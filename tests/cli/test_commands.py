@@ -4,7 +4,7 @@ import json
 
 import pytest
 from builders import build
-from support import EXAMPLES, GPUDEC, run, write_tree
+from support import EXAMPLES, GPUDEC, WINDOWS, run, write_tree
 
 OLD_GL = {"MESA_GL_VERSION_OVERRIDE": "4.1", "LIBGL_ALWAYS_SOFTWARE": "1"}
 
@@ -26,6 +26,7 @@ def test_info_json(cli):
     assert {key: texture[key] for key in expected} == expected
 
 
+@pytest.mark.posix("control codes in file names")
 def test_names_cannot_drive_the_terminal(cli, tmp_path):
     write_tree(tmp_path, {"\x1b[2J\n.svm": build.svm(("\x1b]0;x\x07", build.pvrt()), ("\r", build.pvrt(0, body=b"")))})
     result = cli("info", tmp_path)
@@ -60,6 +61,7 @@ def test_exit_status(cli, tmp_path):
     assert cli("info", tmp_path, "--device", "Voodoo").status == 3
 
 
+@pytest.mark.posix("Mesa's own variables")
 def test_gpu_never_falls_back(needs_gl, tmp_path):
     result = run(*GPUDEC, "export", EXAMPLES, "-o", tmp_path, "--backend=gpu", "--device=llvmpipe", env=OLD_GL)
     assert (result.returncode, result.stdout, result.stderr.count("\n")) == (3, "", 1)
@@ -75,7 +77,7 @@ def test_verify(cli, needs_gl, monkeypatch):
 
 def test_doctor(cli, needs_gl):
     (facts,) = records(cli("doctor", "--json"))
-    assert {device["kind"] for device in facts["devices"]} == {"egl", "osmesa"}
+    assert {device["kind"] for device in facts["devices"]} == ({"native"} if WINDOWS else {"egl", "osmesa"})
     speeds = facts["texels_per_second"]
     assert speeds["cpu"] > 0 and speeds[facts["backend"]] == max(speeds.values())
     text = cli("doctor").out

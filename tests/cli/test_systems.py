@@ -3,9 +3,10 @@
 import io
 import json
 import os
+import signal
 import subprocess
-import sys
 import time
+from contextlib import suppress
 
 import moderngl
 import psutil
@@ -40,10 +41,15 @@ def test_a_worker_that_dies_is_reported(tmp_path, has_worked):
         workers = []
         while process.poll() is None and (not workers or (has_worked and not any(tmp_path.glob("out/*/*.png")))):
             time.sleep(0.005)
-            children = psutil.Process(process.pid).children()
-            workers = children if sys.platform == "win32" else children[1:]  # the first is Python's resource tracker
-        workers[-1].kill()
-        assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
+            with suppress(psutil.Error):
+                workers = [
+                    each for each in psutil.Process(process.pid).children() if "spawn_main" in str(each.cmdline())
+                ]
+        os.kill(workers[-1].pid, signal.SIGTERM)
+        try:
+            assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
+        finally:
+            process.kill()
 
 
 def test_extended_paths():

@@ -1,19 +1,17 @@
 import errno
 import os
-import pty
 import random
 import signal
 import subprocess
 import sys
-import termios
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from builders import build, pack
 from PIL import Image
-from support import EXAMPLES, GPUDEC, manifest, picture, run, start_export, tree, write_tree
+from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
 from gpudec._export import bulk, parts, png, worker
@@ -57,6 +55,7 @@ def test_several_folders_keep_their_names(cli, out):
     assert tree(out) == ["gem.png", "glide/lava.png", "ps2/gem.png"]
 
 
+@pytest.mark.posix("files whose names differ only in letter case")
 def test_no_two_textures_share_a_file(cli, tmp_path, out):
     names = ["A.svr", "a.3df", "a.svr", "a.mip1.svr", "a.png/b.svr", "manifest.jsonl/c.svr"]
     source = write_tree(tmp_path / "in", {name: build.svr(0x6D, levels=2, seed=name) for name in names})
@@ -158,11 +157,10 @@ def test_ctrl_c(long_job, out, files):
     assert len({(out / name).read_bytes() for name in tree(out)}) == 1
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="finds the workers through /proc")
+@pytest.mark.posix("signals")
 def test_a_dead_worker_is_reported_and_the_export_resumes(cli, long_job, out):
     process = start_export(long_job, out, "--jobs=2", files=2500)
-    children = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-    os.kill(int(children[-1]), signal.SIGKILL)
+    psutil.Process(process.pid).children()[-1].send_signal(signal.SIGKILL)
     assert "a worker process died" in process.communicate(timeout=60)[1] and process.returncode == 1
     assert all(name.endswith(".png") for name in tree(out))
     assert cli("export", long_job, "-o", out).status == 0
@@ -260,7 +258,11 @@ def test_small_compression_is_smaller_and_as_exact(cli, tmp_path):
         assert np.array_equal(picture(fast), picture(small)) and small.stat().st_size < fast.stat().st_size
 
 
+@pytest.mark.posix("pseudo-terminals")
 def test_a_terminal_gets_a_progress_bar(out):
+    import pty
+    import termios
+
     ours, theirs = pty.openpty()
     termios.tcsetwinsize(theirs, (24, 80))
     subprocess.run([*GPUDEC, "export", EXAMPLES, "-o", out], stderr=theirs, check=True, timeout=60)

@@ -34,5 +34,7 @@ def test_every_embedded_palette_matches(decoder, folder, name, entry):
 @pytest.mark.skipif(not CORPUS, reason="GPUDEC_CORPUS is not set")
 def test_real_damaged_files_are_named_with_their_cause():
     for name, entry in json.loads((CORPUS / "damaged.json").read_text()).items():
-        with pytest.raises(gpudec.CorruptError, match=f"{name}.*lacks {entry['missing_bytes']:,} bytes.*text-mode"):
+        with pytest.raises(
+            gpudec.CorruptError, match=f"{name.replace('/', '.')}.*lacks {entry['missing_bytes']:,} bytes.*text-mode"
+        ):
             gpudec.load(CORPUS / name)

@@ -7,7 +7,7 @@ import moderngl
 import numpy as np
 import pytest
 from builders import build, consoles
-from support import assert_matches_numpy, or_grey, random_textures
+from support import WINDOWS, assert_matches_numpy, or_grey, random_textures
 
 import gpudec
 from gpudec._core.alpha import ALPHA_MODES
@@ -167,7 +167,7 @@ def test_two_contexts_do_not_mix(gpu, needs_gl):
 
 @pytest.fixture
 def callers_context(needs_gl):
-    context = moderngl.create_context(430, standalone=True, backend="egl")
+    context = moderngl.create_context(430, standalone=True, **({} if WINDOWS else {"backend": "egl"}))
     yield context
     context.__exit__(None, None, None)
     context.release()

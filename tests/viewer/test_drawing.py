@@ -116,6 +116,7 @@ def through_egl(needs_gl, tmp_path_factory):
 @pytest.mark.parametrize(
     "env", [{"GPUDEC_GL": "osmesa"}, {"MESA_GL_VERSION_OVERRIDE": "3.3"}, {"MESA_GL_VERSION_OVERRIDE": "4.1"}], ids=str
 )
+@pytest.mark.posix("EGL and OSMesa")
 def test_screenshots_are_alike_on_every_context(through_egl, tmp_path, env):
     first, second = through_egl, screenshot(tmp_path, env)
     assert first.shape == (800, 1280, 4) and len(np.unique(first[..., 0])) > 200
@@ -129,6 +130,7 @@ def test_a_screenshot_of_an_empty_folder(needs_gl, tmp_path, size):
     assert "{1}x{0}".format(*picture(tmp_path / "s.png").shape) == size
 
 
+@pytest.mark.posix("a system without a display")
 def test_without_a_display():
     result = run(*GPUDEC, "view", EXAMPLES, env={"DISPLAY": None, "WAYLAND_DISPLAY": None, "XDG_SESSION_TYPE": None})
     assert result.returncode == 3 and result.stderr.count("\n") == 1 and "--screenshot" in result.stderr

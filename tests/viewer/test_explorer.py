@@ -52,7 +52,7 @@ def test_every_control_changes_the_picture_with_no_new_upload(view, cli, tmp_pat
 
     monkeypatch.chdir(tmp_path)
     shown.click("Copy command")
-    assert cli(*shlex.split(shown.state.copied)[1:]).status == 0
+    assert cli(*shlex.split(shown.state.copied.replace("\\", "/"))[1:]).status == 0
     assert picture("texture.png").tobytes() == on_the_device(shown)
 
 

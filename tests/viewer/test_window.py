@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 
 import numpy as np
@@ -140,6 +141,25 @@ def test_a_whole_job_with_the_mouse_alone(window, view, files, cli, tmp_path):
     result = window.until(lambda: (tried := cli("import", tmp_path, "-o", tmp_path / "new")).status == 0 and tried)
     assert "1 edited texture" in result.out
     assert np.array_equal(gpudec.decode(gpudec.load(tmp_path / "new/pack.afs", member="z.svr")), edited)
+
+
+def test_a_refresh_draws_without_the_event_loop(display):
+    """As Windows needs while the window is being resized."""
+    program = """if True:
+        import glfw
+        from gpudec._cli.main import main
+        from gpudec._viewer.viewer import Viewer
+
+        def resize_for_a_while(timeout):
+            Viewer.draw = lambda *_: print("drawn")
+            glfw.set_window_refresh_callback(glfw.get_current_context(), None)(None)
+            raise SystemExit
+
+        glfw.wait_events_timeout = resize_for_a_while
+        main(["view"])
+    """
+    result = run(sys.executable, "-c", program, env={"DISPLAY": display, "PYGLFW_LIBRARY_VARIANT": "x11"})
+    assert result.stdout == "drawn\n", result.stderr
 
 
 def test_mouse_and_resizing(window):
