@@ -14,7 +14,7 @@ from gpudec._core import limits
 from gpudec._core.errors import BackendError
 from gpudec._core.version import __version__
 from gpudec._gpu.buffers import query_limits
-from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, Candidate, Device, candidates
+from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, DRIVER_SETTINGS, Candidate, Device, candidates
 
 _BUILT_IN = re.compile(r"Intel(?!.*Arc)|Radeon\W*(TM\W*)?(Vega \d+ |\d+M )?Graphics|Radeon \d+M", re.IGNORECASE)
 
@@ -143,6 +143,8 @@ def _describe(number: int, device: Device) -> DeviceFacts:
 def _advice(usable: list[DeviceFacts]) -> str | None:
     if hardware := [device for device in usable if not device.software]:
         return _advice_on_choosing(hardware)
+    if not usable and (setting := next(filter(os.environ.get, DRIVER_SETTINGS), None)):
+        return f"{setting} is set to {os.environ[setting]}, which does not work here; unset it"
     if sys.platform == "darwin":
         return "macOS stops at OpenGL 4.1, which has no compute shaders; every command but verify works through numpy"
     if usable or sys.platform == "win32":

@@ -22,7 +22,7 @@ COMPUTE_VERSION = 430
 DRAWING_VERSION = 330
 
 _LINUX_GPU_NODES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-ctrl", "/dev/mali0")
-_DRIVER_SETTINGS = ("GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE")
+DRIVER_SETTINGS = ("GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE")
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
 
 
@@ -98,7 +98,7 @@ def candidates(*, is_wary: bool = False) -> list[Candidate]:
         is_wary
         or trial.stage_of_crash.cache_info().currsize > 0
         or _may_have_hardware()
-        or any(map(os.environ.get, _DRIVER_SETTINGS))
+        or any(map(os.environ.get, DRIVER_SETTINGS))
     )
     kinds = [forced] if forced else ["native"] if sys.platform in ("win32", "darwin") else ["egl", "osmesa"]
     found = []
@@ -141,7 +141,7 @@ def _open_after_trial(kind: str, number: int, open: Callable[[int], Device], ver
 
 
 def _crashed() -> BackendError:
-    settings = [f"{name}={os.environ[name]}" for name in _DRIVER_SETTINGS if os.environ.get(name)]
+    settings = [f"{name}={os.environ[name]}" for name in DRIVER_SETTINGS if os.environ.get(name)]
     return BackendError("the driver crashed or hung when it was tried" + (f", with {settings[0]}" if settings else ""))
 
 
