@@ -216,7 +216,8 @@ class ContentReader:
             if self._wanted.may_be_in(hit.member):
                 yield from entry.found
             search.skip_to(position)
-            if self._wanted.is_everything:
+            is_compressed = rest.read(0, 4) in self._compressions  # then the next entry is likely to be, too
+            if self._wanted.is_everything and not is_compressed:
                 position = yield from run.read_after(offset, position)
             if position > end:  # what lies past the end is read again
                 context.allowance.repeated -= position - end
