@@ -8,7 +8,6 @@ import signal
 import subprocess
 import sys
 import time
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -56,12 +55,17 @@ def run(*command, env=None, **options):
 def start_export(source, out, *flags, files):
     """An export in a process group of its own, once it has written some files."""
     command = [*GPUDEC, "export", source, "-o", out, *flags]
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background job ignores it
-    own_group = {} if WINDOWS else {"start_new_session": True, "preexec_fn": heed_ctrl_c}
+    own_group = {} if WINDOWS else {"start_new_session": True, "preexec_fn": heed_signals}
     process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, **own_group)
     while process.poll() is None and len(list(out.glob("*/*.png"))) < files:
-        time.sleep(0.005 if files == 1 else 0.1)
+        time.sleep(0.005 if files == 1 else 0.02)
     return process
+
+
+def heed_signals():
+    """To call in a child process. A shell's background job inherits an ignored SIGINT, and nohup's a SIGHUP."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 def set_limit(name, most):
