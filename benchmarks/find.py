@@ -17,7 +17,8 @@ from gpudec._find.likeness import Candidates, Query
 
 def run(bench: Bench) -> None:
     row("changed pictures found in the first three", share_found(bench.mix, bench.count(4000)) * 100, "%", least=95)
-    many, picture = bench.loose(bench.count(50_000)), bench.scratch / "seen.jpg"
+    fewer, many = bench.loose(bench.count(20_000)), bench.loose(bench.count(50_000))
+    picture = bench.scratch / "seen.jpg"
     picture.write_bytes(_changed(next(bench.mix.picks(1))))
     backends: list[BackendName] = ["cpu", "gpu"] if bench.renderer else ["cpu"]
     for name in backends:
@@ -27,8 +28,11 @@ def run(bench: Bench) -> None:
             )
         note = f"{finding:.1f} s; {decoding:.1f}"
         row(f"find on {name}, against a scan and decode", finding / decoding, "x", note, most=1.3)
-    few, more = (python("-m", "gpudec", "find", picture, each) for each in (bench.loose(bench.count(20_000)), many))
-    row("2.5 times the textures: memory", more.mebibytes / few.mebibytes, "x", f"{more.mebibytes:.0f} MiB", most=1.25)
+        flags = [f"--backend={name}"]
+        if name == "gpu" and bench.device:
+            flags.append(f"--device={bench.device}")
+        small, large = (python("-m", "gpudec", "find", picture, folder, *flags).mebibytes for folder in (fewer, many))
+        row("its memory, with 2.5 times the textures", large / small, "x", f"{large:.0f} MiB", most=1.25)
 
 
 def share_found(mix: Mix, count: int) -> float:

@@ -1,6 +1,6 @@
 """How alike a picture and a texture are, from their descriptors.
 
-Each becomes a vector of length 1 that does not change when it is darkened, so one product compares thousands.
+Each becomes a vector of length 1 that does not change when it is darkened, so a dot product compares two.
 """
 
 from typing import TypeAlias
@@ -43,7 +43,9 @@ class Query:
 
     def distances(self, vectors: Vectors) -> NDArray[np.float32]:
         """From 0, for the same picture, to about 2."""
-        distances: NDArray[np.float32] = (1 - self._vectors @ vectors.T + self._costs[:, None]).min(axis=0)
+        # A small product for each: BLAS gives one large product to threads, which then spin and slow the decoder.
+        cosines = (self._vectors @ vectors[:, :, None])[:, :, 0]
+        distances: NDArray[np.float32] = (1 - cosines + self._costs).min(axis=1)
         return distances.clip(0)
 
 
