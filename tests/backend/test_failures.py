@@ -33,6 +33,38 @@ def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, re
     assert doctor["backend"] == "cpu" and all("crashed" in device["problem"] for device in doctor["devices"])
 
 
+HELPER = """
+import pathlib, sys, time
+marker = pathlib.Path(sys.argv[1])
+for _ in range(200):
+    if not marker.exists():
+        break
+    time.sleep(0.1)
+marker.unlink(missing_ok=True)
+"""
+
+
+def test_a_trial_does_not_wait_for_a_helper_that_the_driver_leaves_running(monkeypatch, request, tmp_path):
+    marker = tmp_path / "running"
+    marker.touch()
+    command = ["-c", HELPER, str(marker)]
+    start_helper = f"import subprocess, sys; subprocess.Popen([sys.executable, *{command!a}], stdout=1, stderr=2)"
+    monkeypatch.setattr(trial, "_PROGRAM", f"{start_helper}; print({trial.STARTED!r})")
+    trial.stage_of_crash.cache_clear()
+    request.addfinalizer(trial.stage_of_crash.cache_clear)
+    assert trial.stage_of_crash("native", 0) == trial.STARTED
+    assert marker.exists()
+    marker.unlink()
+
+
+def test_a_trial_that_hangs_is_given_up(monkeypatch, request):
+    monkeypatch.setattr(trial, "_PROGRAM", f"import time; print({trial.STARTED!r}, flush=True); time.sleep(600)")
+    monkeypatch.setattr(trial, "_PATIENCE", 5)
+    trial.stage_of_crash.cache_clear()
+    request.addfinalizer(trial.stage_of_crash.cache_clear)
+    assert trial.stage_of_crash("native", 0) == trial.STARTED
+
+
 @pytest.mark.posix("softpipe")
 def test_softpipe_decodes_its_first_batch(needs_gl):
     env = {"GALLIUM_DRIVER": "softpipe", "MESA_GL_VERSION_OVERRIDE": "4.3", "MESA_GLSL_VERSION_OVERRIDE": "430"}
