@@ -15,8 +15,8 @@ from gpudec._scan.selection import Root
 from gpudec._scan.sources import list_files
 
 PART_BYTES = 4 << 20
-PART_LENGTH = 128
-_WIDER_FOR_NUMPY = 8  # numpy expands PRS quickly only with about a thousand streams at once
+PART_LENGTH = 256
+_WIDER_FOR_NUMPY = 8  # numpy expands PRS quickly only with a thousand streams or more at once
 
 
 class PartCutter:
