@@ -43,8 +43,9 @@ class Query:
 
     def distances(self, vectors: Vectors) -> NDArray[np.float32]:
         """From 0, for the same picture, to about 2."""
-        # A small product for each: BLAS gives one large product to threads, which then spin and slow the decoder.
-        cosines = (self._vectors @ vectors[:, :, None])[:, :, 0]
+        # One small product for each column. BLAS would give a large one to threads, which spin and slow the decoder.
+        columns = vectors[:, :, np.newaxis]
+        cosines = (self._vectors @ columns).squeeze(axis=2)
         distances: NDArray[np.float32] = (1 - cosines + self._costs).min(axis=1)
         return distances.clip(0)
 

@@ -24,15 +24,21 @@ def test_a_driver_setting_that_crashes_osmesa(driver, tmp_path):
     assert run(*GPUDEC, "verify", EXAMPLES, env={**env, "GPUDEC_GL": "osmesa"}).returncode in (0, 3)
 
 
-@pytest.mark.parametrize("stages", [[trial.STARTED], [trial.STARTED, trial.LISTED]], ids=len)
-def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, request, stages):
-    monkeypatch.setattr(trial, "_PROGRAM", f"import os; print(*{stages}, flush=True); os._exit(139)")
+@pytest.fixture
+def fresh_trials():
     trial.stage_of_crash.cache_clear()
-    request.addfinalizer(trial.stage_of_crash.cache_clear)
+    yield
+    trial.stage_of_crash.cache_clear()
+
+
+@pytest.mark.parametrize("stages", [[trial.STARTED], [trial.STARTED, trial.LISTED]], ids=len)
+def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, fresh_trials, stages):
+    monkeypatch.setattr(trial, "_PROGRAM", f"import os; print(*{stages}, flush=True); os._exit(139)")
     doctor = json.loads(cli("doctor", "--json").out)
     assert doctor["backend"] == "cpu" and all("crashed" in device["problem"] for device in doctor["devices"])
 
 
+# Runs until its marker is removed, or else removes it after 20 seconds.
 HELPER = """
 import pathlib, sys, time
 marker = pathlib.Path(sys.argv[1])
@@ -44,24 +50,20 @@ marker.unlink(missing_ok=True)
 """
 
 
-def test_a_trial_does_not_wait_for_a_helper_that_the_driver_leaves_running(monkeypatch, request, tmp_path):
+def test_a_trial_does_not_wait_for_a_helper_that_the_driver_leaves_running(monkeypatch, fresh_trials, tmp_path):
     marker = tmp_path / "running"
     marker.touch()
     command = ["-c", HELPER, str(marker)]
     start_helper = f"import subprocess, sys; subprocess.Popen([sys.executable, *{command!a}], stdout=1, stderr=2)"
     monkeypatch.setattr(trial, "_PROGRAM", f"{start_helper}; print({trial.STARTED!r})")
-    trial.stage_of_crash.cache_clear()
-    request.addfinalizer(trial.stage_of_crash.cache_clear)
     assert trial.stage_of_crash("native", 0) == trial.STARTED
     assert marker.exists()
     marker.unlink()
 
 
-def test_a_trial_that_hangs_is_given_up(monkeypatch, request):
+def test_a_trial_that_hangs_is_given_up(monkeypatch, fresh_trials):
     monkeypatch.setattr(trial, "_PROGRAM", f"import time; print({trial.STARTED!r}, flush=True); time.sleep(600)")
     monkeypatch.setattr(trial, "_PATIENCE", 5)
-    trial.stage_of_crash.cache_clear()
-    request.addfinalizer(trial.stage_of_crash.cache_clear)
     assert trial.stage_of_crash("native", 0) == trial.STARTED
 
 

@@ -68,6 +68,17 @@ def test_matches_come_nearest_first_and_a_missing_palette_is_no_error(decoder):
     assert decoder.find(np.zeros((1, 1, 3), np.uint8), []) == []
 
 
+def test_the_texture_itself_comes_before_a_crop_of_it():
+    whole = gpudec.load(EXAMPLES / "ps2/planet.svr")
+    rgba = gpudec.decode(whole)
+    middle = rgba[20:-20, 20:-20]  # one of the margins that a query tries
+    cropped = gpudec.Texture.from_image(middle, "tim2", "psmct32")
+    with gpudec.Decoder("cpu") as decoder:
+        first, second = decoder.find(rgba, [cropped, whole])
+    assert first.texture is whole
+    assert second.distance == pytest.approx(0.02, abs=0.002)
+
+
 @pytest.mark.skipif(not CORPUS, reason="GPUDEC_CORPUS is not set")
 def test_real_textures_among_those_of_the_benchmark():
     from benchmarks.find import share_found

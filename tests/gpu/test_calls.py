@@ -53,6 +53,11 @@ def test_a_barrier_follows_the_cluts_and_another_the_texels(gpu, calls):
     assert re.fullmatch("DBDBU+", "".join(calls))
 
 
+def test_a_barrier_follows_the_descriptors(gpu, calls):
+    list(gpu._backend.describe([gpudec.load(INDEXED)._record]))
+    assert re.fullmatch("DBDBDBU+", "".join(calls))
+
+
 def test_a_barrier_follows_every_dispatch_of_prs(gpu, calls, monkeypatch):
     monkeypatch.setattr(gpu._backend.gpu.expander, "steps", 500)
     assert len(list(gpudec.scan(pack.prs(INDEXED), decoder=gpu))) == 1
