@@ -30,8 +30,9 @@ need_project() {
     fi
     export PATH=$PWD/.venv/bin:$PATH
     local stamp=".venv/installed$target"
-    if ! cmp -s pyproject.toml "$stamp"; then
+    local built_from=(pyproject.toml setup.py loops/*.[ch])
+    if [[ ! -f loops/linux-x86_64.so ]] || ! cat "${built_from[@]}" | cmp -s - "$stamp"; then
         pip install --quiet --disable-pip-version-check --editable "$target"
-        cp pyproject.toml "$stamp"
+        cat "${built_from[@]}" >"$stamp"
     fi
 }

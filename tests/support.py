@@ -1,7 +1,9 @@
 """Paths and helpers that several test files use."""
 
+import ctypes
 import hashlib
 import json
+import mmap
 import os
 import random
 import signal
@@ -73,6 +75,18 @@ def set_limit(name, most):
     import resource
 
     resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (most, most))
+
+
+def fenced(data, side):
+    """A copy for a compiled loop. Touching the byte "before" or "behind" it kills the process."""
+    size = len(data) + -len(data) % mmap.PAGESIZE
+    memory = mmap.mmap(-1, size + 2 * mmap.PAGESIZE)
+    start = mmap.PAGESIZE + (size - len(data) if side == "behind" else 0)
+    memory[start : start + len(data)] = data
+    for fence in (0, mmap.PAGESIZE + size):
+        page = ctypes.byref(ctypes.c_char.from_buffer(memory, fence))
+        assert ctypes.CDLL(None).mprotect(page, ctypes.c_size_t(mmap.PAGESIZE), 0) == 0
+    return (ctypes.c_char * len(data)).from_buffer(memory, start)
 
 
 def write_tree(folder, files):

@@ -7,11 +7,19 @@ import zipfile
 
 import numpy as np
 import pytest
+from builders import build, pack
 from support import DATA, EXAMPLES, ROOT, picture, run, sha256, tree
 
 import gpudec
 
-NOT_SOURCE = shutil.ignore_patterns(".*", "tests", "build", "out", "*.egg-info", "__pycache__")
+NOT_SOURCE = shutil.ignore_patterns(
+    ".*", "tests", "build", "out", "*.egg-info", "__pycache__", "*.so", "*.dll", "*.dylib"
+)
+LIBRARIES = {
+    f"{system}-{processor}.{suffix}"
+    for system, suffix in (("linux", "so"), ("windows", "dll"), ("macos", "dylib"))
+    for processor in ("x86_64", "aarch64")
+}
 
 
 def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
@@ -25,6 +33,7 @@ def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
     modules = {f"gpudec/{name}" for name in tree(ROOT / "gpudec") if name.endswith(".py")}
     shaders = {f"_gpudec_shaders/{name}" for name in tree(ROOT / "shaders") if "__pycache__" not in name}
     assert modules | shaders <= set(tree(site))
+    assert set(tree(site / "_gpudec_loops")) >= LIBRARIES and next(tmp_path.glob("*-py3-none-any.whl"))
 
     program = "import _gpudec_shaders as s, gpudec._cli.main as c; print(s.__file__, c.__file__); exit(c.main())"
     result = run(sys.executable, "-c", program, "verify", EXAMPLES, cwd=tmp_path, env={"PYTHONPATH": str(site)})
@@ -38,8 +47,8 @@ def test_an_installed_copy_exports_on_the_shaders(needs_gl, tmp_path, route):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT, source, ignore=NOT_SOURCE)
     if route == "sdist":
-        build = "import sys, setuptools.build_meta as build; build.build_sdist(sys.argv[1])"
-        run(sys.executable, "-c", build, tmp_path, cwd=source, check=True)
+        program = "import sys, setuptools.build_meta as build; build.build_sdist(sys.argv[1])"
+        run(sys.executable, "-c", program, tmp_path, cwd=source, check=True)
         wanted = next(tmp_path.glob("*.tar.gz"))
     else:
         for words in (
@@ -49,12 +58,17 @@ def test_an_installed_copy_exports_on_the_shaders(needs_gl, tmp_path, route):
         ):
             run("git", *words.split(), cwd=source, check=True)
         wanted = f"git+{source.as_uri()}"
-    run(sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "-t", site, wanted, check=True)
+    install = sys.executable, "-m", "pip", "install", "--no-deps", "--no-build-isolation", "-t", site, wanted
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    run(*install, env={"PATH": str(tmp_path / "bin")}, check=True)  # so there is no compiler
     shutil.rmtree(source)
     assert set(tree(site / "_gpudec_shaders")) >= {name for name in tree(ROOT / "shaders") if "pycache" not in name}
-    command = site / "bin/gpudec", "export", EXAMPLES, "-o", tmp_path / "out", "--backend=gpu"
+    command = site / "bin/gpudec", "export", EXAMPLES, "packed.prs", "-o", tmp_path / "out", "--backend=gpu"
+    (tmp_path / "packed.prs").write_bytes(pack.prs(build.svr()))
     result = run(*command, cwd=tmp_path, env={"PYTHONPATH": str(site)})
-    assert "18 files written" in result.stdout, result.stderr
+    assert "19 files written" in result.stdout, result.stderr
+    assert set(tree(site / "_gpudec_loops")) >= LIBRARIES
 
 
 def example(name, folder, *arguments):

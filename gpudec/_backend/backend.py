@@ -173,7 +173,7 @@ class Backend:
             try:
                 for stream, expansion in zip(streams, expander.expand(streams), strict=True):
                     done += 1
-                    yield expansion or expand(stream.data, stream.limit)
+                    yield expansion or expand(stream)
             except BackendError as error:
                 self._fall_back(error)
         if done < len(streams):

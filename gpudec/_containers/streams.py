@@ -17,7 +17,7 @@ class Stream(NamedTuple):
 
 
 class Ending(IntEnum):
-    """shaders/prs.comp has the same numbers."""
+    """loops/lz.h has the same numbers."""
 
     COMPLETE = 1
     TRUNCATED = 2

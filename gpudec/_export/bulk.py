@@ -169,7 +169,6 @@ class Export:
             self._fail(error)
         if scanned.expander:
             self.totals.expanders.add(scanned.expander)
-        self._cutter.expands_in_numpy = scanned.expanded > 0 and not scanned.expander
         if large_source and scanned.expanded:
             self._allowances.setdefault(large_source, Allowance(scanned.source_size))
             self._spend_allowance(large_source, scanned.expanded)

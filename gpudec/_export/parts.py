@@ -16,7 +16,6 @@ from gpudec._scan.sources import list_files
 
 PART_BYTES = 4 << 20
 PART_LENGTH = 256
-_WIDER_FOR_NUMPY = 8  # numpy expands PRS quickly only with a thousand streams or more at once
 
 
 class PartCutter:
@@ -24,11 +23,10 @@ class PartCutter:
 
     def __init__(self, scanner: Scanner, wants_file: Callable[[str], bool]) -> None:
         self._wants_file = wants_file
-        self.expands_in_numpy = False
         self._scanner = scanner
 
     def cut(self, roots: Iterable[Root]) -> Iterator[Part]:
-        part, length, size = Part([]), 0.0, 0.0
+        part, length, size = Part([]), 0, 0
         for root in roots:
             for found, found_size, large_source in self._pieces(root):
                 if part.found and (length >= PART_LENGTH or size >= PART_BYTES or large_source != part.large_source):
@@ -39,8 +37,7 @@ class PartCutter:
                 if not part.found or part.found[-1][0] is not root:
                     part.found.append((root, []))
                 part.found[-1][1].append(found)
-                share = 1 / _WIDER_FOR_NUMPY if self.expands_in_numpy else 1
-                length, size = length + share, size + found_size * share
+                length, size = length + 1, size + found_size
         if part.found:
             yield part
 

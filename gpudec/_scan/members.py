@@ -74,7 +74,7 @@ def members_around(origin: Origin) -> Iterator[Unread]:
                 yield from walk(reader.look_into(each))
             elif isinstance(each, Compressed):
                 stream = each.compression.read_stream(each.span)
-                yield from walk(reader.look_into_expanded(each, stream, expand(stream.data, stream.limit)))
+                yield from walk(reader.look_into_expanded(each, stream, expand(stream)))
 
     return walk([open_unread_file(origin.source)])
 
@@ -108,7 +108,7 @@ def _descend(
             inside = reader.look_into(each)
         elif isinstance(each, Compressed):
             stream = each.compression.read_stream(each.span)
-            inside = reader.look_into_expanded(each, stream, expand(stream.data, stream.limit))
+            inside = reader.look_into_expanded(each, stream, expand(stream))
         elif isinstance(each, Error):
             errors.append(each)
         elif isinstance(each, TextureRecord) and each.origin.member == member:
@@ -152,7 +152,7 @@ def _expanded(span: Span, file_name: str) -> Span:
 
 def _expand_stream(compression: Compression, span: Span) -> Span:
     stream = compression.read_stream(span)
-    expansion = expand(stream.data, stream.limit)
+    expansion = expand(stream)
     if problem := expansion_problem(stream, expansion):
         raise problem
     return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
@@ -164,7 +164,7 @@ def _expand_if_unmarked(span: Span, file_name: str) -> Span | None:
         if compression.signature or not compression.may_be(span, file_name):
             continue
         stream = compression.read_stream(span)
-        expansion = expand(stream.data, stream.limit)
+        expansion = expand(stream)
         rest = span.part(compression.unused_stretch(span, stream, expansion)[0])
         is_padding = rest.size <= SECTOR and not any(rest.read(0, rest.size))
         is_named_so = file_name.lower().endswith(".prs")

@@ -1,14 +1,16 @@
+import ctypes
 import random
+import tracemalloc
 
 import pytest
 from builders import build, pack
-from support import mutations
+from support import fenced, mutations
 
 import gpudec
 from gpudec._containers.prs import expand as prs
-from gpudec._containers.prs import lockstep
 from gpudec._containers.prs.compress import compress
-from gpudec._containers.streams import Ending, Stream
+from gpudec._containers.streams import Ending, Expansion, Stream
+from gpudec._core.loops import Counts
 from gpudec._gpu.buffers import Limits
 
 
@@ -22,6 +24,35 @@ def compressible(rng, size):
     return bytes(data[:size])
 
 
+def expand_plainly(stream, limit):
+    """The oracle: a byte at a time, with no short cuts."""
+    out, rest, flags = bytearray(), iter(stream), []
+
+    def flag():
+        if not flags:
+            flags.extend(map(int, f"{next(rest):08b}"))
+        return flags.pop()
+
+    try:
+        while len(out) <= limit:
+            if flag():
+                out.append(next(rest))
+                continue
+            if not flag():
+                length, distance = 2 * flag() + flag() + 2, 256 - next(rest)
+            elif word := next(rest) | next(rest) << 8:
+                length, distance = (word & 7) + 2 if word & 7 else next(rest) + 1, 8192 - (word >> 3)
+            else:
+                return Expansion(Ending.COMPLETE, bytes(out), len(out), len(stream) - len(list(rest)))
+            if distance > len(out):
+                return Expansion(Ending.BAD_DISTANCE, b"", len(out), 0)
+            for _ in range(length):
+                out.append(out[-distance])
+    except StopIteration:
+        return Expansion(Ending.TRUNCATED, bytes(out), len(out), len(stream))
+    return Expansion(Ending.TOO_LONG, b"", 0, 0)
+
+
 @pytest.fixture(scope="module")
 def samples():
     rng = random.Random(1)
@@ -31,7 +62,7 @@ def samples():
 def test_a_literal_stream():
     # Literal A, literal B, 2 bytes from 2 back, 4 from 1 back; literal C, 1 byte from 9 back, the end.
     stream = bytes([0b10000011, 65, 66, 254, 0xFA, 0xFF, 0b00010101, 67, 0xB8, 0xFF, 0, 0, 0])
-    assert prs.expand(stream + b"rest", 99) == (Ending.COMPLETE, b"ABABBBBBCA", 10, len(stream))
+    assert prs.expand(Stream(stream + b"rest", 99)) == (Ending.COMPLETE, b"ABABBBBBCA", 10, len(stream))
 
 
 @pytest.mark.parametrize("sized", [True, False])
@@ -45,11 +76,11 @@ def test_streams_expand_exactly(decoder, samples, sized):
 def test_compression_comes_back_and_is_no_worse_than_greedy(samples, monkeypatch):
     for data in [*samples[:30], bytes(3000)]:
         stream = compress(data)
-        assert prs.expand(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))
+        assert prs.expand(Stream(stream, len(data))) == (Ending.COMPLETE, data, len(data), len(stream))
         assert len(stream) <= len(pack.prs(data))
     monkeypatch.setattr("gpudec._containers.prs.compress._BLOCK", 9000)
     data = max(samples, key=len)
-    assert prs.expand(compress(data), len(data)).data == data
+    assert prs.expand(Stream(compress(data), len(data))).data == data
 
 
 def test_resuming_and_splitting(gpu, samples, monkeypatch):
@@ -74,7 +105,7 @@ def hostile(samples):
         stream = pack.prs(data)
         streams += [Stream(mutant, len(data), rng.random() < 0.5) for mutant in mutations(stream, rng, 20)]
         streams += [Stream(stream[:cut], len(data), True) for cut in range(min(len(stream), 20))]
-    expected = [prs.expand(stream.data, stream.limit) for stream in streams]
+    expected = [expand_plainly(stream.data, stream.limit) for stream in streams]
     assert {expansion.ending for expansion in expected} == set(Ending)
     return streams, expected
 
@@ -84,13 +115,21 @@ def test_hostile_streams_fail_alike_and_touch_no_neighbour(decoder, hostile):
         assert ours == theirs if theirs.ending <= Ending.TRUNCATED else ours[:2] == theirs[:2]
 
 
-def test_numpy_finishes_every_sound_stream_that_has_room(samples, hostile, monkeypatch):
-    monkeypatch.setattr(lockstep, "_FEWEST_RUNNING", 1)
-    streams = [*(Stream(pack.prs(data), len(data), True) for data in samples), *hostile[0]]
-    for stream, ours in zip(streams, lockstep.expand_in_lockstep(streams), strict=True):
-        theirs = prs.expand(stream.data, stream.limit)
-        has_room = stream.sized or theirs.produced <= 4 * len(stream.data)
-        assert ours == (theirs if theirs.ending is Ending.COMPLETE and has_room else None)
+@pytest.mark.posix("mprotect")
+def test_no_stream_reaches_outside_its_buffers(hostile):
+    for stream, expected in zip(*hostile, strict=True):
+        for side in ("before", "behind"):
+            packed, plain = fenced(stream.data, side), fenced(bytes(stream.limit), side)
+            arguments = ctypes.cast(packed, ctypes.c_char_p), len(packed), plain, len(plain), Counts()
+            assert prs._EXPAND(*arguments) == expected.ending
+
+
+def test_a_false_size_takes_no_memory():
+    tracemalloc.start()
+    expansion = prs.expand(Stream(pack.prs(b"short"), 256 << 20, True))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert expansion.data == b"short" and peak < 1 << 20
 
 
 def test_the_gpu_backend_expands_in_the_shader(gpu, monkeypatch):

@@ -49,11 +49,11 @@ def _is_likely(span: Span) -> bool:
 class _Prs(Compression):
     def unpack(self, packed: Span, layer: Layer) -> Span:
         stream = self.read_stream(packed)
-        return Span.from_bytes(expand(stream.data, stream.limit).data, (*packed.layers, layer))
+        return Span.from_bytes(expand(stream).data, (*packed.layers, layer))
 
     def _expand_sound_stream(self, packed: Span) -> Expansion:
         stream = self.read_stream(packed)
-        expansion = expand(stream.data, stream.limit)
+        expansion = expand(stream)
         if problem := expansion_problem(stream, expansion):
             raise CorruptError(f"cannot be patched: {problem}")
         return expansion
@@ -164,7 +164,7 @@ def _longest_stream(expanded_size: int) -> int:
 
 
 def _expand_start(start: bytes) -> Expansion:
-    return expand(start, len(start) * MOST_GROWTH)
+    return expand(Stream(start, len(start) * MOST_GROWTH))
 
 
 def _recompress(expanded: bytes, changes: Sequence[Change], old: Span, old_size: int) -> bytes:

@@ -1,0 +1,1 @@
+"""Loops that are serial by nature, in C. setup.py compiles them into a library for each platform."""
