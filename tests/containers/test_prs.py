@@ -4,11 +4,11 @@ import tracemalloc
 
 import pytest
 from builders import build, pack
-from support import fenced, mutations
+from support import EXAMPLES, fenced, mutations
 
 import gpudec
+from gpudec._containers.prs import compress as compression
 from gpudec._containers.prs import expand as prs
-from gpudec._containers.prs.compress import compress
 from gpudec._containers.streams import Ending, Expansion, Stream
 from gpudec._core.loops import Counts
 from gpudec._gpu.buffers import Limits
@@ -73,14 +73,44 @@ def test_streams_expand_exactly(decoder, samples, sized):
     ]
 
 
-def test_compression_comes_back_and_is_no_worse_than_greedy(samples, monkeypatch):
-    for data in [*samples[:30], bytes(3000)]:
-        stream = compress(data)
-        assert prs.expand(Stream(stream, len(data))) == (Ending.COMPLETE, data, len(data), len(stream))
-        assert len(stream) <= len(pack.prs(data))
-    monkeypatch.setattr("gpudec._containers.prs.compress._BLOCK", 9000)
-    data = max(samples, key=len)
-    assert prs.expand(Stream(compress(data), len(data))).data == data
+def test_compression_comes_back_and_is_no_worse_than_greedy(samples):
+    several_blocks = compressible(random.Random(3), 3 * 65536 + 1)
+    for data in [*samples, bytes(200_000), build.noise(70_000), several_blocks]:
+        stream = compression.compress(data)
+        assert expand_plainly(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))
+        assert len(stream) <= len(pack.prs(data)) + len(data) // 65536 * 3  # a copy ends with its block
+
+
+def fewest_bits(data):
+    """By trying every copy at every place."""
+    bits_from = [0] * len(data) + [18]
+    for position in reversed(range(len(data))):
+        options = [9 + bits_from[position + 1]]
+        for length in range(2, min(256, len(data) - position) + 1):
+            found = data.rfind(data[position : position + length], max(position - 8191, 0), position + length - 1)
+            if found < 0:
+                break
+            is_near = length <= 5 and position - found <= 256
+            if is_near or length > 2:
+                options.append((12 if is_near else 18 if length <= 9 else 26) + bits_from[position + length])
+        bits_from[position] = min(options)
+    return bits_from[0]
+
+
+@pytest.mark.parametrize("name", ["ps2/gem.svr", "ps2/shirt.svr", "ps2/flare.svr", "glide/marble.3df"])
+def test_compression_is_within_a_hundredth_of_the_best_possible(name):
+    data = (EXAMPLES / name).read_bytes()[:12_000]
+    assert len(compression.compress(data)) <= fewest_bits(data) / 8 * 1.01 + 1
+
+
+@pytest.mark.posix("mprotect")
+@pytest.mark.parametrize("side", ["before", "behind"])
+def test_compression_stays_inside_its_buffers(samples, side):
+    for data in [*samples, bytes(70_000), *map(build.noise, range(20))]:
+        plain, packed = fenced(data + bytes(8), side), fenced(bytes(compression._LONGEST_STREAM(len(data))), side)
+        workspace = fenced(bytes(compression._WORKSPACE_SIZE(len(data))), side)
+        size = compression._COMPRESS(ctypes.cast(plain, ctypes.c_char_p), len(data), packed, workspace)
+        assert packed[:size] == compression.compress(data)
 
 
 def test_resuming_and_splitting(gpu, samples, monkeypatch):

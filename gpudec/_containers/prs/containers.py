@@ -2,10 +2,10 @@
 
 import struct
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._containers.container import SECTOR, Compression, fit_into_slot
+from gpudec._containers.prs.compress import compress
 from gpudec._containers.prs.expand import expand
 from gpudec._containers.streams import MOST_GROWTH, Ending, Expansion, Stream, expansion_problem
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
@@ -169,11 +169,4 @@ def _expand_start(start: bytes) -> Expansion:
 
 def _recompress(expanded: bytes, changes: Sequence[Change], old: Span, old_size: int) -> bytes:
     data = with_changes(Span.from_bytes(expanded), changes).read(0, len(expanded))
-    return fit_into_slot(_compress(data), old, old_size)
-
-
-@lru_cache(maxsize=1)  # what does not fit is tried again, with the padding behind its entry
-def _compress(data: bytes) -> bytes:
-    from gpudec._containers.prs.compress import compress
-
-    return compress(data)
+    return fit_into_slot(compress(data), old, old_size)
