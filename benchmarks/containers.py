@@ -1,4 +1,4 @@
-"""Scanning a disc, searching, and PRS expansion."""
+"""Scanning a disc, searching, and PRS."""
 
 import random
 import struct
@@ -9,7 +9,8 @@ import gpudec
 from benchmarks import plain_prs
 from benchmarks.harness import Bench, best_of, drain, python, row
 from benchmarks.workload import packed_entries
-from gpudec._containers.prs.expand import expand_all
+from gpudec._containers.prs.compress import compress
+from gpudec._containers.prs.expand import expand
 from gpudec._containers.streams import Stream
 
 SECTOR = 2048
@@ -32,7 +33,7 @@ def run(bench: Bench) -> None:
     row("its memory", scan.mebibytes, "MiB", most=512)
     disc.unlink()
     _search(bench)
-    _expansion(bench)
+    _prs(bench)
 
 
 def write_disc(bench: Bench, path: Path) -> Path:
@@ -70,20 +71,18 @@ def _search(bench: Bench) -> None:
     row("ten times the false magics", long / short, "x", f"{len(many) / 1e6 / long:.1f} MB/s", most=12)
 
 
-def _expansion(bench: Bench) -> None:
+def _prs(bench: Bench) -> None:
     streams = []
-    for entry in packed_entries(bench.mix, bench.count(4000)):
+    for entry in packed_entries(bench.mix, bench.count(2000)):
         start, size, expanded = struct.unpack_from("<III", entry, 4)
         streams.append(Stream(entry[start : start + size], expanded, sized=True))
     some = streams[:200]
     some_bytes, all_bytes = (sum(stream.limit for stream in each) / 1e6 for each in (some, streams))
-    theirs = best_of(3, lambda: drain(plain_prs.expand(stream.data) for stream in some))[0]
-    batch = streams[:2000]  # about what a scan gathers
-    rate = sum(stream.limit for stream in batch) / 1e6 / best_of(2, lambda: drain(expand_all(batch)))[0]
-    note = f"{rate:,.0f} MB/s; baseline {some_bytes / theirs:.1f}"
-    row("PRS in numpy, against the baseline", rate * theirs / some_bytes, "x", note)
-    if bench.renderer:
-        with bench.gpu() as decoder:
-            rate = all_bytes / best_of(3, lambda: drain(decoder._expand(streams)))[0]
-        note = f"{rate:,.0f} MB/s, upload and readback included"
-        row("PRS shader, against the baseline", rate * theirs / some_bytes, "x", note, least=8)
+    theirs, ours = best_of(
+        3, lambda: drain(plain_prs.expand(stream.data) for stream in some), lambda: drain(map(expand, streams))
+    )
+    rate, their_rate = all_bytes / ours, some_bytes / theirs
+    row("expanding PRS, against the baseline", rate / their_rate, "x", f"{rate:,.0f} MB/s; baseline {their_rate:.1f}")
+
+    files = [expand(stream).data for stream in some]
+    row("compressing PRS", some_bytes / best_of(3, lambda: drain(map(compress, files)))[0], "MB/s", least=5)

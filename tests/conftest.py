@@ -27,14 +27,12 @@ def open_decoder(kind):
     with pytest.MonkeyPatch.context() as patch:
         if kind == "card":
             kind = KINDS[0]
-            for module in ("decoder", "prs"):
-                patch.setattr(f"gpudec._gpu.{module}.tuning_for", lambda device: Tuning())
+            patch.setattr("gpudec._gpu.decoder.tuning_for", lambda device: Tuning())
         patch.setenv("GPUDEC_GL", kind)
         try:
             decoder = gpudec.Decoder("gpu")
         except gpudec.BackendError as error:
             unavailable(str(error))
-        decoder._backend.gpu.open_expander()
     assert decoder.backend == "gpu"
     assert decoder._backend.gpu.device.kind == kind
     device = decoder._backend.gpu.device

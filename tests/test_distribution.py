@@ -118,7 +118,7 @@ def test_many_discs(needs_gl, tmp_path):
 def test_the_benchmarks_run(needs_gl):
     result = run(sys.executable, "-m", "benchmarks", "--scale", "0.002", "--release", ROOT, cwd=ROOT)
     assert (result.returncode, result.stderr) == (0, "")
-    assert all(row in result.stdout for row in ("PRS shader", "palette switch", "serial share", "upload_many"))
+    assert all(row in result.stdout for row in ("compressing PRS", "palette switch", "serial share", "upload_many"))
 
 
 def test_make_textures(tmp_path):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from gpudec._backend.names import BACKENDS, BackendName
 from gpudec._backend.resources import GpuResources
-from gpudec._containers.prs.expand import expand, expand_all
+from gpudec._containers.prs.expand import expand_all
 from gpudec._containers.streams import Expansion, Stream
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import BackendError
@@ -25,14 +25,9 @@ if TYPE_CHECKING:
 # A context and its kernels take some tenths of a second to start. `auto` lets the CPU work for about that
 # long first, so a small job never pays for them and a large one loses little.
 TEXELS_THAT_REPAY_A_CONTEXT = 80_000_000
-STREAM_BYTES_THAT_REPAY_A_CONTEXT = 600_000
 _LEAST_TEXELS = 4096  # what numpy's overhead for one texture is worth
 _SAMPLE_TEXELS = 4_000_000  # `auto` measures on the last so many
 _TEXELS_DESCRIBED_AT_ONCE = 4_000_000
-
-# The fewest streams in a batch that `auto` gives the shader. A GPU expands one far more slowly than a core does.
-_FEWEST_STREAMS_ON_SOFTWARE = 4
-_FEWEST_STREAMS_ON_HARDWARE = 64
 
 
 class Backend:
@@ -59,10 +54,7 @@ class Backend:
         self._texels_on_cpu = 0
         self._sample: deque[TextureRecord] = deque()
         self._sample_texels = 0
-        self._stream_bytes = 0
-        self._lacks_expander = False
         self.failure: str | None = None  # after which `auto` keeps to numpy
-        self.expander_in_use: str | None = None
         self.decoder_in_use = "numpy"
         if self.name == "gpu":
             try:
@@ -165,19 +157,7 @@ class Backend:
         return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
 
     def expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
-        """Lazily and in order."""
-        done = 0
-        if self._should_expand_in_shader(streams):
-            expander = self.gpu.open_expander()
-            self.expander_in_use = expander.device.renderer
-            try:
-                for stream, expansion in zip(streams, expander.expand(streams), strict=True):
-                    done += 1
-                    yield expansion or expand(stream)
-            except BackendError as error:
-                self._fall_back(error)
-        if done < len(streams):
-            yield from expand_all(streams[done:])
+        return expand_all(streams)
 
     def release(self) -> None:
         self.has_chosen = True
@@ -194,8 +174,8 @@ class Backend:
             raise error
         if not self.failure and not self._shares_cores:  # a worker leaves it to its parent, so that there is just one
             warn_of_failure(str(error))
-        self.failure, self.decoder_in_use, self.expander_in_use = str(error), "numpy", None
-        self.has_chosen, self._uses_shaders, self._lacks_expander = True, False, True
+        self.failure, self.decoder_in_use = str(error), "numpy"
+        self.has_chosen, self._uses_shaders = True, False
 
     def _count_cpu_work(self, texture: TextureRecord, mips: bool) -> None:
         self._texels_on_cpu += _cost(texture)
@@ -206,22 +186,6 @@ class Backend:
                 self._sample_texels -= _cost(self._sample.popleft())
         if self._texels_on_cpu > TEXELS_THAT_REPAY_A_CONTEXT:
             self.choose(mips=mips)
-
-    def _should_expand_in_shader(self, streams: Sequence[Stream]) -> bool:
-        """Even a software renderer expands PRS several times faster than numpy does."""
-        if self.name != "auto":
-            return self.name == "gpu"
-        self._stream_bytes += sum(len(stream.data) for stream in streams)
-        if self._lacks_expander or self._stream_bytes <= STREAM_BYTES_THAT_REPAY_A_CONTEXT:
-            return False
-        if len(streams) < _FEWEST_STREAMS_ON_SOFTWARE:
-            return False
-        try:
-            device = self.gpu.open_expander().device
-        except BackendError:
-            self._lacks_expander = True
-            return False
-        return device.is_software or len(streams) >= _FEWEST_STREAMS_ON_HARDWARE
 
 
 def _cost(texture: TextureRecord) -> int:

@@ -11,14 +11,12 @@ if TYPE_CHECKING:
 
     from gpudec._gpu.decoder import GpuDecoder
     from gpudec._gpu.device import Device
-    from gpudec._gpu.prs import GpuExpander
 
 
 class GpuResources:
     def __init__(self, selector: int | str | None, context: moderngl.Context | None) -> None:
         self.device: Device | None = None
         self.decoder: GpuDecoder | None = None
-        self.expander: GpuExpander | None = None
         self.selector = selector
         self._callers_context = context
 
@@ -51,16 +49,8 @@ class GpuResources:
             self.decoder = GpuDecoder(self.open_compute_device())
         return self.decoder
 
-    def open_expander(self) -> GpuExpander:
-        if self.expander is None:
-            device = self.open_compute_device()
-            from gpudec._gpu.prs import GpuExpander
-
-            self.expander = GpuExpander(device)
-        return self.expander
-
     def release(self) -> None:
-        for resource in (self.decoder, self.expander, self.device):
+        for resource in (self.decoder, self.device):
             if resource is not None:
                 resource.release()
-        self.decoder = self.expander = self.device = None
+        self.decoder = self.device = None

@@ -118,8 +118,4 @@ def _describe_counts(totals: "Totals", failures: int) -> str:
 
 
 def _describe_devices(totals: "Totals", backend: Backend) -> str:
-    decoders = totals.decoders or {backend.decoder_in_use}
-    text = " and ".join(sorted(decoders))
-    for expander in sorted(totals.expanders - decoders):
-        text += f", with PRS on {expander}"
-    return text
+    return " and ".join(sorted(totals.decoders or {backend.decoder_in_use}))

@@ -167,8 +167,6 @@ class Export:
             self._empty_files.pop(source, None)
         for error in scanned.errors:
             self._fail(error)
-        if scanned.expander:
-            self.totals.expanders.add(scanned.expander)
         if large_source and scanned.expanded:
             self._allowances.setdefault(large_source, Allowance(scanned.source_size))
             self._spend_allowance(large_source, scanned.expanded)

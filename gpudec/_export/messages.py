@@ -54,7 +54,6 @@ class Scanned(NamedTuple):
     has_more: bool  # the part holds more than a worker keeps in memory at once
     expanded: int  # bytes, of a large source's allowance
     source_size: int  # on which that allowance rests
-    expander: str | None  # the device that has expanded PRS, if one has
 
 
 class ExportTask(NamedTuple):
@@ -85,7 +84,6 @@ class Totals:
     still_duplicates: int = 0  # that got no picture of their own, as the one that they share is edited
     skipped: Counter[str] = field(default_factory=Counter)  # by reason
     decoders: set[str] = field(default_factory=set)
-    expanders: set[str] = field(default_factory=set)
 
     def add(self, other: "Totals") -> None:
         self.textures += other.textures

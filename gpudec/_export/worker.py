@@ -124,8 +124,7 @@ class ExportWorker:
         self._subjects[ticket] = subjects
         claims = [subject.claim for subject in subjects]
         has_more = ticket in self._unfinished
-        expanded, expander = scan.newly_expanded(), self._backend.expander_in_use
-        return Scanned(claims, errors, sources, has_more, expanded, scan.source_size, expander)
+        return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
 
     def _subjects_of(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
         """One for each palette that was given for it."""

@@ -1,7 +1,7 @@
 """What `auto` chooses, with the measurements set by the test."""
 
 import pytest
-from builders import build, pack
+from builders import build
 from support import assert_matches_numpy
 
 import gpudec
@@ -76,22 +76,3 @@ def test_a_worker_does_not_try_a_software_renderer(needs_gl, monkeypatch):
             shared.gpu.open_compute_device().is_software = is_software
             shared.choose()
             assert (shared.decoder_in_use == "numpy") == is_software
-
-
-@pytest.mark.parametrize(
-    ("is_software", "count", "in_shader"), [(True, 3, False), (True, 40, True), (False, 40, False), (False, 200, True)]
-)
-def test_prs_goes_to_the_shader_only_in_a_batch_that_suits_the_device(
-    needs_gl, monkeypatch, is_software, count, in_shader
-):
-    monkeypatch.setattr(backend, "STREAM_BYTES_THAT_REPAY_A_CONTEXT", 0)
-    with gpudec.Decoder() as decoder:
-        decoder._backend.gpu.open_compute_device().is_software = is_software
-        assert len(list(gpudec.scan(pack.prsh(build.svr()) * count, decoder=decoder))) == count
-        assert bool(decoder._backend.expander_in_use) == in_shader
-
-
-def test_a_few_streams_make_no_context():
-    with gpudec.Decoder() as decoder:
-        assert len(list(gpudec.scan(pack.prsh(build.svr()) * 50, decoder=decoder))) == 50
-        assert decoder._backend.gpu.device is None

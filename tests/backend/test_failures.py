@@ -4,7 +4,6 @@ import json
 
 import moderngl
 import pytest
-from builders import pack
 from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
 
 import gpudec
@@ -87,23 +86,18 @@ def failing_maps(needs_gl, monkeypatch):
 
     monkeypatch.setattr(moderngl.Buffer, "read_into", read_into)
     monkeypatch.setattr("gpudec._backend.speed.measure_speeds", lambda *_: Speeds(1, 2))
-    monkeypatch.setattr("gpudec._backend.backend.STREAM_BYTES_THAT_REPAY_A_CONTEXT", 0)
     monkeypatch.setattr("gpudec._gpu.decoder.BATCH_BUDGET", 1 << 16)
-    for module in ("decoder", "prs"):
-        monkeypatch.setattr(f"gpudec._gpu.{module}.tuning_for", lambda device: Tuning())
+    monkeypatch.setattr("gpudec._gpu.decoder.tuning_for", lambda device: Tuning())
 
 
 TEXTURES = [each for each in random_textures(1, 60) if not each.needs_palette]
-PACKED = b"".join(pack.padded(pack.prsh(each.to_bytes())) for each in gpudec.scan(EXAMPLES / "glide")) * 20
 
 
 @pytest.mark.filterwarnings("always")
-@pytest.mark.parametrize("work", ["decode", "find", "prs"])
+@pytest.mark.parametrize("work", ["decode", "find"])
 def test_auto_goes_on_with_numpy_after_one_warning(failing_maps, work):
     with pytest.warns(RuntimeWarning, match="cannot map") as warnings, gpudec.Decoder() as decoder:
         assert decoder.backend == "gpu"
-        if work == "prs":
-            assert list(gpudec.scan(PACKED, decoder=decoder)) == list(gpudec.scan(PACKED))
         if work == "find":
             assert decoder.find(gpudec.decode(TEXTURES[-1]), TEXTURES)[0].texture is TEXTURES[-1]
         decoded = list(decoder.decode_many(iter(TEXTURES)))
@@ -114,11 +108,8 @@ def test_auto_goes_on_with_numpy_after_one_warning(failing_maps, work):
 
 
 def test_gpu_never_falls_back(failing_maps):
-    with gpudec.Decoder("gpu") as decoder:
-        with pytest.raises(gpudec.BackendError, match="cannot map"):
-            list(decoder.decode_many(TEXTURES))
-        with pytest.raises(gpudec.BackendError, match="cannot map"):
-            list(gpudec.scan(PACKED, decoder=decoder))
+    with gpudec.Decoder("gpu") as decoder, pytest.raises(gpudec.BackendError, match="cannot map"):
+        list(decoder.decode_many(TEXTURES))
 
 
 @pytest.mark.filterwarnings("always")

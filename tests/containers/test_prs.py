@@ -6,12 +6,10 @@ import pytest
 from builders import build, pack
 from support import EXAMPLES, fenced, mutations
 
-import gpudec
 from gpudec._containers.prs import compress as compression
 from gpudec._containers.prs import expand as prs
 from gpudec._containers.streams import Ending, Expansion, Stream
 from gpudec._core.loops import Counts
-from gpudec._gpu.buffers import Limits
 
 
 def compressible(rng, size):
@@ -66,9 +64,9 @@ def test_a_literal_stream():
 
 
 @pytest.mark.parametrize("sized", [True, False])
-def test_streams_expand_exactly(decoder, samples, sized):
+def test_streams_expand_exactly(samples, sized):
     streams = [Stream(pack.prs(data), len(data) if sized else 1 << 20, sized) for data in samples]
-    assert list(decoder._expand(streams)) == [
+    assert list(map(prs.expand, streams)) == [
         (Ending.COMPLETE, data, len(data), len(stream.data)) for data, stream in zip(samples, streams, strict=True)
     ]
 
@@ -113,20 +111,6 @@ def test_compression_stays_inside_its_buffers(samples, side):
         assert packed[:size] == compression.compress(data)
 
 
-def test_resuming_and_splitting(gpu, samples, monkeypatch):
-    expander = gpu._backend.gpu.expander
-    monkeypatch.setattr(expander, "steps", 37)
-    monkeypatch.setattr(expander, "limits", Limits(15_000, 1))
-    streams = [Stream(pack.prs(data), len(data), bool(number % 2)) for number, data in enumerate(samples)]
-    assert 0 < list(expander.expand(streams)).count(None) < len(streams) / 2
-    assert [expansion.data for expansion in gpu._expand(streams)] == samples
-
-
-def test_a_stream_longer_than_mesas_loop_limit(gpu):
-    data = build.noise(400_000)
-    assert next(gpu._backend.gpu.expander.expand([Stream(pack.prs(data), 1 << 20)])).data == data
-
-
 @pytest.fixture(scope="module")
 def hostile(samples):
     rng = random.Random(2)
@@ -140,8 +124,8 @@ def hostile(samples):
     return streams, expected
 
 
-def test_hostile_streams_fail_alike_and_touch_no_neighbour(decoder, hostile):
-    for ours, theirs in zip(decoder._expand(hostile[0]), hostile[1], strict=True):
+def test_hostile_streams_end_as_they_should(hostile):
+    for ours, theirs in zip(map(prs.expand, hostile[0]), hostile[1], strict=True):
         assert ours == theirs if theirs.ending <= Ending.TRUNCATED else ours[:2] == theirs[:2]
 
 
@@ -160,9 +144,3 @@ def test_a_false_size_takes_no_memory():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert expansion.data == b"short" and peak < 1 << 20
-
-
-def test_the_gpu_backend_expands_in_the_shader(gpu, monkeypatch):
-    for name in ("expand", "expand_all"):
-        monkeypatch.setattr(f"gpudec._backend.backend.{name}", None)
-    assert len(list(gpudec.scan(pack.prsh(build.svr()) * 3, decoder=gpu))) == 3

@@ -5,7 +5,7 @@ import shutil
 
 import moderngl
 import pytest
-from builders import build, pack
+from builders import build
 from support import ROOT, random_textures, run, unavailable
 
 import gpudec
@@ -58,12 +58,6 @@ def test_a_barrier_follows_the_descriptors(gpu, calls):
     assert re.fullmatch("DBDBDBU+", "".join(calls))
 
 
-def test_a_barrier_follows_every_dispatch_of_prs(gpu, calls, monkeypatch):
-    monkeypatch.setattr(gpu._backend.gpu.expander, "steps", 500)
-    assert len(list(gpudec.scan(pack.prs(INDEXED), decoder=gpu))) == 1
-    assert re.fullmatch("(DBU+){4,}", "".join(calls))
-
-
 def test_no_buffer_of_texels_is_mapped_while_a_shader_has_it(gpu, monkeypatch):
     bound, mapped = set(), set()
 
@@ -83,7 +77,7 @@ def test_no_buffer_of_texels_is_mapped_while_a_shader_has_it(gpu, monkeypatch):
     assert bool(mapped) == isinstance(gpu._backend.gpu.decoder.readback, StagedReadback)
 
 
-@pytest.mark.parametrize("work", ["decode", "upload", "prs"])
+@pytest.mark.parametrize("work", ["decode", "upload"])
 def test_a_gl_error_after_a_dispatch_is_raised(gpu, monkeypatch, work):
     def run_and_fail(shader, groups, run=moderngl.ComputeShader.run):
         run(shader, groups)
@@ -91,10 +85,7 @@ def test_a_gl_error_after_a_dispatch_is_raised(gpu, monkeypatch, work):
 
     monkeypatch.setattr(moderngl.ComputeShader, "run", run_and_fail)
     with pytest.raises(gpudec.BackendError, match="GL_INVALID_VALUE"):
-        if work == "prs":
-            list(gpudec.scan(pack.prsh(INDEXED), decoder=gpu))
-        else:
-            getattr(gpu, work)(gpudec.load(INDEXED))
+        getattr(gpu, work)(gpudec.load(INDEXED))
 
 
 def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monkeypatch):
@@ -121,7 +112,7 @@ def every_shader():
     assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
-    yield "prs.comp", glsl.source("prs.comp", {"GROUP_SIZE": 32})
+    yield "describe.comp", glsl.source("describe.comp")
     for path in (ROOT / "shaders/viewer").iterdir():
         if path.suffix in (".vert", ".frag"):
             yield path.name, glsl.source(f"viewer/{path.name}")
