@@ -38,7 +38,7 @@ def export(source: Path, folder: Path) -> str:
     decoders: Decoders = get_worker().plugins[Decoders.name]  # type: ignore[assignment]
     decoder = decoders.decoder()
     errors: list[gpudec.Error] = []
-    textures = gpudec.scan(source, decoder=decoder, on_error=errors.append)
+    textures = gpudec.scan(source, on_error=errors.append)
     count = 0
     for count, decoded in enumerate(decoder.decode_many(textures, mips=False, on_error=errors.append), 1):
         gpudec.save(decoded, folder / f"{count:06}.png", overwrite=True)  # a task may be run again

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from gpudec._api.arguments import check_alpha, check_numbers, checked, each_checked
 from gpudec._api.texture import Decoded, Texture
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
-from gpudec._containers.streams import Expansion, Stream
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error
@@ -127,12 +126,6 @@ class Decoder:
     def _check_open(self) -> None:
         if self._is_closed:
             raise ValueError("the Decoder is closed")
-
-    def _expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
-        self._check_open()
-        for expansion in self._backend.expand(streams):
-            yield expansion
-            self._check_open()
 
     def _decode_many(
         self, textures: Iterable[Texture], alpha: Alpha, mips: bool, on_error: Callable[[Error], object] | None

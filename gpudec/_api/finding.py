@@ -7,7 +7,6 @@ from gpudec._api.arguments import check_source, checked
 from gpudec._api.decoder import Decoder
 from gpudec._api.palette import Palette
 from gpudec._api.texture import Texture
-from gpudec._containers.prs.expand import expand_all
 from gpudec._core.errors import Error
 from gpudec._core.origin import join_member
 from gpudec._core.palette import PaletteRecord
@@ -39,7 +38,7 @@ def scan(
 ) -> Iterator[Texture]:
     """Every texture in a file, folder or container, lazily and in a stable order.
 
-    `search` looks for signatures in unknown data, and `decoder` may expand compressed members on its GPU.
+    `search` looks for signatures in unknown data. `decoder` has no effect.
     `on_error` receives each error, and the scan goes on; without it, the first error is raised.
     """
     return (Texture(record) for record in _scan_for(TextureRecord, source, search, decoder, on_error))
@@ -72,11 +71,12 @@ def _scan_for(
     on_error: Callable[[Error], object] | None,
 ) -> Iterator[_Record]:
     source, member = _with_member(source, None)
-    expand = expand_all if decoder is None else checked(decoder, Decoder, "decoder")._expand
+    if decoder is not None:
+        checked(decoder, Decoder, "decoder")
     if member:
-        selected = Selection([f"{source_name(source)}::{member}"], search=search).everything(expand)
+        selected = Selection([f"{source_name(source)}::{member}"], search=search).everything()
         return _of_kind(kind, (each.item for each in selected), on_error)
-    return _of_kind(kind, Scanner(search=search, expand=expand).scan(source), on_error)
+    return _of_kind(kind, Scanner(search=search).scan(source), on_error)
 
 
 def _of_kind(

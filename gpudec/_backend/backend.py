@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING, Self
 
 from gpudec._backend.names import BACKENDS, BackendName
 from gpudec._backend.resources import GpuResources
-from gpudec._containers.prs.expand import expand_all
-from gpudec._containers.streams import Expansion, Stream
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import DecodedRecord, TextureRecord
@@ -155,9 +153,6 @@ class Backend:
             except BackendError as error:
                 self._fall_back(error)
         return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
-
-    def expand(self, streams: Sequence[Stream]) -> Iterator[Expansion]:
-        return expand_all(streams)
 
     def release(self) -> None:
         self.has_chosen = True

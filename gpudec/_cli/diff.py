@@ -2,7 +2,6 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
-from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import FAILED, Report
 from gpudec._core import fs
@@ -33,8 +32,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> int:
     report.show_progress([arguments.old, arguments.new])
     by_file = fs.isdir(arguments.old) or fs.isdir(arguments.new)
-    with Backend(arguments.backend, arguments.device) as backend:
-        old, new = (_read(path, by_file, arguments, report, backend) for path in (arguments.old, arguments.new))
+    options.check_backend(arguments)
+    old, new = (_read(path, by_file, arguments, report) for path in (arguments.old, arguments.new))
     report.end_progress()
     report.require_some(len(old) + len(new))
 
@@ -55,13 +54,11 @@ def run(arguments: Namespace, report: Report) -> int:
     return FAILED if any(counts.values()) else 0
 
 
-def _read(
-    argument: str, by_file: bool, arguments: Namespace, report: Report, backend: Backend
-) -> dict[tuple[str, str], _Found]:
+def _read(argument: str, by_file: bool, arguments: Namespace, report: Report) -> dict[tuple[str, str], _Found]:
     """By place below the argument. A palette counts only if no texture has it, as otherwise those change with it."""
     selection = Selection([argument], tuple(arguments.only), search=not arguments.no_search, filter=arguments.filter)
     found, paired, outer = {}, set(), split_label(argument)[1]
-    for item, path, is_wanted in selection.everything(backend.expand):
+    for item, path, is_wanted in selection.everything():
         if not is_wanted:
             continue
         if isinstance(item, Error):

@@ -49,7 +49,7 @@ def run(arguments: Namespace, report: Report) -> None:
         refresh=arguments.refresh,
     )
     with Backend(arguments.backend, arguments.device) as backend:
-        selection = options.read_selection(arguments, report, backend.expand)
+        selection = options.read_selection(arguments, report)
         report.show_progress(selection.paths)
         export = Export(selection, settings, backend, report, CORES.count)
         export.run()
@@ -69,12 +69,12 @@ def _export_stored(arguments: Namespace, report: Report) -> None:
     from gpudec._export.plain_files import PlainFiles
     from gpudec._export.stored import StoredExport
 
+    options.check_backend(arguments)
     output = PlainFiles(arguments.output, arguments.overwrite)
-    with Backend(arguments.backend, arguments.device) as backend:
-        selection = options.read_selection(arguments, report, backend.expand)
-        report.show_progress(selection.paths)
-        export = StoredExport(selection, output, report, unique=arguments.unique)
-        export.run(backend.expand)
+    selection = options.read_selection(arguments, report)
+    report.show_progress(selection.paths)
+    export = StoredExport(selection, output, report, unique=arguments.unique)
+    export.run()
     report.require_some(export.textures + export.palettes, "texture or palette")
     counts = report.counts_of_files(output) + ([counted(export.duplicates, "duplicate")] if export.duplicates else [])
     report.summary(

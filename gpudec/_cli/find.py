@@ -22,9 +22,7 @@ def run(arguments: Namespace, report: Report) -> None:
     picture = read_picture(arguments.picture).rgba
     report.show_progress(arguments.paths)
     with Backend(arguments.backend, arguments.device) as backend:
-        matches = find_nearest(
-            picture, _textures(arguments, report, backend), lambda each: each, backend, arguments.top
-        )
+        matches = find_nearest(picture, _textures(arguments, report), lambda each: each, backend, arguments.top)
     report.require_some(len(matches))
     report.end_progress()
     for distance, texture in matches:
@@ -34,8 +32,8 @@ def run(arguments: Namespace, report: Report) -> None:
             print(f"{distance:.3f}  {info.as_line(texture)}")
 
 
-def _textures(arguments: Namespace, report: Report, backend: Backend) -> Iterator[TextureRecord]:
-    for item in options.selected_items(arguments, report, backend.expand):
+def _textures(arguments: Namespace, report: Report) -> Iterator[TextureRecord]:
+    for item in options.selected_items(arguments, report):
         if isinstance(item, TextureRecord):
             report.reached(item.origin.source, item.origin.rough_position, 1)
             yield item

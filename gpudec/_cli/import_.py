@@ -1,6 +1,5 @@
 from argparse import ArgumentParser, Namespace
 
-from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.errors import Error
@@ -32,7 +31,7 @@ def run(arguments: Namespace, report: Report) -> None:
         is_dry_run=arguments.dry_run,
     )
     textures = written = 0
-    with locked(arguments.folder), Backend("auto") as backend:
+    with locked(arguments.folder):
         exported = ExportedFolder(arguments.folder)
         for path in exported.changed_mips:
             report.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
@@ -41,7 +40,7 @@ def run(arguments: Namespace, report: Report) -> None:
         unreached = [label(record["path"], record["member"]) for record in exported.unreached]
         report.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
 
-        importer = Importer(exported, settings, backend.expand)
+        importer = Importer(exported, settings)
         for outcome in importer.run():
             for warning in outcome.warnings:
                 report.warn(warning)

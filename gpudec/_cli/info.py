@@ -1,7 +1,6 @@
 import json
 from argparse import ArgumentParser, Namespace
 
-from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.describe import describe_palette, describe_texture
@@ -18,14 +17,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
+    options.check_backend(arguments)
     if arguments.summary:
         _summarise(arguments, report)
         return
     count = 0
-    with Backend(arguments.backend, arguments.device) as backend:
-        for item in options.selected_items(arguments, report, backend.expand):
-            print(json.dumps(as_record(item)) if arguments.json else as_line(item))
-            count += 1
+    for item in options.selected_items(arguments, report):
+        print(json.dumps(as_record(item)) if arguments.json else as_line(item))
+        count += 1
     report.require_some(count, "texture or palette")
 
 
@@ -34,11 +33,10 @@ def _summarise(arguments: Namespace, report: Report) -> None:
 
     census, count = Census(), 0
     report.show_progress(arguments.paths)
-    with Backend(arguments.backend, arguments.device) as backend:
-        for item in options.selected_items(arguments, report, backend.expand):
-            census.add(item)
-            count += 1
-            report.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))
+    for item in options.selected_items(arguments, report):
+        census.add(item)
+        count += 1
+        report.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))
     report.end_progress()
     report.require_some(count, "texture or palette")
     print(json.dumps(census.as_json(report.failures)) if arguments.json else "\n".join(census.lines(report.failures)))

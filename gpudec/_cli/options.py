@@ -6,8 +6,6 @@ from typing import Any
 
 from gpudec._backend.names import BACKENDS
 from gpudec._cli.report import Report
-from gpudec._containers.prs.expand import expand_all
-from gpudec._containers.streams import Expander
 from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.describe import salvage_warning
@@ -83,6 +81,14 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
     add_backend(parser)
 
 
+def check_backend(arguments: Namespace) -> None:
+    """For a command that decodes nothing: a device that was asked for must still be there."""
+    if arguments.backend == "gpu" or arguments.device is not None:
+        from gpudec._backend.backend import Backend
+
+        Backend(arguments.backend, arguments.device).release()
+
+
 def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument("-j", "--jobs", type=number(1, 256), metavar="N", help="workers (default: one a core)")
 
@@ -122,8 +128,8 @@ def png_path(text: str) -> str:
     return text
 
 
-def read_selection(arguments: Namespace, report: Report, expand: Expander = expand_all) -> Selection:
-    palettes, errors, is_collection = read_palettes(arguments.palette, expand) if arguments.palette else ([], [], False)
+def read_selection(arguments: Namespace, report: Report) -> Selection:
+    palettes, errors, is_collection = read_palettes(arguments.palette) if arguments.palette else ([], [], False)
     for error in errors:
         report.warn(f"--palette: {error}")
     for pattern in (*arguments.only, arguments.filter):
@@ -141,10 +147,10 @@ def read_selection(arguments: Namespace, report: Report, expand: Expander = expa
     )
 
 
-def selected_items(arguments: Namespace, report: Report, expand: Expander) -> Iterator[TextureRecord | PaletteRecord]:
+def selected_items(arguments: Namespace, report: Report) -> Iterator[TextureRecord | PaletteRecord]:
     """Errors go to the report. A texture comes once for each palette given for it."""
-    selection = read_selection(arguments, report, expand)
-    for item, _, is_wanted in selection.everything(expand):
+    selection = read_selection(arguments, report)
+    for item, _, is_wanted in selection.everything():
         if not is_wanted:
             continue
         if isinstance(item, Error):

@@ -37,7 +37,7 @@ def run(arguments: Namespace, report: Report) -> None:
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
         report.show_progress(arguments.paths)
-        textures = _drawable(options.selected_items(arguments, report, backend.expand), report)
+        textures = _drawable(options.selected_items(arguments, report), report)
         for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
             path = page_path(arguments.output, number)
             if fs.isfile(path) and not arguments.overwrite:

@@ -18,7 +18,7 @@ def run(arguments: Namespace, report: Report) -> None:
     textures = levels = different = 0
     with Backend("gpu", arguments.device) as backend:
         report.show_progress(arguments.paths)
-        items = options.selected_items(arguments, report, backend.expand)
+        items = options.selected_items(arguments, report)
         found = (item.or_grey() for item in items if isinstance(item, TextureRecord))
         for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
             report.reached(texture.origin.source, texture.origin.rough_position, 1)

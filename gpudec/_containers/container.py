@@ -162,7 +162,7 @@ class Refused(Wrapper):
 
 
 class Compression(Container):
-    """Holds one stream. A scan gathers many, and has them expanded together."""
+    """Holds one stream."""
 
     @abstractmethod
     def peek(self, span: Span) -> bytes:
@@ -170,6 +170,9 @@ class Compression(Container):
 
     @abstractmethod
     def read_stream(self, span: Span) -> Stream: ...
+
+    @abstractmethod
+    def expand(self, stream: Stream) -> Expansion: ...
 
     @abstractmethod
     def unused_stretch(self, span: Span, stream: Stream, expansion: Expansion) -> tuple[int, int]:

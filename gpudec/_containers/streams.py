@@ -1,8 +1,7 @@
-"""What goes into a PRS expander, and what comes out, on either backend."""
+"""What goes into an expander, and what comes out."""
 
-from collections.abc import Callable, Iterator, Sequence
 from enum import IntEnum
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, truncated
 from gpudec._core.limits import MAX_EXPANDED
@@ -34,9 +33,6 @@ class Expansion(NamedTuple):
     data: bytes  # empty unless the ending keeps the output
     produced: int
     consumed: int
-
-
-Expander: TypeAlias = Callable[[Sequence[Stream]], Iterator[Expansion]]  # lazy, and in order
 
 
 def expansion_problem(stream: Stream, expansion: Expansion) -> Error | None:

@@ -50,7 +50,7 @@ class Export:
         self._listener = listener
         self._jobs = jobs
         self._roots = roots = selection.roots()
-        self._cutter = PartCutter(selection.make_scanner(backend.expand, roots, for_export=True), selection.wants_file)
+        self._cutter = PartCutter(selection.make_scanner(roots, for_export=True), selection.wants_file)
         self._pool = Pool()
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gpudec._containers.streams import Expander
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
@@ -44,10 +43,10 @@ class Outcome:
 
 
 class Importer:
-    def __init__(self, exported: ExportedFolder, settings: ImportSettings, expand: Expander) -> None:
+    def __init__(self, exported: ExportedFolder, settings: ImportSettings) -> None:
         self._exported = exported
         self._settings = settings
-        self._finder = OriginalFinder(exported.folder, settings.sources, expand)
+        self._finder = OriginalFinder(exported.folder, settings.sources)
         self._places = Places(exported.folder)
         self._written: set[str] = set()
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gpudec._containers.streams import Expander
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, MissingFileError
@@ -32,12 +31,11 @@ class Originals(NamedTuple):
 
 
 class OriginalFinder:
-    def __init__(self, export_folder: str, given_paths: Sequence[str], expand: Expander) -> None:
+    def __init__(self, export_folder: str, given_paths: Sequence[str]) -> None:
         """`given_paths` are files or folders that the user named with --source."""
         self.unused_paths = dict.fromkeys(given_paths)
         self._given_paths = given_paths
         self._places = Places(export_folder)
-        self._expand = expand
         self._load_palette = cache(load_palette)
 
     def find(self, wanted: Sequence[Record]) -> Originals:
@@ -76,7 +74,7 @@ class OriginalFinder:
         return list(dict.fromkeys(filter(fs.isfile, paths)))
 
     def _read(self, path: str, wanted: Sequence[Record]) -> list[TextureRecord]:
-        scanner = Scanner(members={record["member"] for record in wanted}, expand=self._expand)
+        scanner = Scanner(members={record["member"] for record in wanted})
         found = {source_and_member(item)[1]: item for item in scanner.scan(path)}
         if isinstance(unreadable := found.get(""), OSError):
             raise unreadable

@@ -1,13 +1,11 @@
 """A worker's side of a texture pack: from an export's records to PNG files, each with its names."""
 
-import os
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from gpudec._backend.backend import Backend
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error
@@ -40,8 +38,7 @@ class Skipped(NamedTuple):
 
 class PackWorker:
     def __init__(self, folder: str, sources: Sequence[str], dumps: frozenset[str], *, wants_all: bool) -> None:
-        os.environ.setdefault("LP_NUM_THREADS", "0")
-        self._finder = OriginalFinder(folder, sources, Backend("auto", shares_cores=True).expand)
+        self._finder = OriginalFinder(folder, sources)
         self._dumps = dumps
         self._wants_all = wants_all
 

@@ -9,7 +9,7 @@ from gpudec._core import fs
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
 from gpudec._export.messages import Part
-from gpudec._scan.context import BytesRead, Compressed, Found, Unread, UnreadFile
+from gpudec._scan.context import Compressed, Found, Unread, UnreadFile
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Root
 from gpudec._scan.sources import list_files
@@ -62,7 +62,7 @@ class PartCutter:
                 yield from self._open_large(found)
             elif isinstance(found, Compressed) and found.span.is_costly and found.context.is_hit:
                 yield _detached(found)
-            elif not isinstance(found, BytesRead):
+            else:
                 yield found
 
 

@@ -4,7 +4,6 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
-from gpudec._containers.streams import Expander
 from gpudec._core import files
 from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error, FileError
@@ -28,10 +27,10 @@ class StoredExport:
         self._seen: set[str] = set()
         self._namers: defaultdict[str, Namer] = defaultdict(Namer)  # by suffix, so that a palette keeps its pair's name
 
-    def run(self, expand: Expander) -> None:
+    def run(self) -> None:
         with locked_for_export(self._output.folder):
             remove_partials(self._output.folder)
-            for item, path, is_wanted in self._items(expand):
+            for item, path, is_wanted in self._items():
                 try:
                     if not isinstance(item, Error):
                         self._write(item, path, is_wanted)
@@ -42,13 +41,13 @@ class StoredExport:
                         raise
                     self._listener.error(error)
 
-    def _items(self, expand: Expander) -> Iterator[Selected]:
+    def _items(self) -> Iterator[Selected]:
         """Without its own output, where that lies inside the input."""
         output = os.path.join(os.path.abspath(self._output.folder), "")
         was_asked_for = any(
             os.path.join(os.path.abspath(path), "").startswith(output) for path in self._selection.paths
         )
-        for selected in self._selection.everything(expand):
+        for selected in self._selection.everything():
             if was_asked_for or not os.path.abspath(source_and_member(selected.item)[0]).startswith(output):
                 yield selected
 

@@ -19,7 +19,6 @@ from gpudec._export.places import Places
 from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.batches import BATCH_BYTES
 from gpudec._scan.context import Compressed, Found, Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
@@ -55,7 +54,7 @@ class _PartScan:
 
     def _scan(self, selection: Selection, scanner: Scanner, part: Part) -> Iterator[Selected]:
         for root, found in part.found:
-            for item in scanner.read_all(map(self._with_own_allowance, found), first_batch=BATCH_BYTES):
+            for item in scanner.read_all(map(self._with_own_allowance, found)):
                 yield selection.judge(item, root)
 
     def _with_own_allowance(self, found: Found) -> Found:
@@ -76,7 +75,7 @@ class ExportWorker:
         self._backend = backend
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
-        self._scanner = selection.make_scanner(backend.expand, roots, for_export=True)
+        self._scanner = selection.make_scanner(roots, for_export=True)
         self._emulator = emulators().get(settings.format)
         self._places = Places(settings.folder)
         self._unfinished: dict[int, _PartScan] = {}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gpudec._containers.container import HEAD, Archive, Compression, Wrapper
 from gpudec._containers.registry import compressions, container_of
-from gpudec._containers.streams import Ending, Expansion, Stream, expansion_problem
+from gpudec._containers.streams import Ending, expansion_problem
 from gpudec._core.errors import (
     CorruptError,
     Error,
@@ -21,7 +21,7 @@ from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._families.registry import FILE_TYPES_BY_MAGIC
-from gpudec._scan.context import BytesRead, Compressed, Found, ParentArchive, ScanContext, Unread
+from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
@@ -60,14 +60,19 @@ class ContentReader:
         span, context = unread.span, unread.context
         try:
             span = unpack(unread)
-            yield BytesRead(span.size if span.layers else min(span.size, BLOCK))
             yield from self._recognise(span, context)
         except Error as error:
             yield located(error, context.origin(span))
 
-    def look_into_expanded(self, entry: Compressed, stream: Stream, expansion: Expansion) -> Iterator[Found]:
+    def look_into_compressed(self, entry: Compressed) -> Iterator[Found]:
         compression, span, context = entry.compression, entry.span, entry.context
+        if not context.allowance.may_expand:  # there has been an error about that
+            return
         try:
+            if entry.size <= _READ_AT_ONCE:
+                span = span.holding_first(entry.size)
+            stream = compression.read_stream(span)
+            expansion = compression.expand(stream)
             context.allowance.spend_on_expansion(
                 stream.limit if expansion.ending is Ending.TOO_LONG else expansion.produced
             )
@@ -191,7 +196,6 @@ class ContentReader:
             offsets = [offset for offset in self._wanted.hits_in(context.member) if start <= offset < end]
             stretches = [(offset, offset + LONGEST_LEAD_IN + 1) for offset in offsets]
         for first, stop in stretches:
-            yield BytesRead(min(stop - first, BLOCK))
             yield from self._read_hits(Search(self._signatures, span, first, stop), context, end, follows_entry)
 
     def _read_hits(self, search: Search, context: ScanContext, end: int, in_pack: bool) -> Iterator[Found]:

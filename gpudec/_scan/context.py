@@ -98,15 +98,5 @@ class Compressed(NamedTuple):
     def detached(self) -> Compressed:
         return Compressed(self.compression, self.span.detached(self.size), self.size, self.context, self.is_certain)
 
-    def in_memory(self) -> Compressed:
-        span = self.span.holding_first(self.size)
-        return Compressed(self.compression, span, self.size, self.context, self.is_certain)
 
-
-class BytesRead(NamedTuple):
-    """So many came into memory, where entries that wait for their batch may keep them alive."""
-
-    size: int
-
-
-Found: TypeAlias = Item | UnreadFile | Unread | Compressed | BytesRead
+Found: TypeAlias = Item | UnreadFile | Unread | Compressed

@@ -6,7 +6,6 @@ from itertools import islice
 from typing import NamedTuple
 
 from gpudec._containers.container import HEAD, SECTOR, Compression, Refused, Wrapper
-from gpudec._containers.prs.expand import expand
 from gpudec._containers.registry import compressions, container_of
 from gpudec._containers.streams import Ending, expansion_problem
 from gpudec._core.disk import open_stream
@@ -73,8 +72,7 @@ def members_around(origin: Origin) -> Iterator[Unread]:
                 yield each
                 yield from walk(reader.look_into(each))
             elif isinstance(each, Compressed):
-                stream = each.compression.read_stream(each.span)
-                yield from walk(reader.look_into_expanded(each, stream, expand(stream)))
+                yield from walk(reader.look_into_compressed(each))
 
     return walk([open_unread_file(origin.source)])
 
@@ -107,8 +105,7 @@ def _descend(
                 return unpack(each), each.context
             inside = reader.look_into(each)
         elif isinstance(each, Compressed):
-            stream = each.compression.read_stream(each.span)
-            inside = reader.look_into_expanded(each, stream, expand(stream))
+            inside = reader.look_into_compressed(each)
         elif isinstance(each, Error):
             errors.append(each)
         elif isinstance(each, TextureRecord) and each.origin.member == member:
@@ -152,7 +149,7 @@ def _expanded(span: Span, file_name: str) -> Span:
 
 def _expand_stream(compression: Compression, span: Span) -> Span:
     stream = compression.read_stream(span)
-    expansion = expand(stream)
+    expansion = compression.expand(stream)
     if problem := expansion_problem(stream, expansion):
         raise problem
     return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
@@ -164,7 +161,7 @@ def _expand_if_unmarked(span: Span, file_name: str) -> Span | None:
         if compression.signature or not compression.may_be(span, file_name):
             continue
         stream = compression.read_stream(span)
-        expansion = expand(stream)
+        expansion = compression.expand(stream)
         rest = span.part(compression.unused_stretch(span, stream, expansion)[0])
         is_padding = rest.size <= SECTOR and not any(rest.read(0, rest.size))
         is_named_so = file_name.lower().endswith(".prs")

@@ -1,10 +1,8 @@
-"""A whole scan, from the top: look into each thing that is found, and expand what is compressed in batches."""
+"""A whole scan, from the top: look into each thing that is found, and into what that holds."""
 
 import os
 from collections.abc import Iterable, Iterator
 
-from gpudec._containers.prs.expand import expand_all
-from gpudec._containers.streams import Expander
 from gpudec._core import fs
 from gpudec._core.disk import open_file, open_stream
 from gpudec._core.errors import Error, MissingFileError, UnknownFormatError
@@ -15,9 +13,8 @@ from gpudec._core.text import listed
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._families.registry import file_types
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.batches import FIRST_BATCH_BYTES, Expanded, expand_in_batches
 from gpudec._scan.contents import SMALLEST_ENTRY, ContentReader, unpack
-from gpudec._scan.context import BytesRead, Compressed, Found, ScanContext, Unread, UnreadFile
+from gpudec._scan.context import Compressed, Found, ScanContext, Unread, UnreadFile
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import may_be
@@ -33,11 +30,9 @@ class Scanner:
         search: bool = True,
         salvage: bool = False,
         members: Iterable[str] = ("",),
-        expand: Expander = expand_all,
         for_export: bool = False,
     ) -> None:
         self._wanted = MemberFilter(members)
-        self._expand = expand
         self._neighbours = Neighbours(_read_first, marks_juniors=for_export)
         self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
 
@@ -52,9 +47,9 @@ class Scanner:
         if is_empty and self._wanted.is_everything and not (is_path and fs.isdir(name)):
             yield holds_nothing(name)
 
-    def read_all(self, found: Iterable[Found], first_batch: int = FIRST_BATCH_BYTES) -> Iterator[Item]:
-        """Everything in what was found, however deep. A small first batch brings the first texture sooner."""
-        items = self._expand_all(self._look_into_all(found), first_batch)
+    def read_all(self, found: Iterable[Found]) -> Iterator[Item]:
+        """Everything in what was found, however deep."""
+        items = self._look_into_all(found)
         return items if self._wanted.is_everything else filter(self._is_wanted, items)
 
     def look_into(self, unread: UnreadFile | Unread) -> Iterable[Found]:
@@ -71,18 +66,12 @@ class Scanner:
             return [texture]
         return self._reader.look_into(Unread(span, file_context(unread.path, span)))
 
-    def _look_into_all(self, found: Iterable[Found]) -> Iterator[Item | Compressed | BytesRead]:
+    def _look_into_all(self, found: Iterable[Found]) -> Iterator[Item]:
         for each in found:
             if isinstance(each, (Unread, UnreadFile)):
                 yield from self._look_into_all(self.look_into(each))
-            else:
-                yield each
-
-    def _expand_all(self, found: Iterable[Item | Compressed | BytesRead], first_batch: int) -> Iterator[Item]:
-        for each in expand_in_batches(found, self._expand, first_batch):
-            if isinstance(each, Expanded):
-                inside = self._reader.look_into_expanded(each.entry, each.stream, each.expansion)
-                yield from self._expand_all(self._look_into_all(inside), first_batch)
+            elif isinstance(each, Compressed):
+                yield from self._look_into_all(self._reader.look_into_compressed(each))
             else:
                 yield each
 

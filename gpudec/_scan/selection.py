@@ -8,8 +8,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gpudec._containers.prs.expand import expand_all
-from gpudec._containers.streams import Expander
 from gpudec._core import fs
 from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_name
 from gpudec._core.names import base_name
@@ -114,16 +112,16 @@ class Selection(NamedTuple):
                 roots.append(Root(path, False, name, wanted))
         return roots
 
-    def make_scanner(self, expand: Expander, roots: Sequence[Root], *, for_export: bool = False) -> Scanner:
+    def make_scanner(self, roots: Sequence[Root], *, for_export: bool = False) -> Scanner:
         members = [member for root in roots for member in root.members]
         if self.picked is not None:
             members = [member for each in self.picked.values() for member in each]
-        return Scanner(search=self.search, salvage=self.salvage, members=members, expand=expand, for_export=for_export)
+        return Scanner(search=self.search, salvage=self.salvage, members=members, for_export=for_export)
 
-    def everything(self, expand: Expander = expand_all) -> Iterator[Selected]:
-        whole = self.make_scanner(expand, [Root("", False, "")])
+    def everything(self) -> Iterator[Selected]:
+        whole = self.make_scanner([Root("", False, "")])
         for root in self.roots():
-            scanner = whole if root.members == WHOLE else self.make_scanner(expand, [root])
+            scanner = whole if root.members == WHOLE else self.make_scanner([root])
             unseen = dict.fromkeys(filter(None, root.members))
             for item in scanner.scan(root.path):
                 for member in root.members_that_have(item) if unseen else ():
@@ -213,11 +211,11 @@ class GivenPalettes(NamedTuple):
     is_collection: bool
 
 
-def read_palettes(argument: str, expand: Expander) -> GivenPalettes:
+def read_palettes(argument: str) -> GivenPalettes:
     """What FILE, FILE::MEMBER or a folder holds."""
     path, member = split_label(argument)
     palettes, errors = [], []
-    for item in Scanner(members=[member], expand=expand).scan(path):
+    for item in Scanner(members=[member]).scan(path):
         if isinstance(item, PaletteRecord):
             palettes.append(item)
         elif isinstance(item, Error):

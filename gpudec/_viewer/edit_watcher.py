@@ -7,7 +7,6 @@ from contextlib import suppress
 from glob import escape, glob
 from typing import NamedTuple
 
-from gpudec._containers.prs.expand import expand_all
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
@@ -133,6 +132,6 @@ def _as_it_would_be_stored(picture: _Picture, source: str) -> TextureRecord | No
     if records.hash_of_file(path) in (picture.recorded_hash, None):
         return None
     record = next(read_lines(os.path.join(picture.folder, MANIFEST), picture.line_start)).record
-    (original,) = OriginalFinder(picture.folder, [source], expand_all).find([record]).textures
+    (original,) = OriginalFinder(picture.folder, [source]).find([record]).textures
     edit = make_edit(original, path, record["alpha"], keep_palette=False)
     return edit.texture if edit.is_change else None

@@ -6,7 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
-from gpudec._backend.names import BackendName
 from gpudec._core import fs
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
@@ -36,11 +35,10 @@ class _Scan:
 
 
 class Library:
-    def __init__(self, state: State, selection: Selection, backend: BackendName, wake: Callable[[], object]) -> None:
+    def __init__(self, state: State, selection: Selection, wake: Callable[[], object]) -> None:
         self.scanned: list[Selection] = []  # in order, with the files that were scanned again
         self._state = state
         self._selection = selection.of_paths(selection.paths).without_palettes()
-        self._backend = backend
         self._wake = wake
         self._scans = [self._start(self._selection)] if selection.paths else []
         self._reloads: dict[str, _Scan] = {}
@@ -73,7 +71,7 @@ class Library:
 
     def _start(self, selection: Selection, *, nearby_palettes: bool = True) -> _Scan:
         self.scanned.append(selection)
-        work = partial(scan_entries, selection, self._backend, nearby_palettes=nearby_palettes)
+        work = partial(scan_entries, selection, nearby_palettes=nearby_palettes)
         return _Scan(Job(work, self._wake), selection.paths[0])
 
     def _take(self, scan: _Scan) -> bool:

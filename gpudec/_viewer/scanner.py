@@ -21,11 +21,10 @@ if TYPE_CHECKING:
     from gpudec._find.likeness import Candidates
 
 
-def scan_entries(selection: Selection, backend: BackendName, *, nearby_palettes: bool) -> Iterator[Entry]:
-    with Backend(backend) as expanding:
-        for each in selection.everything(expanding.expand):
-            if each.is_wanted or isinstance(each.item, PaletteRecord):
-                yield make_entry(each)
+def scan_entries(selection: Selection, *, nearby_palettes: bool) -> Iterator[Entry]:
+    for each in selection.everything():
+        if each.is_wanted or isinstance(each.item, PaletteRecord):
+            yield make_entry(each)
     if nearby_palettes:
         yield from map(make_entry, _palettes_beside(selection))
 
@@ -37,15 +36,15 @@ def scan_descriptors(
 
     keys: deque[Key] = deque()
 
-    def textures(backend: Backend) -> Iterator[TextureRecord]:
-        for item, _, is_wanted in selection.everything(backend.expand):
+    def textures() -> Iterator[TextureRecord]:
+        for item, _, is_wanted in selection.everything():
             if is_wanted and isinstance(item, TextureRecord):
                 keys.append(source_and_member(item))
                 given = next(filter(item.can_take, palettes), None) if item.has_external_palette else None
                 yield item.with_palette(given) if given else item.or_grey()
 
     with Backend(backend_name) as backend:
-        for descriptors in backend.describe(textures(backend)):
+        for descriptors in backend.describe(textures()):
             yield [keys.popleft() for _ in range(len(descriptors))], Candidates(descriptors)
 
 

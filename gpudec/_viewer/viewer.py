@@ -58,7 +58,7 @@ class Viewer:
         self._backend = Backend(options.backend, context=context)
         # Another process has no window, so it may find no context where the viewer did.
         self._helpers_backend: BackendName = "cpu" if options.backend == "cpu" else "auto"
-        self.library = Library(state, options.selection, self._helpers_backend, wake)
+        self.library = Library(state, options.selection, wake)
         self._ranking = Ranking(state, self.library, options.selection.palettes, self._helpers_backend, wake)
         self._edits = EditWatcher(state, wake)
         self._edits.follow([*options.selection.paths, state.export_folder])

@@ -126,3 +126,10 @@ def test_a_lying_length_in_a_run_of_textures_swallows_none_of_the_rest():
     liar = sound[:4] + (len(sound) * 40).to_bytes(4, "little") + sound[8:]
     members, _ = scanned(sound * 3 + liar + sound * 50)
     assert members == [f"@{number * len(sound):#x}" for number in range(54) if number != 3]
+
+
+def test_a_stream_is_expanded_without_reading_on_to_the_end_of_the_file():
+    padding = [(f"pad{number}", b"\1" * 100_000) for number in range(30)]
+    file = io.BytesIO(pack.iso(("A", pack.prsh(build.svr())), *padding))
+    next(gpudec.scan(file))
+    assert file.tell() < 500_000

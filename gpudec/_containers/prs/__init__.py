@@ -1,1 +1,1 @@
-"""Sega's PRS compression: where its streams are, and expanding and compressing them on the CPU."""
+"""Sega's PRS compression: where its streams are, and expanding and compressing them."""

@@ -47,6 +47,9 @@ def _is_likely(span: Span) -> bool:
 
 
 class _Prs(Compression):
+    def expand(self, stream: Stream) -> Expansion:
+        return expand(stream)
+
     def unpack(self, packed: Span, layer: Layer) -> Span:
         stream = self.read_stream(packed)
         return Span.from_bytes(expand(stream).data, (*packed.layers, layer))

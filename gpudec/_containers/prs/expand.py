@@ -1,6 +1,5 @@
 """PRS expansion. loops/prs_expand.c does it, and has the format."""
 
-from collections.abc import Iterator, Sequence
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 
 from gpudec._containers.streams import Ending, Expansion, Stream
@@ -8,10 +7,6 @@ from gpudec._core.loops import Counts, Loop, writable
 
 _EXPAND = Loop("prs_expand", c_int, c_char_p, c_size_t, c_void_p, c_size_t, POINTER(Counts))
 _LARGEST_UNMEASURED = 1 << 20
-
-
-def expand_all(streams: Sequence[Stream]) -> Iterator[Expansion]:
-    return map(expand, streams)
 
 
 def expand(stream: Stream) -> Expansion:
