@@ -27,7 +27,7 @@ def open_decoder(kind):
     with pytest.MonkeyPatch.context() as patch:
         if kind == "card":
             kind = KINDS[0]
-            patch.setattr("gpudec._gpu.decoder.tuning_for", lambda device: Tuning())
+            patch.setattr("gpudec._gpu.passes.tuning_for", lambda device: Tuning())
         patch.setenv("GPUDEC_GL", kind)
         try:
             decoder = gpudec.Decoder("gpu")

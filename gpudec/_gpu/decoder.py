@@ -13,38 +13,31 @@ from gpudec._core.errors import BackendError, located
 from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
-from gpudec._gpu.buffers import StorageBuffer, query_limits
 from gpudec._gpu.descriptors import Describer
 from gpudec._gpu.device import Device
-from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel, compile_shader
-from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, strips, template_for
+from gpudec._gpu.kernels import ClutKernel, TexelKernel
+from gpudec._gpu.passes import STORED, TEXELS, DecodePasses
+from gpudec._gpu.plan import Batch, Plan, strips, template_for
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import Transfer, open_readback
-from gpudec._gpu.tuning import CLUT_BLOCKS, CLUTS_IN_A_BLOCK, FIRST_CLUT_BLOCK, tuning_for
 from gpudec._gpu.window import FileWindow
 
 if TYPE_CHECKING:
     import moderngl
 
 BATCH_BUDGET = 30 << 20  # glibc's malloc reuses blocks under 32 MiB, and maps larger ones afresh each time
-_STORED, _JOBS, _OUTPUT, _CLUTS = range(4)  # storage-buffer bindings
 
 
 class GpuDecoder:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.budget = BATCH_BUDGET
-        self._shaders: dict[Kernel, moderngl.ComputeShader] = {}
         self._describer: Describer | None = None
         with device.current():
-            self._tuning = tuning_for(device)
-            self.limits = query_limits(device.context, self._tuning.most_cluts)
-            self.readback = open_readback(device, self._tuning, _OUTPUT)
+            self.passes = DecodePasses(device)
+            self.limits = self.passes.limits
+            self.readback = open_readback(device, self.passes.tuning, TEXELS)
             self._gl = RawGl(device.context)
-            self._stored = StorageBuffer(device.context, _STORED)
-            self._jobs = StorageBuffer(device.context, _JOBS)
-            self._cluts = StorageBuffer(device.context, _CLUTS)
-            self._texture_output = StorageBuffer(device.context, _OUTPUT)
 
     def decode(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[DecodedRecord]:
         """A batch is read back only once the next has been started, so that the device and the host work at once."""
@@ -94,11 +87,11 @@ class GpuDecoder:
         plan, template = batch.plan(), batch.templates[0]
         with self.device.current():
             window.adopt(plan, texture, template.lead)
-            window.buffer.bind_to_storage_buffer(_STORED)
-            self._load_jobs(plan)
-            self._texture_output.reserve(plan.output_size)
+            window.buffer.bind_to_storage_buffer(STORED)
+            self.passes.load_jobs(plan)
+            self.passes.texels.reserve(plan.output_size)
             self.dispatch(plan)
-            output = self._texture_output.buffer
+            output = self.passes.texels.buffer
             uploaded = gl_textures.from_buffer(self.device.context, self._gl, output, 0, template.outputs)
             self.device.check()
         return uploaded
@@ -117,48 +110,20 @@ class GpuDecoder:
             yield descriptors
 
     def load_batch(self, batch: Batch) -> Plan:
-        """Uploads the jobs, and the stored bytes straight from where they are."""
         plan = batch.plan()
-        self._stored.reserve(plan.stored_size)
-        for data, offset in batch.stored_parts():
-            self._stored.buffer.write(data, offset)
-        self._load_jobs(plan)
+        self.passes.load(plan, batch.stored_parts())
         return plan
 
-    def _load_jobs(self, plan: Plan) -> None:
-        self._jobs.fill(plan.jobs)
-        if self._tuning.cluts_as_uniforms:
-            block_size = CLUTS_IN_A_BLOCK * CLUT_BYTES
-            self._cluts.reserve(CLUT_BLOCKS * block_size)
-            for block in range(CLUT_BLOCKS):
-                self._cluts.buffer.bind_to_uniform_block(FIRST_CLUT_BLOCK + block, block * block_size, block_size)
-        else:
-            self._cluts.reserve(plan.clut_count * CLUT_BYTES)
-
     def dispatch(self, plan: Plan) -> None:
-        """The texel kernels read what the CLUT kernels write, and the caller reads theirs: hence two barriers."""
-        for stage in (ClutKernel, TexelKernel):
-            for kernel, first_job, job_count in plan.dispatches:
-                if isinstance(kernel, stage):
-                    shader = self._shader(kernel)
-                    shader["first_job"] = first_job
-                    shader.run(job_count)
-            self.device.context.memory_barrier()
+        self.passes.run(plan, ClutKernel)
+        self.passes.run(plan, TexelKernel)
 
     def release(self) -> None:
         with self.device.current():
             self.readback.release()
             if self._describer:
                 self._describer.release()
-            for shader in self._shaders.values():
-                shader.release()
-            for buffer in (self._stored, self._jobs, self._cluts, self._texture_output):
-                buffer.release()
-
-    def _shader(self, kernel: Kernel) -> "moderngl.ComputeShader":
-        if kernel not in self._shaders:
-            self._shaders[kernel] = compile_shader(self.device, kernel.source(self._tuning), kernel.format.name)
-        return self._shaders[kernel]
+            self.passes.release()
 
     def _batches(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[Batch]:
         """A texture past the device's limits is alone in its batch. An error comes after the textures before it."""
@@ -212,9 +177,9 @@ class GpuDecoder:
 
     def _run_for_textures(self, batch: Batch) -> "moderngl.Buffer":
         plan = self.load_batch(batch)
-        self._texture_output.reserve(plan.output_size)
+        self.passes.texels.reserve(plan.output_size)
         self.dispatch(plan)
-        return self._texture_output.buffer
+        return self.passes.texels.buffer
 
     def _upload_batch(self, batch: Batch) -> Iterator["moderngl.Texture"]:
         output, start = self._run_for_textures(batch), 0

@@ -18,6 +18,10 @@ class TexelKernel(NamedTuple):
     order: TexelOrder
     is_ragged: bool = False  # the rows are not whole quads, so it stores texel by texel
 
+    @property
+    def name(self) -> str:
+        return f"{self.format.name} texels ({self.order.name}{', ragged' if self.is_ragged else ''})"
+
     def source(self, tuning: Tuning) -> str:
         defines = _format_defines(self.format) | _tuning_defines(tuning)
         defines["DECODE_TILE"] = f"decode_{self.order.name}"
@@ -31,6 +35,10 @@ class TexelKernel(NamedTuple):
 class ClutKernel(NamedTuple):
     format: Format
     order: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.format.name} palettes ({self.order})"
 
     def source(self, tuning: Tuning) -> str:
         defines = _format_defines(self.format) | _tuning_defines(tuning)

@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,6 +28,9 @@ _STRIP_ROWS = 128  # a whole number of bands in every order, so that a strip is 
 _KERNEL_NUMBERS: dict[Kernel, int] = {}
 _KERNELS_BY_NUMBER: dict[int, Kernel] = {}
 _NUMBERING = threading.Lock()  # each thread may have a Decoder
+
+
+StoredPart: TypeAlias = tuple[bytes | memoryview, int]  # a file's own bytes, and their offset in the buffer
 
 
 class LevelOutput(NamedTuple):
@@ -91,8 +94,7 @@ class Batch:
         self.templates.append(template)
         return True
 
-    def stored_parts(self) -> Iterator[tuple[bytes | memoryview, int]]:
-        """The files' own bytes, each with its offset in the buffer."""
+    def stored_parts(self) -> Iterator[StoredPart]:
         start = 0
         for texture, template in zip(self.textures, self.templates, strict=True):
             yield memoryview(texture.data)[: template.used], start + template.lead

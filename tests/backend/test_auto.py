@@ -64,7 +64,7 @@ def test_shaders_that_fail_while_being_measured_leave_numpy(decoded_on_shaders, 
     def fail(*_):
         raise BackendError("cannot compile")
 
-    monkeypatch.setattr("gpudec._gpu.decoder.compile_shader", fail)
+    monkeypatch.setattr("gpudec._gpu.passes.compile_shader", fail)
     with pytest.warns(RuntimeWarning, match="cannot compile"), gpudec.Decoder() as decoder:
         assert len(list(decoder.decode_many([TEXTURE] * 30))) == 30 and decoder.backend == "cpu"
 

@@ -87,7 +87,7 @@ def failing_maps(needs_gl, monkeypatch):
     monkeypatch.setattr(moderngl.Buffer, "read_into", read_into)
     monkeypatch.setattr("gpudec._backend.speed.measure_speeds", lambda *_: Speeds(1, 2))
     monkeypatch.setattr("gpudec._gpu.decoder.BATCH_BUDGET", 1 << 16)
-    monkeypatch.setattr("gpudec._gpu.decoder.tuning_for", lambda device: Tuning())
+    monkeypatch.setattr("gpudec._gpu.passes.tuning_for", lambda device: Tuning())
 
 
 TEXTURES = [each for each in random_textures(1, 60) if not each.needs_palette]
