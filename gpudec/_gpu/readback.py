@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 import numpy as np
 
 from gpudec._core.arrays import Bytes
-from gpudec._core.errors import BackendError
 from gpudec._gpu.buffers import StorageBuffer, grow
 from gpudec._gpu.device import Device
 from gpudec._gpu.raw_gl import RawGl
@@ -45,51 +44,71 @@ def open_readback(device: Device, tuning: Tuning, binding: int) -> Readback:
     return StagedReadback(device, binding)
 
 
-class StagedReadback:
-    """Through a buffer that no shader binds: NVIDIA's driver is very slow to map one that a shader does."""
+class Staging:
+    """Buffers that no shader binds, through which results come back: NVIDIA's driver is slow to read one that does."""
 
-    def __init__(self, device: Device, binding: int) -> None:
+    def __init__(self, device: Device) -> None:
         self._device = device
         self._gl = RawGl(device.context)
-        self._output = StorageBuffer(device.context, binding)
-        self._size = 0
-        self._all_staging: list[moderngl.Buffer] = []
-        self._free_staging: list[moderngl.Buffer] = []
+        self._all: list[moderngl.Buffer] = []
+        self._free: list[moderngl.Buffer] = []
 
-    def bind_output(self, size: int) -> None:
-        self._size = size
-        self._output.reserve(size)
+    def read(self, source: "moderngl.Buffer", size: int) -> Bytes:
+        """Its first bytes, at once."""
+        return self.finish(self.start(source, size))
 
-    def start(self) -> Transfer:
-        if not self._free_staging:
-            self._all_staging.append(self._device.context.buffer(reserve=self._size, dynamic=True))
-            self._free_staging.append(self._all_staging[-1])
-        staging = self._free_staging.pop()
-        grow(staging, self._size)
-        self._device.context.copy_buffer(staging, self._output.buffer, self._size)
+    def start(self, source: "moderngl.Buffer", size: int) -> Transfer:
+        if not self._free:
+            self._all.append(self._device.context.buffer(reserve=1))
+            self._free.append(self._all[-1])
+        staging = self._free.pop()
+        if staging.size < size:
+            grow(staging, size)
+            self._gl.place_for_reading(staging)
+        self._device.context.copy_buffer(staging, source, size)
         self._gl.flush()  # so that the device works while the host prepares the next batch
-        return Transfer(np.empty(self._size, np.uint8), staging)
+        return Transfer(np.empty(size, np.uint8), staging)
 
     def finish(self, transfer: Transfer) -> Bytes:
-        import moderngl
-
         assert transfer.staging is not None
         try:
-            transfer.staging.read_into(transfer.array, size=len(transfer.array))
-        except moderngl.Error as error:
-            raise BackendError(f"{self._device.renderer} did not give the results back: {error}") from None
+            self._gl.read(transfer.staging, transfer.array.ctypes.data, len(transfer.array))
+            self._device.check()
         finally:
             self.abandon(transfer)
         return transfer.array
 
     def abandon(self, transfer: Transfer) -> None:
         assert transfer.staging is not None
-        self._free_staging.append(transfer.staging)
+        self._free.append(transfer.staging)
+
+    def release(self) -> None:
+        for staging in self._all:
+            staging.release()
+
+
+class StagedReadback:
+    def __init__(self, device: Device, binding: int) -> None:
+        self._output = StorageBuffer(device.context, binding)
+        self._staging = Staging(device)
+        self._size = 0
+
+    def bind_output(self, size: int) -> None:
+        self._size = size
+        self._output.reserve(size)
+
+    def start(self) -> Transfer:
+        return self._staging.start(self._output.buffer, self._size)
+
+    def finish(self, transfer: Transfer) -> Bytes:
+        return self._staging.finish(transfer)
+
+    def abandon(self, transfer: Transfer) -> None:
+        self._staging.abandon(transfer)
 
     def release(self) -> None:
         self._output.release()
-        for staging in self._all_staging:
-            staging.release()
+        self._staging.release()
 
 
 class DirectReadback:

@@ -2,7 +2,6 @@
 
 import json
 
-import moderngl
 import pytest
 from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
 
@@ -11,6 +10,7 @@ from gpudec._backend import diagnosis
 from gpudec._backend.speed import Speeds
 from gpudec._gpu import trial
 from gpudec._gpu.decoder import GpuDecoder
+from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.tuning import Tuning
 
 
@@ -74,17 +74,15 @@ def test_softpipe_decodes_its_first_batch(needs_gl):
 
 
 @pytest.fixture
-def failing_maps(needs_gl, monkeypatch):
-    """The shaders measure faster, and from the second batch on, no buffer can be mapped."""
+def failing_reads(needs_gl, monkeypatch):
+    """The shaders measure faster, and from the second batch on, no buffer can be read."""
     calls = []
 
-    def read_into(buffer, *arguments, original=moderngl.Buffer.read_into, **keywords):
+    def read(gl, buffer, address, size, original=RawGl.read):
         calls.append(buffer)
-        if len(calls) > 1:
-            raise moderngl.Error("cannot map the buffer")
-        original(buffer, *arguments, **keywords)
+        original(gl, buffer, address, size if len(calls) == 1 else 1 << 40)
 
-    monkeypatch.setattr(moderngl.Buffer, "read_into", read_into)
+    monkeypatch.setattr(RawGl, "read", read)
     monkeypatch.setattr("gpudec._backend.speed.measure_speeds", lambda *_: Speeds(1, 2))
     monkeypatch.setattr("gpudec._gpu.decoder.BATCH_BUDGET", 1 << 16)
     monkeypatch.setattr("gpudec._gpu.passes.tuning_for", lambda device: Tuning())
@@ -95,8 +93,8 @@ TEXTURES = [each for each in random_textures(1, 60) if not each.needs_palette]
 
 @pytest.mark.filterwarnings("always")
 @pytest.mark.parametrize("work", ["decode", "find"])
-def test_auto_goes_on_with_numpy_after_one_warning(failing_maps, work):
-    with pytest.warns(RuntimeWarning, match="cannot map") as warnings, gpudec.Decoder() as decoder:
+def test_auto_goes_on_with_numpy_after_one_warning(failing_reads, work):
+    with pytest.warns(RuntimeWarning, match="GL_INVALID_VALUE") as warnings, gpudec.Decoder() as decoder:
         assert decoder.backend == "gpu"
         if work == "find":
             assert decoder.find(gpudec.decode(TEXTURES[-1]), TEXTURES)[0].texture is TEXTURES[-1]
@@ -107,8 +105,8 @@ def test_auto_goes_on_with_numpy_after_one_warning(failing_maps, work):
         assert_matches_numpy(each)
 
 
-def test_gpu_never_falls_back(failing_maps):
-    with gpudec.Decoder("gpu") as decoder, pytest.raises(gpudec.BackendError, match="cannot map"):
+def test_gpu_never_falls_back(failing_reads):
+    with gpudec.Decoder("gpu") as decoder, pytest.raises(gpudec.BackendError, match="GL_INVALID_VALUE"):
         list(decoder.decode_many(TEXTURES))
 
 

@@ -1,7 +1,9 @@
 """What llvmpipe forgives and a graphics card does not, checked on the calls themselves."""
 
+import ctypes
 import re
 import shutil
+from ctypes import c_uint, c_void_p
 
 import moderngl
 import pytest
@@ -12,10 +14,12 @@ import gpudec
 from gpudec._families.registry import FAMILIES
 from gpudec._gpu import glsl, plan
 from gpudec._gpu.buffers import Limits
+from gpudec._gpu.internals import function_address
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import StagedReadback
 from gpudec._gpu.tuning import Tuning
 
+COPY_READ_BUFFER, BUFFER_USAGE, STREAM_READ = 0x8F36, 0x8765, 0x88E1
 INDEXED = build.svr(0x6C, 9, 128, 64)
 
 
@@ -39,6 +43,7 @@ def calls(gpu, monkeypatch):
         (moderngl.Context, "copy_buffer"),
         (moderngl.Context, "finish"),
         (moderngl.Buffer, "read_into"),
+        (RawGl, "read"),
         (RawGl, "define_level"),
     ):
         record(owner, name, "U")
@@ -58,23 +63,27 @@ def test_a_barrier_follows_the_descriptors(gpu, calls):
     assert re.fullmatch("DBDBDBU+", "".join(calls))
 
 
-def test_no_buffer_of_texels_is_mapped_while_a_shader_has_it(gpu, monkeypatch):
-    bound, mapped = set(), set()
+def test_results_come_through_a_buffer_that_is_placed_for_reading_and_that_no_shader_has(gpu, monkeypatch):
+    bound, usages = set(), {}
 
-    def record(name, seen):
-        original = getattr(moderngl.Buffer, name)
+    def bind(buffer, *arguments, original=moderngl.Buffer.bind_to_storage_buffer, **keywords):
+        bound.add(buffer.glo)
+        original(buffer, *arguments, **keywords)
 
-        def recorded(buffer, *arguments, **keywords):
-            seen.add(buffer.glo)
-            return original(buffer, *arguments, **keywords)
+    def read(gl, buffer, *arguments, original=RawGl.read):
+        original(gl, buffer, *arguments)
+        query = ctypes.CFUNCTYPE(None, c_uint, c_uint, c_void_p)(function_address(buffer.ctx, "glGetBufferParameteriv"))
+        query(COPY_READ_BUFFER, BUFFER_USAGE, ctypes.byref(usage := c_uint()))
+        usages[buffer.glo] = usage.value
 
-        monkeypatch.setattr(moderngl.Buffer, name, recorded)
-
-    record("bind_to_storage_buffer", bound)
-    record("read_into", mapped)
-    gpu.decode(gpudec.load(INDEXED))
-    assert bound and not bound & mapped
-    assert bool(mapped) == isinstance(gpu._backend.gpu.decoder.readback, StagedReadback)
+    monkeypatch.setattr(moderngl.Buffer, "bind_to_storage_buffer", bind)
+    monkeypatch.setattr(moderngl.Buffer, "read_into", None)
+    monkeypatch.setattr(RawGl, "read", read)
+    for side in (128, 2048):  # the second makes it grow
+        gpu.decode(gpudec.load(build.svr(0x6C, 9, side, side)))
+    assert bound and not bound & set(usages)
+    is_staged = isinstance(gpu._backend.gpu.decoder.readback, StagedReadback)
+    assert set(usages.values()) <= {STREAM_READ} and (usages or not is_staged)
 
 
 @pytest.mark.parametrize("work", ["decode", "upload"])
