@@ -2,6 +2,7 @@ import os
 import re
 from typing import NamedTuple
 
+import moderngl
 import pytest
 from support import WINDOWS, unavailable
 
@@ -58,6 +59,19 @@ def decoder(request):
 @pytest.fixture(scope="session")
 def needs_gl():
     open_decoder(KINDS[0]).close()
+
+
+@pytest.fixture
+def miscompile(needs_gl, monkeypatch):
+    """From then on, this process's driver takes one piece of a shader's source for another."""
+
+    def spoil(right, wrong):
+        def compile_shader(context, source, original=moderngl.Context.compute_shader):
+            return original(context, source.replace(right, wrong))
+
+        monkeypatch.setattr(moderngl.Context, "compute_shader", compile_shader)
+
+    return spoil
 
 
 class Result(NamedTuple):

@@ -6,7 +6,9 @@ from gpudec._core.format import Format, packed_format
 from gpudec._core.layout import LINEAR, Clut
 from gpudec._core.origin import Origin
 
-_GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")  # of no family
+# These are of no family.
+RGBA_ENTRY = packed_format("rgba", "", "little", "a8 b8 g8 r8")
+GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")
 _FEWEST_FOR_8_BIT = 32  # games pair 8-bit textures with palettes this short
 
 
@@ -38,4 +40,4 @@ class PaletteRecord(NamedTuple):
 def grey_palette(count: int) -> PaletteRecord:
     greys = (index * 255 // (count - 1) for index in range(count))
     data = b"".join(bytes([grey]) * 4 for grey in greys)
-    return PaletteRecord(Origin("", name="grey"), Clut(_GREY_ENTRY, count, 0, len(data)), data)
+    return PaletteRecord(Origin("", name="grey"), Clut(GREY_ENTRY, count, 0, len(data)), data)

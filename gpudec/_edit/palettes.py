@@ -6,10 +6,10 @@ from numpy.typing import ArrayLike
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import PictureError
-from gpudec._core.format import Format, packed_format
+from gpudec._core.format import Format
 from gpudec._core.layout import LINEAR, Clut
 from gpudec._core.origin import Origin
-from gpudec._core.palette import PaletteRecord
+from gpudec._core.palette import RGBA_ENTRY, PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture
@@ -17,8 +17,6 @@ from gpudec._families.colours import ALPHA_BITS, as_rgba
 from gpudec._families.decode import clut_colours, codec_for, texture_indices
 from gpudec._families.registry import palette_types
 from gpudec._families.values import pack_values, unpack_values
-
-_PLAIN_ENTRY = packed_format("rgba", "", "little", "a8 b8 g8 r8")  # of no family
 
 
 def write_clut(clut: Clut, data: bytes, rgba: Rgba, alpha: Alpha) -> bytes:
@@ -37,7 +35,7 @@ def write_clut(clut: Clut, data: bytes, rgba: Rgba, alpha: Alpha) -> bytes:
 
 def palette_of_colours(array: ArrayLike) -> PaletteRecord:
     rgba = _checked(array, range(1, 257))
-    return PaletteRecord(Origin(""), Clut(_PLAIN_ENTRY, len(rgba), 0, rgba.size), rgba.tobytes())
+    return PaletteRecord(Origin(""), Clut(RGBA_ENTRY, len(rgba), 0, rgba.size), rgba.tobytes())
 
 
 def with_colours(palette: PaletteRecord, array: ArrayLike) -> PaletteRecord:

@@ -7,7 +7,7 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Colours, Mask, Positions, Rgba, Values
 from gpudec._core.format import Format
-from gpudec._core.layout import Clut, Level
+from gpudec._core.layout import ROWS, Clut, Layout, Level, TexelOrder
 from gpudec._core.texture import TextureRecord
 from gpudec._families.colours import ALPHA_BITS, RGB_BITS, as_rgba, colours_of, nearest_values
 from gpudec._families.values import pack_values, unpack_values
@@ -104,6 +104,14 @@ class Codec:
                 values = np.where(is_untouched, self.read_values(texture, level), values)
             self.write_values(data, format, level, values)
 
+    def sample_layouts(self, format: Format) -> list[Layout]:
+        """Small ones in every order that the format can have, on which a driver is checked. Some span several tiles."""
+        return [sample_layout(format, 130, 65, ROWS)]
+
+    def sample_cluts(self, entry: Format) -> list[Clut]:
+        """The same for CLUTs."""
+        return [Clut(entry, count, 1, entry.size_of(count)) for count in (256, 24)]
+
     def _colour(self, format: Format, values: Values, clut: Colours | None, alpha: Alpha) -> Rgba:
         if clut is None:
             return as_rgba(self.colours_of(format, values, alpha))
@@ -112,3 +120,7 @@ class Codec:
         colours = self.colours_of(format, values, alpha)  # only the texel's own alpha
         colours |= (clut & RGB_BITS).take(values & format.index_field.mask, mode="wrap")
         return as_rgba(colours)
+
+
+def sample_layout(format: Format, width: int, height: int, order: TexelOrder) -> Layout:
+    return Layout("sample", format, (Level(0, format.size_of(width, height), width, height, order),))

@@ -7,19 +7,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.arrays import Bytes, Rgba
+from gpudec._core.arrays import Rgba
 from gpudec._core.descriptor import Descriptor, describe
 from gpudec._core.errors import BackendError, located
 from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
-from gpudec._gpu.descriptors import Describer
+from gpudec._gpu.check import KernelChecker
+from gpudec._gpu.descriptors import DecodedLevel, Describer
 from gpudec._gpu.device import Device
 from gpudec._gpu.kernels import ClutKernel, TexelKernel
 from gpudec._gpu.passes import STORED, TEXELS, DecodePasses
 from gpudec._gpu.plan import Batch, Plan, strips, template_for
 from gpudec._gpu.raw_gl import RawGl
-from gpudec._gpu.readback import Transfer, open_readback
+from gpudec._gpu.readback import Staging, Transfer, open_readback
 from gpudec._gpu.window import FileWindow
 
 if TYPE_CHECKING:
@@ -36,7 +37,9 @@ class GpuDecoder:
         with device.current():
             self.passes = DecodePasses(device)
             self.limits = self.passes.limits
-            self.readback = open_readback(device, self.passes.tuning, TEXELS)
+            self.staging = Staging(device)
+            self.checker = KernelChecker(self.passes, self.staging)
+            self.readback = open_readback(device, self.passes.tuning, TEXELS, self.staging)
             self._gl = RawGl(device.context)
 
     def decode(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[DecodedRecord]:
@@ -86,6 +89,7 @@ class GpuDecoder:
         batch = self._batch_of(texture, applied_alpha(texture, alpha))
         plan, template = batch.plan(), batch.templates[0]
         with self.device.current():
+            self.checker.check_kernels_of(plan)
             window.adopt(plan, texture, template.lead)
             window.buffer.bind_to_storage_buffer(STORED)
             self.passes.load_jobs(plan)
@@ -103,14 +107,20 @@ class GpuDecoder:
                 yield describe(self._decode_in_strips(batch, False).levels[0])[None]
                 continue
             with self.device.current():
-                self._describer = self._describer or Describer(self.device)
+                describer = self.checked_describer()
                 self._run_for_textures(batch)
-                descriptors = self._describer.describe(batch)
+                descriptors = describer.describe(_first_levels(batch))
                 self.device.check()
             yield descriptors
 
+    def checked_describer(self) -> Describer:
+        self._describer = self._describer or Describer(self.passes, self.staging)
+        self._describer.check()
+        return self._describer
+
     def load_batch(self, batch: Batch) -> Plan:
         plan = batch.plan()
+        self.checker.check_kernels_of(plan)
         self.passes.load(plan, batch.stored_parts())
         return plan
 
@@ -124,6 +134,7 @@ class GpuDecoder:
             if self._describer:
                 self._describer.release()
             self.passes.release()
+            self.staging.release()
 
     def _batches(self, textures: Iterable[TextureRecord], alpha: Alpha, mips: bool) -> Iterator[Batch]:
         """A texture past the device's limits is alone in its batch. An error comes after the textures before it."""
@@ -155,7 +166,7 @@ class GpuDecoder:
         with self.device.current():
             output = self.readback.finish(transfer)
             self.device.check()
-        return _cut_into_levels(batch, output)
+        return batch.cut_into_levels(output)
 
     def _decode_in_strips(self, batch: Batch, mips: bool) -> DecodedRecord:
         texture, alpha, template = batch.textures[0], batch.alphas[0], batch.templates[0]
@@ -196,10 +207,9 @@ class GpuDecoder:
         return target
 
 
-def _cut_into_levels(batch: Batch, output: Bytes) -> list[DecodedRecord]:
-    decoded, start = [], 0
-    for texture, alpha, template in zip(batch.textures, batch.alphas, batch.templates, strict=True):
-        levels = [np.ndarray(shape, np.uint8, output, start + offset) for offset, shape in template.outputs]
-        decoded.append(DecodedRecord(texture, tuple(levels), alpha))
-        start += template.output_size
-    return decoded
+def _first_levels(batch: Batch) -> Iterator[DecodedLevel]:
+    first_texel = 0
+    for template in batch.templates:
+        height, width, _ = template.outputs[0].shape
+        yield DecodedLevel(first_texel, width, height)
+        first_texel += template.output_size // 4

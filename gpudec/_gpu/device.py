@@ -75,6 +75,9 @@ class Device:
         if (error := self.context.error) != "GL_NO_ERROR":
             raise BackendError(f"{self.renderer} reported {error}")
 
+    def wrong_result(self, work: str) -> BackendError:
+        return BackendError(f"{self.renderer} gets {work} wrong in a check against numpy; its driver has a fault")
+
     def release(self) -> None:
         if self.kind:
             with callers_context_kept():

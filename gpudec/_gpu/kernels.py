@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from gpudec._core.errors import BackendError
 from gpudec._core.format import Format
-from gpudec._core.layout import TexelOrder
+from gpudec._core.layout import ROWS, Level, TexelOrder
 from gpudec._gpu import glsl
 from gpudec._gpu.device import Device
 from gpudec._gpu.tuning import CLUT_BLOCKS, FIRST_CLUT_BLOCK, Tuning
@@ -47,6 +47,10 @@ class ClutKernel(NamedTuple):
 
 
 Kernel: TypeAlias = TexelKernel | ClutKernel
+
+
+def texel_kernel(format: Format, level: Level) -> TexelKernel:
+    return TexelKernel(format, level.order, is_ragged=level.order != ROWS and level.width % 4 != 0)
 
 
 def _format_defines(format: Format) -> dict[str, int | str]:

@@ -10,12 +10,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Bytes
 from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.layout import ROWS, Clut, Layout, Level
-from gpudec._core.texture import TextureRecord
+from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._gpu import glsl
 from gpudec._gpu.buffers import Limits
-from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel
+from gpudec._gpu.kernels import ClutKernel, Kernel, texel_kernel
 
 DECODE_JOB = glsl.record_type("common/job.glsl", "DecodeJob")
 CLUT_BYTES = 256 * 4  # once expanded
@@ -122,6 +123,14 @@ class Batch:
         stored_size, quad_count, clut_count = ends[-1].tolist()
         return Plan(jobs.take(order), dispatches, stored_size + READ_AHEAD, quad_count * QUAD_BYTES, clut_count)
 
+    def cut_into_levels(self, output: Bytes) -> list[DecodedRecord]:
+        decoded, start = [], 0
+        for texture, alpha, template in zip(self.textures, self.alphas, self.templates, strict=True):
+            levels = [np.ndarray(shape, np.uint8, output, start + offset) for offset, shape in template.outputs]
+            decoded.append(DecodedRecord(texture, tuple(levels), alpha))
+            start += template.output_size
+        return decoded
+
 
 def template_for(texture: TextureRecord, alpha: Alpha, mips: bool) -> Template:
     """`alpha` is a mode as applied."""
@@ -179,8 +188,7 @@ def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: 
         if layout.codebook:
             jobs["codebook_distance"] = level.offset - layout.codebook.offset
             jobs["codebook_count"] = layout.codebook.entry_count
-        is_ragged = level.order != ROWS and level.width % 4 != 0
-        jobs_by_kernel.append((TexelKernel(layout.format, level.order, is_ragged), jobs))
+        jobs_by_kernel.append((texel_kernel(layout.format, level), jobs))
         outputs.append(LevelOutput(output_size, (level.height, level.width, 4)))
         output_size += round_up(level.width * level.height, _MOST_TEXELS_AT_ONCE) * 4
 

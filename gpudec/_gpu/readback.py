@@ -38,10 +38,10 @@ class Readback(Protocol):
     def release(self) -> None: ...
 
 
-def open_readback(device: Device, tuning: Tuning, binding: int) -> Readback:
+def open_readback(device: Device, tuning: Tuning, binding: int, staging: "Staging") -> Readback:
     if tuning.direct_readback:
         return DirectReadback(device, binding)
-    return StagedReadback(device, binding)
+    return StagedReadback(device, binding, staging)
 
 
 class Staging:
@@ -88,9 +88,9 @@ class Staging:
 
 
 class StagedReadback:
-    def __init__(self, device: Device, binding: int) -> None:
+    def __init__(self, device: Device, binding: int, staging: Staging) -> None:
         self._output = StorageBuffer(device.context, binding)
-        self._staging = Staging(device)
+        self._staging = staging
         self._size = 0
 
     def bind_output(self, size: int) -> None:
@@ -108,7 +108,6 @@ class StagedReadback:
 
     def release(self) -> None:
         self._output.release()
-        self._staging.release()
 
 
 class DirectReadback:

@@ -8,12 +8,11 @@ from ctypes import c_uint, c_void_p
 import moderngl
 import pytest
 from builders import build
-from support import ROOT, random_textures, run, unavailable
+from support import ROOT, run, unavailable
 
 import gpudec
 from gpudec._families.registry import FAMILIES
-from gpudec._gpu import glsl, plan
-from gpudec._gpu.buffers import Limits
+from gpudec._gpu import check, glsl
 from gpudec._gpu.internals import function_address
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import StagedReadback
@@ -27,6 +26,7 @@ INDEXED = build.svr(0x6C, 9, 128, 64)
 def calls(gpu, monkeypatch):
     """A letter for each dispatch (D), full barrier (B) and use of what a dispatch wrote (U)."""
     letters = []
+    list(gpu._backend.describe([gpudec.load(INDEXED)._record]))  # so that its kernels have had their check
 
     def record(owner, name, letter):
         original = getattr(owner, name)
@@ -113,11 +113,7 @@ def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monk
 
 
 def every_shader():
-    batch = plan.Batch(Limits(1 << 30), 1 << 30)
-    swizzled_clut = gpudec.Palette.from_raw(bytes(512), 256, "psmct16", order="csm1-ct32")
-    for texture in [*random_textures(0, 2500), gpudec.load(INDEXED).with_palette(swizzled_clut)]:
-        batch.add(texture._record, "scaled", plan.template_for(texture._record, "scaled", True))
-    kernels = [dispatch.kernel for dispatch in batch.plan().dispatches]
+    kernels = list(check.every_kernel())
     assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())

@@ -7,14 +7,16 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Colours, Mask, Positions, Rgba, Values
 from gpudec._core.format import Format
-from gpudec._core.layout import ROWS, Level
+from gpudec._core.layout import ROWS, Codebook, Layout, Level
 from gpudec._core.texture import TextureRecord
 from gpudec._families.blocks import untouched_blocks
-from gpudec._families.codec import Codec
+from gpudec._families.codec import Codec, sample_layout
 from gpudec._families.dreamcast import vq
-from gpudec._families.dreamcast.formats import CODEBOOK_FORMATS, PAL4, YUV422
+from gpudec._families.dreamcast.formats import CODEBOOK_ENTRY_SIZE, CODEBOOK_FORMATS, PAL4, TWIDDLED, YUV422
 from gpudec._families.dreamcast.texels import decode_texels, encode_texels
 from gpudec._families.dreamcast.twiddle import twiddled_position, twiddled_positions
+
+_SAMPLE_SIZES = ((128, 256), (16, 4), (2, 2), (1, 1))
 
 
 class DreamcastCodec(Codec):
@@ -74,6 +76,15 @@ class DreamcastCodec(Codec):
                 self.write_values(data, YUV422, level, values)
         else:
             super().encode_levels(data, texture, pictures, is_untouched, alpha)
+
+    def sample_layouts(self, format: Format) -> list[Layout]:
+        if format not in CODEBOOK_FORMATS:
+            twiddled = [sample_layout(format, width, height, TWIDDLED) for width, height in _SAMPLE_SIZES]
+            return [*super().sample_layouts(format), *twiddled]
+        codebook = Codebook(0, 200)  # so some indices are past its end
+        start = codebook.entry_count * CODEBOOK_ENTRY_SIZE
+        levels = [Level(start, format.size_of(*size), *size, TWIDDLED) for size in _SAMPLE_SIZES]
+        return [Layout("sample", format, (level,), codebook=codebook) for level in levels]
 
 
 def _is_one_nibble(format: Format, level: Level) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Colours, Mask, Rgba, Values
 from gpudec._core.format import Format, divide_up, packed_format
-from gpudec._core.layout import Level
+from gpudec._core.layout import Layout, Level
 from gpudec._core.texture import TextureRecord
 from gpudec._families.blocks import join_blocks, split_into_blocks
 from gpudec._families.codec import Codec
@@ -80,6 +80,9 @@ class GamecubeCodec(Codec):
             cmpr.encode_levels(data, texture.layout.levels, pictures, is_untouched)
         else:
             super().encode_levels(data, texture, pictures, is_untouched, alpha)
+
+    def sample_layouts(self, format: Format) -> list[Layout]:
+        return [Layout("sample", format, (tiled_level(format, 0, width, 133),)) for width in (76, 71)]
 
 
 def _read_padded(data: bytes, format: Format, level: Level) -> Values:

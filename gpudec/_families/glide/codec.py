@@ -4,10 +4,11 @@ import numpy as np
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Colours
+from gpudec._core.format import Format
 from gpudec._core.layout import Clut
 from gpudec._families.codec import Codec
 from gpudec._families.colours import as_colours
-from gpudec._families.glide.formats import YIQ
+from gpudec._families.glide.formats import YIQ, YIQ_TABLE_SIZE
 
 
 class GlideCodec(Codec):
@@ -23,3 +24,6 @@ class GlideCodec(Codec):
 
     def can_rewrite(self, clut: Clut) -> bool:
         return clut.order != YIQ
+
+    def sample_cluts(self, entry: Format) -> list[Clut]:
+        return [*super().sample_cluts(entry), Clut(entry, 256, 1, YIQ_TABLE_SIZE, YIQ)]

@@ -4,15 +4,17 @@ import numpy as np
 
 from gpudec._core.arrays import Positions, Values
 from gpudec._core.format import Format
-from gpudec._core.layout import ROWS, Clut, Level
+from gpudec._core.layout import LINEAR, ROWS, Clut, Layout, Level
 from gpudec._core.texture import TextureRecord
-from gpudec._families.codec import Codec
+from gpudec._families.codec import Codec, sample_layout
 from gpudec._families.ps2.formats import CSM1, CSM1_CT32, CT32, PSMCT16, PSP
 from gpudec._families.ps2.gs_memory import stored_positions
+from gpudec._families.ps2.swizzles import swizzle_names_for, texel_order
 from gpudec._families.values import pack_values, unpack_values
 
 # CSM1 keeps 256 entries as 8x2 tiles of a 16x16 picture.
 _CSM1_POSITIONS = np.arange(256).reshape(8, 2, 2, 8).swapaxes(1, 2).ravel()
+_SAMPLE_SIZES = ((256, 128), (128, 256), (64, 32), (144, 24))  # whole pages, and parts of one
 
 
 class Ps2Codec(Codec):
@@ -47,3 +49,16 @@ class Ps2Codec(Codec):
         band = Level(level.offset + y // 8 * band_size, band_size, level.width, 8, PSP)
         tile, byte = divmod(x * texture.layout.format.block_bits // 8, 16)
         return band.offset + tile * 128 + y % 8 * 16 + byte, int(self.read_values(texture, band)[y % 8, x])
+
+    def sample_layouts(self, format: Format) -> list[Layout]:
+        layouts = []
+        for swizzle in swizzle_names_for(format):
+            for width, height in _SAMPLE_SIZES:
+                for is_aligned in (True, False):
+                    if order := texel_order(swizzle, format, width, height, is_aligned=is_aligned):
+                        layouts.append(sample_layout(format, width, height, order))
+        return list(dict.fromkeys(layouts))
+
+    def sample_cluts(self, entry: Format) -> list[Clut]:
+        orders = (LINEAR, CSM1, CSM1_CT32) if entry == PSMCT16 else (LINEAR, CSM1)
+        return [Clut(entry, count, 1, entry.size_of(count), order) for count in (256, 24) for order in orders]
