@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from gpudec._backend.speed import Speeds
     from gpudec._core.descriptor import Descriptor
+    from gpudec._gpu.window import FileWindow
 
 # A context and its kernels take some tenths of a second to start. `auto` lets the CPU work for about that
 # long first, so a small job never pays for them and a large one loses little.
@@ -153,6 +154,14 @@ class Backend:
             except BackendError as error:
                 self._fall_back(error)
         return [from_arrays(device.context, decode_texture(each, alpha, mips=mips).levels) for each in textures]
+
+    def upload_from(self, window: FileWindow, texture: TextureRecord, alpha: Alpha) -> moderngl.Texture:
+        """Level 0 of a texture whose bytes are on the device already."""
+        try:
+            return self.gpu.open_decoder().upload_from(window, texture, alpha)
+        except BackendError as error:
+            self._fall_back(error)
+        return self.upload([texture], alpha, mips=False)[0]
 
     def release(self) -> None:
         self.has_chosen = True

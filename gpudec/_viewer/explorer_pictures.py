@@ -57,7 +57,7 @@ class ExplorerPictures:
         if self._window is None or not self._window.holds(texture):
             self._move_window(explorer, texture)
         assert self._window is not None
-        return self._backend.gpu.open_decoder().upload_from(self._window, texture, alpha)
+        return self._backend.upload_from(self._window, texture, alpha)
 
     def _move_window(self, explorer: Explorer, texture: TextureRecord) -> None:
         """With zeros past the file's end, so that it holds a texture that runs over."""

@@ -95,3 +95,13 @@ def test_any_format_at_any_size_keeps_it_open(view):
     for _ in range(60):
         shown.press("d", "s", "c", "e")
     assert shown.state.view == "Explorer"
+
+
+@pytest.mark.filterwarnings("always")
+def test_numpy_takes_over_from_a_kernel_that_fails(view, miscompile):
+    shown = view({"a.bin": NOISE}, "a.bin")
+    miscompile("(3u * a + 5u * b) >> 3", "(3u * a + 5u * b) >> 2")
+    with pytest.warns(RuntimeWarning, match="numpy takes over"):
+        shown.state.explorer.change(width=64, height=64, format="gx_cmpr", swizzle="none")
+        shown.picture()
+    assert on_the_device(shown) == expected(shown)
