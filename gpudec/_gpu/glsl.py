@@ -8,6 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 _INCLUDE = re.compile(r'^#include (?:"(?P<path>.+)"|FAMILY)$', re.MULTILINE)
+_FIELD = re.compile(r"^ +uint (\w+)(?:\[(\d+)\])?;", re.MULTILINE)
 
 
 def source(name: str, defines: Mapping[str, int | str] | None = None, family: str = "") -> str:
@@ -18,9 +19,10 @@ def source(name: str, defines: Mapping[str, int | str] | None = None, family: st
 
 
 def record_type(name: str, struct: str) -> np.dtype[np.void]:
-    """A struct of uints, as std430 lays it out."""
+    """A struct of uints and arrays of them, as std430 lays it out."""
     body = _read(name).partition(f"struct {struct} {{")[2].partition("};")[0]
-    return np.dtype([(field, "<u4") for field in re.findall(r"^ +uint (\w+);", body, re.MULTILINE)])
+    fields = _FIELD.findall(body)
+    return np.dtype([(field, "<u4", (int(count),) if count else ()) for field, count in fields])
 
 
 def _with_includes(name: str, family: str) -> str:
