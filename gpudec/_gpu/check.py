@@ -19,8 +19,8 @@ from gpudec._gpu.passes import DecodePasses
 from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, template_for
 from gpudec._gpu.readback import Staging
 
+PLAIN_INDEX = packed_format("index", "", "little", "i8")  # of no family
 _ALPHA_MODES: tuple[Alpha, ...] = ("scaled", "raw", "opaque")
-_INDEX = packed_format("index", "", "little", "i8")
 _PLAIN_CLUT = Clut(RGBA_ENTRY, 256, 0, CLUT_BYTES)
 
 
@@ -46,7 +46,7 @@ class KernelChecker:
 
     def _expands_cluts(self, kernel: ClutKernel) -> bool:
         cluts = [clut for clut in _sample_cluts(kernel.format) if clut.order == kernel.order]
-        batch, plan = self._load([Layout("sample", _INDEX, (Level(0, 1, 1, 1),), clut) for clut in cluts])
+        batch, plan = self._load([Layout("sample", PLAIN_INDEX, (Level(0, 1, 1, 1),), clut) for clut in cluts])
         self._passes.run(plan, ClutKernel)
         expanded = self._staging.read(self._passes.cluts.buffer, plan.clut_count * CLUT_BYTES)
         return np.array_equal(expanded, _cluts_by_numpy(batch))

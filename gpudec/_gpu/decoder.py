@@ -9,7 +9,6 @@ import numpy as np
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.descriptor import Descriptor, describe
-from gpudec._core.errors import BackendError, located
 from gpudec._core.texture import DecodedRecord, TextureRecord
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
@@ -18,7 +17,11 @@ from gpudec._gpu.descriptors import DecodedLevel, Describer
 from gpudec._gpu.device import Device
 from gpudec._gpu.kernels import ClutKernel, TexelKernel
 from gpudec._gpu.passes import STORED, TEXELS, DecodePasses
-from gpudec._gpu.plan import Batch, Plan, strips, template_for
+from gpudec._gpu.plan import Batch, Plan, StoredPart, strips, template_for, too_large
+from gpudec._gpu.png.check import deflates_rightly
+from gpudec._gpu.png.passes import PngPasses
+from gpudec._gpu.png.plan import Mode, PngPlan
+from gpudec._gpu.png.streams import Deflated
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import Staging, Transfer, open_readback
 from gpudec._gpu.window import FileWindow
@@ -34,6 +37,8 @@ class GpuDecoder:
         self.device = device
         self.budget = BATCH_BUDGET
         self._describer: Describer | None = None
+        self._png: PngPasses | None = None
+        self._trusted_modes: set[Mode] = set()
         with device.current():
             self.passes = DecodePasses(device)
             self.limits = self.passes.limits
@@ -113,6 +118,21 @@ class GpuDecoder:
                 self.device.check()
             yield descriptors
 
+    def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:
+        with self.device.current():
+            passes = self.checked_png_passes(mode for mode in Mode if plan.band_counts[mode])
+            deflated = passes.deflate_batch(plan, stored_parts)
+            self.device.check()
+        return deflated
+
+    def checked_png_passes(self, modes: Iterable[Mode]) -> PngPasses:
+        self._png = self._png or PngPasses(self.passes, self.staging, self.checker)
+        for mode in modes:
+            if mode not in self._trusted_modes and not deflates_rightly(mode, self._png):
+                raise self.device.wrong_result("PNG streams")
+            self._trusted_modes.add(mode)
+        return self._png
+
     def checked_describer(self) -> Describer:
         self._describer = self._describer or Describer(self.passes, self.staging)
         self._describer.check()
@@ -133,6 +153,8 @@ class GpuDecoder:
             self.readback.release()
             if self._describer:
                 self._describer.release()
+            if self._png:
+                self._png.release()
             self.passes.release()
             self.staging.release()
 
@@ -181,8 +203,7 @@ class GpuDecoder:
         batch = Batch(self.limits, self.budget)
         template = template_for(strip, alpha, False)
         if not template.fits(self.limits):
-            reason = f"{strip.width}x{strip.height} in this order is past the device's limit; use the cpu backend"
-            raise located(BackendError(reason), strip.origin)
+            raise too_large(strip)
         batch.add(strip, alpha, template)
         return batch
 

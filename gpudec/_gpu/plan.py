@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes
+from gpudec._core.errors import BackendError, located
 from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.layout import ROWS, Clut, Layout, Level
 from gpudec._core.texture import DecodedRecord, TextureRecord
@@ -153,6 +154,11 @@ def strips(texture: TextureRecord, mips: bool) -> Iterator[tuple[int, int, Textu
             strip = Level(len(clut_data), end - start, level.width, bottom - top, level.order)
             data = clut_data + texture.data[start:end]
             yield number, top, texture.with_layout(bare_layout.with_levels((strip,))).with_data(data)
+
+
+def too_large(strip: TextureRecord) -> BackendError:
+    reason = f"{strip.width}x{strip.height} in this order is past the device's limit; use the cpu backend"
+    return located(BackendError(reason), strip.origin)
 
 
 def _size_of_rows(format: Format, level: Level, rows: int) -> int:

@@ -13,6 +13,8 @@ class Tuning(NamedTuple):
     """The defaults are for a graphics card, and need nothing beyond GL 4.3."""
 
     group_size: int = 64
+    band_group_size: int = 32  # a batch has few bands, and small groups spread them over more of the card
+    private_tables: bool = False
     cluts_as_uniforms: bool = False
     wide_stores: bool = False
     direct_readback: bool = False
@@ -28,6 +30,8 @@ def tuning_for(device: Device) -> Tuning:
     context = device.context
     return Tuning(
         group_size=8,  # one AVX vector
+        band_group_size=8,
+        private_tables=True,
         cluts_as_uniforms=True,
         # Older Mesa, which stops at GL 4.5, is slower with them.
         wide_stores="GL_ARB_gpu_shader_int64" in context.extensions and context.version_code >= 460,

@@ -14,6 +14,9 @@ import gpudec
 from gpudec._families.registry import FAMILIES
 from gpudec._gpu import check, glsl
 from gpudec._gpu.internals import function_address
+from gpudec._gpu.png import passes as png_passes
+from gpudec._gpu.png.plan import Mode
+from gpudec._gpu.png.streams import Request, deflate
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.readback import StagedReadback
 from gpudec._gpu.tuning import Tuning
@@ -61,6 +64,15 @@ def test_a_barrier_follows_the_cluts_and_another_the_texels(gpu, calls):
 def test_a_barrier_follows_the_descriptors(gpu, calls):
     list(gpu._backend.describe([gpudec.load(INDEXED)._record]))
     assert re.fullmatch("DBDBDBU+", "".join(calls))
+
+
+def test_a_barrier_follows_every_png_pass(gpu, calls, monkeypatch):
+    monkeypatch.setattr(png_passes, "_BANDS_AT_ONCE", 1)
+    for _ in range(2):  # the first time, there is the driver's check too
+        calls.clear()
+        deflate([Request(gpudec.load(INDEXED)._record, "scaled")], gpu._backend.gpu.decoder)
+    # CLUTs, keys, texels, each of two bands, the ends; then the join.
+    assert re.fullmatch("(DB){6}U+DBU+", "".join(calls))
 
 
 def test_results_come_through_a_buffer_that_is_placed_for_reading_and_that_no_shader_has(gpu, monkeypatch):
@@ -117,6 +129,10 @@ def every_shader():
     assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
+    for name in ("keys", "close", "join"):
+        yield f"{name}.comp", png_passes.shader_source(name, Tuning())
+    for mode in Mode:
+        yield f"{mode.name}.comp", png_passes.shader_source("bands", Tuning(), mode)
     yield "describe.comp", glsl.source("describe.comp")
     for path in (ROOT / "shaders/viewer").iterdir():
         if path.suffix in (".vert", ".frag"):
