@@ -30,15 +30,11 @@ _TEXELS_DESCRIBED_AT_ONCE = 4_000_000
 
 
 class Backend:
-    """`shares_cores` says that other processes keep every core busy, so a software renderer has none to spare."""
-
     def __init__(
         self,
         name: BackendName,
         selector: int | str | None = None,
         context: moderngl.Context | None = None,
-        *,
-        shares_cores: bool = False,
     ) -> None:
         if name not in BACKENDS:
             raise ValueError(f"backend must be one of {', '.join(BACKENDS)}, not {name!r}")
@@ -49,7 +45,6 @@ class Backend:
         self.speeds: Speeds | None = None  # as `auto` measured them
         self.has_chosen = self.name != "auto"
         self._uses_shaders = self.name == "gpu"
-        self._shares_cores = shares_cores
         self._texels_on_cpu = 0
         self._sample: deque[TextureRecord] = deque()
         self._sample_texels = 0
@@ -69,9 +64,7 @@ class Backend:
         self.has_chosen = True
         sample, self._sample = list(self._sample), deque()
         try:
-            device = self.gpu.open_compute_device(hardware_only=self._shares_cores)
-            if device.is_software and self._shares_cores:
-                return
+            device = self.gpu.open_compute_device()
             from gpudec._backend.speed import measure_speeds, typical_textures
 
             if self._sample_texels < _SAMPLE_TEXELS:
@@ -176,7 +169,7 @@ class Backend:
     def _fall_back(self, error: BackendError) -> None:
         if self.name != "auto":
             raise error
-        if not self.failure and not self._shares_cores:  # a worker leaves it to its parent, so that there is just one
+        if not self.failure:
             warn_of_failure(str(error))
         self.failure, self.decoder_in_use = str(error), "numpy"
         self.has_chosen, self._uses_shaders = True, False

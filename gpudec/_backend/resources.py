@@ -20,11 +20,11 @@ class GpuResources:
         self.selector = selector
         self._callers_context = context
 
-    def open_compute_device(self, *, hardware_only: bool = False) -> Device:
+    def open_compute_device(self) -> Device:
         from gpudec._gpu.device import open_device
 
         if self.device is None and self._callers_context is None:
-            self.device = open_device(self.selector, hardware_only=hardware_only)
+            self.device = open_device(self.selector)
         device = self.open_drawing_device()
         if not device.has_compute:
             version = device.context.version_code / 100

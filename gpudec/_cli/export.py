@@ -2,7 +2,6 @@ import time
 from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING
 
-from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.cores import CORES
@@ -47,12 +46,13 @@ def run(arguments: Namespace, report: Report) -> None:
         unique=arguments.unique,
         overwrite=arguments.overwrite,
         refresh=arguments.refresh,
+        backend=arguments.backend,
+        device=arguments.device,
     )
-    with Backend(arguments.backend, arguments.device) as backend:
-        selection = options.read_selection(arguments, report)
-        report.show_progress(selection.paths)
-        export = Export(selection, settings, backend, report, CORES.count)
-        export.run()
+    selection = options.read_selection(arguments, report)
+    report.show_progress(selection.paths)
+    export = Export(selection, settings, report, CORES.count)
+    export.run()
     totals = export.totals
     if emulator:
         for reason, count in totals.skipped.most_common():
@@ -61,7 +61,7 @@ def run(arguments: Namespace, report: Report) -> None:
 
     textures = totals.textures + totals.skipped.total()
     report.require_some(textures)
-    counts, devices = _describe_counts(totals, report.failures), _describe_devices(totals, backend)
+    counts, devices = _describe_counts(totals, report.failures), " and ".join(sorted(totals.decoders or {"numpy"}))
     report.summary(f"{counted(textures, 'texture')}: {counts} in {time.perf_counter() - started:.2f} s on {devices}")
 
 
@@ -115,7 +115,3 @@ def _describe_counts(totals: "Totals", failures: int) -> str:
     if totals.not_read:
         counts[-1] += f" ({totals.not_read:,} in a format that must be converted first)"
     return ", ".join(counts)
-
-
-def _describe_devices(totals: "Totals", backend: Backend) -> str:
-    return " and ".join(sorted(totals.decoders or {backend.decoder_in_use}))

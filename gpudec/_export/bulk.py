@@ -7,7 +7,10 @@ from functools import partial
 from itertools import chain, count, islice
 from typing import Generic, NamedTuple, Protocol
 
-from gpudec._backend.backend import Backend, warn_of_failure
+from gpudec._backend.backend import warn_of_failure
+from gpudec._backend.local_device import LocalDevice
+from gpudec._backend.race import texels_that_repay_a_device
+from gpudec._backend.shared_device import DeviceProcess
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
 from gpudec._export.folder import locked_for_export, remove_partials
 from gpudec._export.manifest import Manifest
@@ -40,15 +43,15 @@ class _Step(NamedTuple, Generic[Result]):
 
 
 class Export:
-    def __init__(
-        self, selection: Selection, settings: Settings, backend: Backend, listener: Listener, jobs: int
-    ) -> None:
+    def __init__(self, selection: Selection, settings: Settings, listener: Listener, jobs: int) -> None:
         self.totals = Totals()
         self._selection = selection
         self._settings = settings
-        self._backend = backend
         self._listener = listener
         self._jobs = jobs
+        self._device: LocalDevice | DeviceProcess | None = None
+        self._texels_until_device = texels_that_repay_a_device()
+        self._has_warned_of_shaders = False
         self._roots = roots = selection.roots()
         self._cutter = PartCutter(selection.make_scanner(roots, for_export=True), selection.wants_file)
         self._pool = Pool()
@@ -65,29 +68,48 @@ class Export:
         self._committing: deque[_Step[Committed]] = deque()
 
     def run(self) -> None:
-        folder = self._settings.folder
-        with locked_for_export(folder), Manifest(folder) as manifest:
-            self._manifest = manifest
-            self._planner = Planner(self._settings, manifest, self.totals)
-            remove_partials(folder)
-            try:
-                self._run_parts()
-            except BaseException:
-                self._pool.stop()
-                remove_partials(folder)
-                raise
+        try:
+            parts = self._start()
+            with locked_for_export(self._settings.folder), Manifest(self._settings.folder) as manifest:
+                self._export(parts, manifest)
+        finally:
             self._pool.stop()
-            for path, member in self._empty_files if self._selection.picked is None else ():
-                self._fail(nothing_in(path, member))
-            if self._selection.is_whole:
-                manifest.forget_failures_under(self._selection.paths)
+            if self._device:
+                self._device.stop()
 
-    def _run_parts(self) -> None:
-        parts = self._cutter.cut(self._roots)
+    def _start(self) -> Iterator[Part]:
+        """A device that was asked for opens while the workers start, and before the folder is touched."""
+        settings, parts = self._settings, self._cutter.cut(self._roots)
         first_parts = list(islice(parts, PARTS_THAT_REPAY_WORKERS))
+        may_use_device = settings.needs_shaders or (settings.backend == "auto" and settings.shaders_can_deflate)
         if self._jobs == 1 or len(first_parts) < PARTS_THAT_REPAY_WORKERS:
-            self._local = LocalWorker(ExportWorker(self._selection, self._settings, self._backend))
+            self._device = LocalDevice(settings.device) if may_use_device else None
+            self._local = LocalWorker(ExportWorker(self._selection, settings, self._device))
+        elif may_use_device:
+            self._device = DeviceProcess(settings.device, self._jobs)
         parts = chain(first_parts, parts)
+        if self._device and settings.needs_shaders:
+            self._device.start()
+            self._hand_out(parts)
+            self.totals.decoders.add(self._device.wait_until_open())
+        return parts
+
+    def _export(self, parts: Iterator[Part], manifest: Manifest) -> None:
+        self._manifest = manifest
+        self._planner = Planner(self._settings, manifest, self.totals)
+        remove_partials(self._settings.folder)
+        try:
+            self._run_parts(parts)
+        except BaseException:
+            self._pool.stop()
+            remove_partials(self._settings.folder)
+            raise
+        for path, member in self._empty_files if self._selection.picked is None else ():
+            self._fail(nothing_in(path, member))
+        if self._selection.is_whole:
+            manifest.forget_failures_under(self._selection.paths)
+
+    def _run_parts(self, parts: Iterator[Part]) -> None:
         while True:
             self._hand_out(parts)
             if not (self._scanning or self._staging or self._committing):
@@ -110,10 +132,16 @@ class Export:
         if self._local:
             return self._local
         if len(self._pool.workers) < self._jobs:
-            backend = self._backend
-            start = partial(start_in_process, self._selection, self._settings, backend.name, backend.gpu.selector)
-            return self._pool.start_worker(start)
+            pipes = [self._device.worker_pipes.pop()] if isinstance(self._device, DeviceProcess) else []
+            return self._pool.start_worker(partial(start_in_process, self._selection, self._settings), *pipes)
         return min(self._pool.workers, key=self._load.__getitem__)
+
+    def _start_device_when_due(self, texels: int) -> None:
+        """`auto` begins on the host. Its workers try the device once that is open, and never wait for it to be."""
+        is_due = 0 < self._texels_until_device <= texels
+        self._texels_until_device -= texels
+        if is_due and self._device and not self._settings.needs_shaders:
+            self._device.start()
 
     def _advance(self) -> bool:
         """Takes the next step that is due, latest stage first. False if all are waiting for a worker."""
@@ -142,7 +170,9 @@ class Export:
 
     def _record(self, step: _Step[Staged]) -> None:
         """Records go in before their pictures appear, so that no picture is ever without one."""
-        self._manifest.append(*step.call.result)
+        staged = step.call.result
+        self._manifest.append(staged.new_lines, staged.replacing_lines)
+        self._start_device_when_due(staged.texels)
         self._committing.append(_Step(step.worker.call(ExportWorker.commit, step.ticket), step.worker, step.ticket))
 
     def _report(self, step: _Step[Committed]) -> None:
@@ -151,8 +181,8 @@ class Export:
         self.totals.add(committed.totals)
         if committed.reached:
             self._listener.reached(*committed.reached, committed.totals.textures)
-        if committed.backend_failure and not self._backend.failure:
-            self._backend.failure = committed.backend_failure
+        if committed.backend_failure and not self._has_warned_of_shaders:
+            self._has_warned_of_shaders = True
             warn_of_failure(committed.backend_failure)
         for warning in committed.warnings:
             self._listener.warn(warning)

@@ -69,6 +69,7 @@ class Staged(NamedTuple):
 
     new_lines: bytes
     replacing_lines: list[tuple[str, bytes]]  # each with the key of the record that it replaces
+    texels: int  # that were encoded
 
 
 @dataclass

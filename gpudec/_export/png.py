@@ -2,6 +2,7 @@
 
 import struct
 import zlib
+from functools import lru_cache
 
 import numpy as np
 from isal import isal_zlib
@@ -12,28 +13,43 @@ from gpudec._export.settings import Compression
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x01"
 _STORED_BYTE = struct.pack("<BHH", 0, 1, 0xFFFE)  # a deflate block's header
+_CHUNK_HEADER = struct.Struct(">I4s")
+_IDAT_CHECKSUM = zlib.crc32(b"IDAT")
 _INDEXED, _RGBA = 3, 6
 _NO_FILTER, _SUB, _UP = 0, 1, 2
 
 
 def encode_rgba(image: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
-    return _encode(image, _RGBA, b"", compression)
+    height, width, _ = image.shape
+    return around(_stream(image, compression), width, height)
 
 
 def encode_indexed(indices: NDArray[np.uint8], palette: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
-    colours = _chunk(b"PLTE", palette[:, :3].tobytes()) + _chunk(b"tRNS", palette[:, 3].tobytes())
-    return _encode(indices[..., None], _INDEXED, colours, compression)
+    height, width = indices.shape
+    return around(_stream(indices[..., None], compression), width, height, palette)
 
 
-def _encode(image: NDArray[np.uint8], colour_type: int, colours: bytes, compression: Compression) -> bytes:
-    height, width, _ = image.shape
+def around(stream: bytes | memoryview, width: int, height: int, palette: NDArray[np.uint8] | None = None) -> bytes:
+    """The file for a zlib stream of rows: of RGBA, or with a palette, of indices."""
+    if palette is None:
+        front = _front(width, height, _RGBA)
+    else:
+        colours = _chunk(b"PLTE", palette[:, :3].tobytes()) + _chunk(b"tRNS", palette[:, 3].tobytes())
+        front = _front(width, height, _INDEXED) + colours
+    checksum = isal_zlib.crc32(stream, _IDAT_CHECKSUM)
+    return b"".join((front, _CHUNK_HEADER.pack(len(stream), b"IDAT"), stream, checksum.to_bytes(4, "big"), _END))
+
+
+@lru_cache(maxsize=256)
+def _front(width: int, height: int, colour_type: int) -> bytes:
+    return _SIGNATURE + _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0))
+
+
+def _stream(image: NDArray[np.uint8], compression: Compression) -> bytes:
     if compression == "fast":
         # Textures have few colours, so unfiltered rows repeat more than filtered ones do.
-        stream = _deflated(_rows(image, _NO_FILTER))
-    else:
-        stream = min((zlib.compress(_rows(image, kind), 7) for kind in (_NO_FILTER, _SUB, _UP)), key=len)
-    header = _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0))
-    return b"".join((_SIGNATURE, header, colours, _chunk(b"IDAT", stream), _END))
+        return _deflated(_rows(image, _NO_FILTER))
+    return min((zlib.compress(_rows(image, kind), 7) for kind in (_NO_FILTER, _SUB, _UP)), key=len)
 
 
 def _deflated(rows: memoryview) -> bytes:
@@ -59,7 +75,7 @@ def _rows(image: NDArray[np.uint8], kind: int) -> memoryview:
 
 def _chunk(tag: bytes, data: bytes) -> bytes:
     checksum = isal_zlib.crc32(data, isal_zlib.crc32(tag))
-    return b"".join((struct.pack(">I4s", len(data), tag), data, struct.pack(">I", checksum)))
+    return b"".join((_CHUNK_HEADER.pack(len(data), tag), data, struct.pack(">I", checksum)))
 
 
 _END = _chunk(b"IEND", b"")

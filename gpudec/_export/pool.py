@@ -8,7 +8,7 @@ import os
 import pickle
 import threading
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
@@ -45,13 +45,16 @@ class LocalWorker:
 class ProcessWorker:
     """On Windows, the pipe of one that dies as it starts is never closed. So nothing is sent until it has answered."""
 
-    def __init__(self, make_instance: Callable[[], object]) -> None:
+    def __init__(self, make_instance: Callable[..., object], pipes: Sequence[Connection]) -> None:
         self.pipe, theirs = SPAWN.Pipe()
         self._owed: deque[Call[Any]] = deque()
         self._unsent: list[bytes] | None = [pickle.dumps(make_instance)]
-        self._process = SPAWN.Process(target=_serve, args=(theirs,), daemon=True)
-        with theirs:
+        self._process = SPAWN.Process(target=_serve, args=(theirs, *pipes), daemon=True)
+        try:
             self._process.start()
+        finally:
+            for pipe in (theirs, *pipes):
+                pipe.close()
 
     @property
     def sentinel(self) -> int:
@@ -98,9 +101,10 @@ class Pool:
     def __init__(self) -> None:
         self.workers: list[ProcessWorker] = []
 
-    def start_worker(self, make_instance: Callable[[], object]) -> ProcessWorker:
+    def start_worker(self, make_instance: Callable[..., object], *pipes: Connection) -> ProcessWorker:
+        """The pipes become the worker's, and are the arguments of `make_instance`."""
         with starting_helpers():
-            self.workers.append(ProcessWorker(make_instance))
+            self.workers.append(ProcessWorker(make_instance, pipes))
         return self.workers[-1]
 
     def wait(self) -> None:
@@ -116,7 +120,7 @@ class Pool:
             self.workers.pop().kill()
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, *other_pipes: Connection) -> None:
     become_helper()
     messages: SimpleQueue[bytes] = SimpleQueue()
 
@@ -131,7 +135,7 @@ def _serve(pipe: Connection) -> None:
     with suppress(ConnectionError):
         try:
             pipe.send("started")
-            instance = pickle.loads(messages.get())()
+            instance = pickle.loads(messages.get())(*other_pipes)
             while True:
                 method, arguments = pickle.loads(messages.get())
                 pipe.send(method(instance, *arguments))

@@ -2,6 +2,7 @@
 
 from typing import Literal, NamedTuple, TypeAlias
 
+from gpudec._backend.names import BackendName
 from gpudec._core.alpha import Alpha
 
 Compression: TypeAlias = Literal["fast", "small"]
@@ -19,3 +20,14 @@ class Settings(NamedTuple):
     unique: bool = False
     overwrite: bool = False
     refresh: bool = False
+    backend: BackendName = "auto"
+    device: int | str | None = None
+
+    @property
+    def needs_shaders(self) -> bool:
+        return self.backend == "gpu" or (self.backend == "auto" and self.device is not None)
+
+    @property
+    def shaders_can_deflate(self) -> bool:
+        """Otherwise they only decode, which does not repay bringing the texels back."""
+        return self.format == "png" and self.compression == "fast"

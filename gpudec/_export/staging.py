@@ -2,29 +2,26 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from itertools import count, groupby
+from itertools import count
 from typing import NamedTuple
 
-from gpudec._backend.backend import Backend
 from gpudec._core import files, fs
-from gpudec._core.alpha import Alpha
 from gpudec._core.describe import grey_warning, salvage_warning
 from gpudec._core.errors import Error, file_error, located
 from gpudec._core.origin import Origin
-from gpudec._core.texture import DecodedRecord, TextureRecord
-from gpudec._export import png, records
-from gpudec._export.chains import CHAIN_FORMATS, encode_chain
+from gpudec._core.texture import TextureRecord
+from gpudec._export import records
+from gpudec._export.chains import CHAIN_FORMATS
 from gpudec._export.decision import Decision, decide
+from gpudec._export.encoder import Encoder, Order
 from gpudec._export.messages import Committed, ExportTask, Staged, Subject, Totals, WriteFailure
 from gpudec._export.places import Places
 from gpudec._export.records import Record
 from gpudec._export.settings import Settings
-from gpudec._families.colours import as_rgba
-from gpudec._families.decode import texture_clut, texture_indices
-from gpudec._families.registry import applied_alpha, emulators
+from gpudec._families.registry import applied_alpha
 
 _PARTIAL_NUMBERS = count()
-_TEXELS_AT_ONCE = 4 << 20
+_TEXELS_AT_ONCE = 6 << 20
 
 
 class _Work(NamedTuple):
@@ -40,9 +37,9 @@ class _Pending(NamedTuple):
 
 
 class Staging:
-    def __init__(self, settings: Settings, backend: Backend, places: Places) -> None:
+    def __init__(self, settings: Settings, encoder: Encoder, places: Places) -> None:
         self._settings = settings
-        self._backend = backend
+        self._encoder = encoder
         self._places = places
         self._folder = os.path.join(settings.folder, "")
         self._pending: list[_Pending] = []
@@ -64,9 +61,7 @@ class Staging:
         due = [work for work in works if work.decision.touches_files]
         failed = set()
         for run in _runs(due):
-            # Step by step, not texture by texture: each step's code stays in the processor's caches, which shows.
-            encoded = [self._encode_all(work, decoded) for work, decoded in list(self._decode(run))]
-            for work, pictures in zip(run, encoded, strict=True):
+            for work, pictures in zip(run, self._encoder.encode([self._order(work) for work in run]), strict=True):
                 if not self._write_pictures(work, pictures):
                     failed.add(work.task.key)
 
@@ -79,8 +74,9 @@ class Staging:
                 replacing_lines.append((task.key, records.line(decision.record)))
             else:
                 new_lines.append(records.line(decision.record))
-        self._totals.decoders.add(self._backend.decoder_in_use)
-        return Staged(b"".join(new_lines), replacing_lines)
+        self._totals.decoders = self._encoder.decoders
+        texels = sum(work.texture.width * work.texture.height for work in due)
+        return Staged(b"".join(new_lines), replacing_lines, texels)
 
     def commit(self) -> Committed:
         for partial, path, texture in self._pending:
@@ -91,7 +87,7 @@ class Staging:
                 files.remove_quietly(partial)
                 self._fail(file_error(error, path, "write it"), texture)
         self._totals.textures -= len(self._failed_textures)
-        return Committed(self._totals, self._warnings, self._failures, self._reached, self._backend.failure)
+        return Committed(self._totals, self._warnings, self._failures, self._reached, self._encoder.failure)
 
     def _wanted(self, task: ExportTask, subject: Subject) -> Record:
         texture, claim, settings = subject.texture, subject.claim, self._settings
@@ -102,7 +98,7 @@ class Staging:
         record["salvaged"] = texture.missing > 0
         record["source_hash"] = claim.source_hash
         record["made_with"] = []
-        if settings.indexed and settings.format == "png" and texture.layout.format.is_only_an_index:
+        if settings.indexed and self._can_be_indexed(texture):
             record["made_with"].append("indexed")
         if settings.stored_mips and settings.format in CHAIN_FORMATS:
             record["made_with"].append("stored_mips")
@@ -112,25 +108,21 @@ class Staging:
             record[settings.format] = list(claim.emulator_names)
         return record
 
-    def _decode(self, works: Sequence[_Work]) -> Iterator[tuple[_Work, DecodedRecord]]:
-        """Each in the alpha mode of its record, which for a kept picture is an earlier export's."""
-        mips = self._settings.format in CHAIN_FORMATS or any(_wants_lower_levels(work) for work in works)
-        for alpha, group in groupby(works, self._alpha_to_ask_for):
-            run = list(group)
-            decoded = self._backend.decode((work.texture.or_grey() for work in run), alpha, mips=mips)
-            yield from zip(run, decoded, strict=True)
+    def _order(self, work: _Work) -> Order:
+        """In the way that its record says, which for a kept picture is an earlier export's."""
+        texture, decision, record = work.texture, work.decision, work.decision.record
+        made_with = record.get("made_with", ["indexed"] if self._settings.indexed else [])
+        levels = [records.level_shown(record["output"], name) for name in decision.to_write + decision.unrecorded]
+        is_indexed = "indexed" in made_with and self._can_be_indexed(texture)
+        return Order(texture.or_grey(), record["alpha"], levels, is_indexed, "stored_mips" in made_with)
 
-    def _alpha_to_ask_for(self, work: _Work) -> Alpha:
-        recorded: Alpha = work.decision.record["alpha"]
-        return self._settings.alpha if applied_alpha(work.texture, self._settings.alpha) == recorded else recorded
+    def _can_be_indexed(self, texture: TextureRecord) -> bool:
+        return self._settings.format == "png" and texture.layout.format.is_only_an_index
 
-    def _encode_all(self, work: _Work, decoded: DecodedRecord) -> dict[str, bytes]:
-        decision = work.decision
-        return {name: self._encode(decoded, decision.record, name) for name in decision.to_write + decision.unrecorded}
-
-    def _write_pictures(self, work: _Work, pictures: dict[str, bytes]) -> bool:
+    def _write_pictures(self, work: _Work, encoded: list[bytes]) -> bool:
         """All of the texture's pictures are staged, or none is."""
         decision, staged = work.decision, []
+        pictures = dict(zip(decision.to_write + decision.unrecorded, encoded, strict=True))
         path = self._folder
         try:
             for name in decision.to_write:
@@ -158,22 +150,6 @@ class Staging:
         if records.hash_of_file(self._folder + name) == ours:
             decision.record["files"][name] = ours
             decision.unrecorded.remove(name)
-
-    def _encode(self, decoded: DecodedRecord, record: Record, name: str) -> bytes:
-        settings, texture = self._settings, decoded.texture
-        made_with = record.get("made_with", ["indexed"] if settings.indexed else [])
-        if settings.format in CHAIN_FORMATS:
-            return encode_chain(decoded.levels, settings.format, stored_mips="stored_mips" in made_with)
-        level = records.level_shown(record["output"], name)
-        if "indexed" in made_with and texture.layout.format.is_only_an_index:
-            clut = texture_clut(texture, decoded.alpha)
-            assert clut is not None
-            palette = as_rgba(clut)[: texture.palette_size]
-            return png.encode_indexed(texture_indices(texture, level), palette, settings.compression)
-        rgba = decoded.levels[level]
-        if emulator := emulators().get(settings.format):
-            rgba = emulator.as_it_loads(texture, rgba)
-        return png.encode_rgba(rgba, settings.compression)
 
     def _count(self, texture: TextureRecord, decision: Decision) -> None:
         totals, origin = self._totals, texture.origin
@@ -204,9 +180,3 @@ def _runs(works: Sequence[_Work]) -> Iterator[list[_Work]]:
             run, texels = [], 0
     if run:
         yield run
-
-
-def _wants_lower_levels(work: _Work) -> bool:
-    decision = work.decision
-    names = (*decision.to_write, *decision.unrecorded)
-    return any(name != work.task.output and records.level_shown(work.task.output, name) for name in names)

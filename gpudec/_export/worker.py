@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gpudec._backend.backend import Backend
-from gpudec._backend.names import BackendName
+from gpudec._backend.local_device import ExportDevice
+from gpudec._backend.shared_device import DeviceClient
 from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
 from gpudec._core.origin import Origin
@@ -24,16 +23,18 @@ from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
 
 if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
+
+    from gpudec._export.encoder import Encoder
     from gpudec._export.staging import Staging
 
 HELD_BYTES = 64 << 20
 HELD_TEXTURES = 2048
 
 
-def start_in_process(selection: Selection, settings: Settings, name: BackendName, device: int | str | None) -> object:
-    os.environ.setdefault("LP_NUM_THREADS", "0")  # every core has a worker, so llvmpipe needs no threads of its own
+def start_in_process(selection: Selection, settings: Settings, device_pipe: Connection | None = None) -> object:
     CORES.count = 1
-    return ExportWorker(selection, settings, Backend(name, device, shares_cores=True))
+    return ExportWorker(selection, settings, DeviceClient(device_pipe) if device_pipe else None)
 
 
 class _PartScan:
@@ -69,10 +70,11 @@ class _PartScan:
 class ExportWorker:
     """A ticket names what one call of `scan` or `scan_more` found, until that is committed."""
 
-    def __init__(self, selection: Selection, settings: Settings, backend: Backend) -> None:
+    def __init__(self, selection: Selection, settings: Settings, device: ExportDevice | None) -> None:
         self._selection = selection
         self._settings = settings
-        self._backend = backend
+        self._device = device
+        self._encoder: Encoder | None = None
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
         self._scanner = selection.make_scanner(roots, for_export=True)
@@ -90,10 +92,12 @@ class ExportWorker:
         return self._collect(ticket, self._unfinished.pop(previous_ticket))
 
     def stage(self, ticket: int, tasks: list[ExportTask]) -> Staged:
+        from gpudec._export.encoder import Encoder
         from gpudec._export.staging import Staging
 
+        self._encoder = self._encoder or Encoder(self._settings, self._device)
         subjects = self._subjects.pop(ticket)
-        self._stagings[ticket] = Staging(self._settings, self._backend, self._places)
+        self._stagings[ticket] = Staging(self._settings, self._encoder, self._places)
         return self._stagings[ticket].stage([(task, subjects[task.claim_number]) for task in tasks])
 
     def commit(self, ticket: int) -> Committed:

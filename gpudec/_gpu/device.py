@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from gpudec._core import fs
 from gpudec._core.errors import BackendError
 from gpudec._gpu import egl, trial
+from gpudec._gpu.hardware import may_have_hardware
 from gpudec._gpu.internals import default_context_kept
 from gpudec._gpu.native import callers_context_kept
 from gpudec._gpu.osmesa import OSMesaContext
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 COMPUTE_VERSION = 430
 DRAWING_VERSION = 330
 
-_LINUX_GPU_NODES = ("/dev/dri", "/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-ctrl", "/dev/mali0")
 DRIVER_SETTINGS = ("GALLIUM_DRIVER", "MESA_LOADER_DRIVER_OVERRIDE")
 _SOFTWARE = re.compile("llvmpipe|softpipe|swrast|swiftshader|software|basic render|gdi generic", re.IGNORECASE)
 
@@ -88,7 +87,6 @@ class Candidate(NamedTuple):
     """A way to get a context. Its place in `candidates()` is the number that `device=` takes."""
 
     kind: str
-    known_software: bool
     open: Callable[[int], Device]  # takes the least version
 
 
@@ -100,19 +98,17 @@ def candidates(*, is_wary: bool = False) -> list[Candidate]:
     is_wary = (
         is_wary
         or trial.stage_of_crash.cache_info().currsize > 0
-        or _may_have_hardware()
+        or may_have_hardware()
         or any(map(os.environ.get, DRIVER_SETTINGS))
     )
     kinds = [forced] if forced else ["native"] if sys.platform in ("win32", "darwin") else ["egl", "osmesa"]
     found = []
     for kind in kinds:
         if is_wary and kind == "egl" and trial.stage_of_crash(kind, 0) == trial.STARTED:
-            found.append(Candidate(kind, True, partial(_refuse, _crashed())))
+            found.append(Candidate(kind, partial(_refuse, _crashed())))
             continue
-        for number, (_, is_software, open) in enumerate(_candidates_of(kind)):
-            found.append(
-                Candidate(kind, is_software, partial(_open_after_trial, kind, number, open) if is_wary else open)
-            )
+        for number, (_, open) in enumerate(_candidates_of(kind)):
+            found.append(Candidate(kind, partial(_open_after_trial, kind, number, open) if is_wary else open))
     return found
 
 
@@ -130,11 +126,11 @@ def try_out(kind: str, number: int) -> None:
 
 def _candidates_of(kind: str) -> list[Candidate]:
     if kind != "egl":
-        return [Candidate(kind, kind == "osmesa", _open_osmesa if kind == "osmesa" else _open_native)]
+        return [Candidate(kind, _open_osmesa if kind == "osmesa" else _open_native)]
     try:
-        return [Candidate(kind, device.software, partial(_open_egl, device)) for device in egl.devices()]
+        return [Candidate(kind, partial(_open_egl, device)) for device in egl.devices()]
     except BackendError as error:
-        return [Candidate(kind, True, partial(_refuse, error))]
+        return [Candidate(kind, partial(_refuse, error))]
 
 
 def _open_after_trial(kind: str, number: int, open: Callable[[int], Device], version: int) -> Device:
@@ -148,37 +144,26 @@ def _crashed() -> BackendError:
     return BackendError("the driver crashed or hung when it was tried" + (f", with {settings[0]}" if settings else ""))
 
 
-def open_device(
-    selector: int | str | None = None, version: int = COMPUTE_VERSION, *, hardware_only: bool = False
-) -> Device:
+def open_device(selector: int | str | None = None, version: int = COMPUTE_VERSION) -> Device:
     """The best device, or the one with this number, or with this in its name."""
     wanted = "" if selector is None else str(selector).lower()
-    if hardware_only and not _may_have_hardware():
-        raise BackendError("this machine has no GPU")
     listed = candidates()
     if wanted.isdecimal() and len(wanted) < 3:  # a longer number is a model, such as 4090
         listed, wanted = listed[int(wanted) : int(wanted) + 1], ""
     reasons = []
     for candidate in listed:
-        if hardware_only and candidate.known_software:
-            continue
         try:
             device = candidate.open(version)
         except BackendError as error:
             reasons.append(f"{candidate.kind}: {error}")
             continue
-        if wanted in device.renderer.lower() and not (hardware_only and device.is_software):
+        if wanted in device.renderer.lower():
             return device
         reasons.append(f"{candidate.kind}: found {device.renderer}")
         device.release()
     which = "" if selector is None else f" matches {selector!r}"
     why = f" ({'; '.join(reasons)})" if reasons else ""
     raise BackendError(f"no OpenGL {version / 100:.1f} device{which}{why}; `gpudec doctor` says what to install")
-
-
-def _may_have_hardware() -> bool:
-    """Even listing the devices may load Mesa's LLVM, which takes some 50 MiB in each worker."""
-    return sys.platform != "linux" or any(map(fs.exists, _LINUX_GPU_NODES))
 
 
 def open_drawing_device(selector: int | str | None = None) -> Device:

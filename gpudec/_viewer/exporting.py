@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count
 
-from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
 from gpudec._core import files, fs
 from gpudec._core.alpha import Alpha
@@ -49,8 +48,8 @@ def start_export(
         own = {source: picked.pop(source) for source in list(picked) if os.path.join(source, "").startswith(prefixes)}
         if own:
             selections.append(selection.of_picked(own))
-    settings = Settings(os.path.abspath(state.export_folder), alpha=state.look.alpha, refresh=True)
-    return Job(partial(_export, selections, settings, backend), wake) if selections else None
+    settings = Settings(os.path.abspath(state.export_folder), alpha=state.look.alpha, refresh=True, backend=backend)
+    return Job(partial(_export, selections, settings), wake) if selections else None
 
 
 class _Failures:
@@ -67,18 +66,17 @@ class _Failures:
         """The viewer shows only that an export is under way."""
 
 
-def _export(selections: Sequence[Selection], settings: Settings, backend_name: BackendName) -> Iterator[str]:
+def _export(selections: Sequence[Selection], settings: Settings) -> Iterator[str]:
     from gpudec._export.bulk import Export
 
     failures, written, kept = _Failures(), 0, 0
-    with Backend(backend_name) as backend:
-        for selection in selections:
-            export = Export(selection, settings, backend, failures, jobs=1)
-            try:
-                export.run()
-            except Error as error:
-                failures.error(error)
-            written, kept = written + export.totals.written, kept + export.totals.kept
+    for selection in selections:
+        export = Export(selection, settings, failures, jobs=1)
+        try:
+            export.run()
+        except Error as error:
+            failures.error(error)
+        written, kept = written + export.totals.written, kept + export.totals.kept
     line = f"Exported {counted(written, 'picture')} to {settings.folder}"
     if kept:
         line += f"; {kept:,} there already kept"

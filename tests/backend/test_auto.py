@@ -67,12 +67,3 @@ def test_shaders_that_fail_while_being_measured_leave_numpy(decoded_on_shaders, 
     monkeypatch.setattr("gpudec._gpu.passes.compile_shader", fail)
     with pytest.warns(RuntimeWarning, match="cannot compile"), gpudec.Decoder() as decoder:
         assert len(list(decoder.decode_many([TEXTURE] * 30))) == 30 and decoder.backend == "cpu"
-
-
-def test_a_worker_does_not_try_a_software_renderer(needs_gl, monkeypatch):
-    monkeypatch.setattr(speed, "measure_speeds", lambda *_: Speeds(1.0, 2.0))
-    for is_software in (True, False):
-        with backend.Backend("auto", shares_cores=True) as shared:
-            shared.gpu.open_compute_device().is_software = is_software
-            shared.choose()
-            assert (shared.decoder_in_use == "numpy") == is_software

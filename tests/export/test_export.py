@@ -193,7 +193,7 @@ def kit(seed):
 
 @pytest.mark.parametrize(("backend", "flags"), [("cpu", ["--mips"]), ("gpu", ["--mips"]), ("auto", ["--unique"])])
 def test_neither_workers_nor_parts_change_a_byte(cli, needs_gl, mixed_source, tmp_path, monkeypatch, backend, flags):
-    alone = cli("export", mixed_source, "-o", tmp_path / "1", *flags, "--jobs=1", "--backend=cpu")
+    alone = cli("export", mixed_source, "-o", tmp_path / "1", *flags, "--jobs=1", "--backend", backend)
     members = [(record["source"], record["member"]) for record in manifest(tmp_path / "1")[:-1]]
     assert members == [(each.source, each.member) for each in gpudec.scan(mixed_source, on_error=lambda error: None)]
 
@@ -206,6 +206,17 @@ def test_neither_workers_nor_parts_change_a_byte(cli, needs_gl, mixed_source, tm
     assert manifest(tmp_path / "1") == manifest(tmp_path / "2") and tree(tmp_path / "1") == tree(tmp_path / "2")
     for name in tree(tmp_path / "1"):
         assert (tmp_path / "1" / name).read_bytes() == (tmp_path / "2" / name).read_bytes()
+
+
+@pytest.mark.parametrize("flags", ["--mips --indexed", "--format=dds", "--format=pcsx2", "--compression=small"])
+def test_the_backend_changes_no_pixel(cli, needs_gl, mixed_source, tmp_path, monkeypatch, flags):
+    monkeypatch.setattr(parts, "PART_LENGTH", 20)
+    for backend in ("cpu", "gpu"):
+        result = cli("export", mixed_source, "-o", tmp_path / backend, *flags.split(), "--jobs=2", "--backend", backend)
+        assert ("numpy" in result.out) == (backend == "cpu")
+    assert tree(tmp_path / "cpu") == tree(tmp_path / "gpu") != []
+    for name in tree(tmp_path / "cpu"):
+        assert np.array_equal(picture(tmp_path / "cpu" / name), picture(tmp_path / "gpu" / name))
 
 
 def test_a_part_that_holds_too_much_is_taken_in_turns(cli, mixed_source, tmp_path, monkeypatch):

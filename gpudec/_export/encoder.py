@@ -1,0 +1,126 @@
+"""From textures to the bytes of their pictures' files, on the shaders or on the host."""
+
+import time
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from gpudec._backend.local_device import ExportDevice, OpenDevice
+from gpudec._backend.race import Race
+from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Rgba
+from gpudec._core.errors import BackendError
+from gpudec._core.texture import TextureRecord
+from gpudec._export import png
+from gpudec._export.chains import CHAIN_FORMATS, encode_chain
+from gpudec._export.settings import Settings
+from gpudec._families.colours import as_rgba
+from gpudec._families.decode import decode_texture, texture_clut, texture_indices
+from gpudec._families.registry import emulators
+
+_FEWEST_TEXELS_TO_TIME = 1 << 19  # a smaller batch says little, and `auto` leaves it to the host
+
+
+class Order(NamedTuple):
+    """The pictures that are wanted of one texture."""
+
+    texture: TextureRecord  # with a palette, if it needs one
+    alpha: Alpha  # as applied
+    levels: list[int]  # one for each picture. A chain counts as level 0.
+    is_indexed: bool = False
+    has_stored_mips: bool = False
+
+
+class Encoder:
+    def __init__(self, settings: Settings, device: ExportDevice | None) -> None:
+        self._has_used_shaders = self._has_used_host = False
+        self.failure: str | None = None  # after which `auto` keeps to numpy
+        self._settings = settings
+        self._device = device
+        self._emulator = emulators().get(settings.format)
+        self._race = Race()
+
+    @property
+    def decoders(self) -> set[str]:
+        """The names of those that it has used."""
+        opened = self._device.opened() if self._device and self._has_used_shaders else None
+        return ({opened.renderer} if opened else set()) | ({"numpy"} if self._has_used_host else set())
+
+    def encode(self, orders: Sequence[Order]) -> list[list[bytes]]:
+        """The files of each order."""
+        device = self._device
+        if device and self._settings.needs_shaders:
+            return self._on_shaders(orders, device)
+        opened = device.opened() if device and not self.failure else None
+        texels = sum(order.texture.width * order.texture.height for order in orders) if opened else 0
+        if device and opened and texels >= _FEWEST_TEXELS_TO_TIME:
+            try:
+                return self._on_the_faster(orders, texels, device, opened)
+            except BackendError as error:
+                self.failure = str(error)
+        return self.on_host(orders)
+
+    def on_host(self, orders: Sequence[Order]) -> list[list[bytes]]:
+        self._has_used_host = True
+        # Step by step, not texture by texture: each step's code stays in the processor's caches, which shows.
+        decoded = [self._decode_on_host(order) for order in orders]
+        return list(map(self._files, orders, decoded))
+
+    def _on_the_faster(
+        self, orders: Sequence[Order], texels: int, device: ExportDevice, opened: OpenDevice
+    ) -> list[list[bytes]]:
+        # A software renderer is quick on the clock only by taking the other workers' cores.
+        clock = device.processor_seconds if opened.is_software else time.perf_counter
+        is_for_shaders, started = self._race.next_is_for_shaders(), clock()
+        files = self._on_shaders(orders, device) if is_for_shaders else self.on_host(orders)
+        self._race.note(clock() - started, texels, on_shaders=is_for_shaders)
+        return files
+
+    def _on_shaders(self, orders: Sequence[Order], device: ExportDevice) -> list[list[bytes]]:
+        if self._settings.shaders_can_deflate:
+            files = _deflate_on_shaders(orders, device)
+        else:
+            files = list(map(self._files, orders, self._decode_on_shaders(orders, device)))
+        self._has_used_shaders = True
+        return files
+
+    def _decode_on_host(self, order: Order) -> Sequence[Rgba]:
+        if order.is_indexed:
+            return ()
+        return decode_texture(order.texture, order.alpha, mips=self._wants_mips(order)).levels
+
+    def _decode_on_shaders(self, orders: Sequence[Order], device: ExportDevice) -> Iterator[Sequence[Rgba]]:
+        for (alpha, mips), alike in groupby(orders, lambda order: (order.alpha, self._wants_mips(order))):
+            yield from device.decode([order.texture for order in alike], alpha, mips)
+
+    def _wants_mips(self, order: Order) -> bool:
+        return self._settings.format in CHAIN_FORMATS or any(order.levels)
+
+    def _files(self, order: Order, decoded: Sequence[Rgba]) -> list[bytes]:
+        return [self._file(order, decoded, level) for level in order.levels]
+
+    def _file(self, order: Order, decoded: Sequence[Rgba], level: int) -> bytes:
+        settings = self._settings
+        if settings.format in CHAIN_FORMATS:
+            return encode_chain(decoded, settings.format, stored_mips=order.has_stored_mips)
+        if order.is_indexed:
+            return png.encode_indexed(texture_indices(order.texture, level), _palette_of(order), settings.compression)
+        rgba = self._emulator.as_it_loads(order.texture, decoded[level]) if self._emulator else decoded[level]
+        return png.encode_rgba(rgba, settings.compression)
+
+
+def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> list[list[bytes]]:
+    from gpudec._gpu.png.streams import Request, deflate
+
+    requests = [Request(order.texture, order.alpha, any(order.levels), order.is_indexed) for order in orders]
+    files = []
+    for order, streams in zip(orders, deflate(requests, device), strict=True):
+        palette, levels = _palette_of(order) if order.is_indexed else None, order.texture.layout.levels
+        files.append([png.around(streams[n], levels[n].width, levels[n].height, palette) for n in order.levels])
+    return files
+
+
+def _palette_of(order: Order) -> Rgba:
+    clut = texture_clut(order.texture, order.alpha)
+    assert clut is not None
+    return as_rgba(clut)[: order.texture.palette_size]
