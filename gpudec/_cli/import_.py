@@ -33,14 +33,14 @@ def run(arguments: Namespace, report: Report) -> None:
     textures = written = 0
     with locked(arguments.folder):
         exported = ExportedFolder(arguments.folder)
-        for path in exported.changed_mips:
+        importer = Importer(exported, settings)
+        for path in importer.edited_mips():
             report.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
         report.warn_with_names(exported.missing, "picture", "missing")
         report.warn_with_names(exported.unrecorded, "picture", "with no record, and so not imported")
         unreached = [label(record["path"], record["member"]) for record in exported.unreached]
         report.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
 
-        importer = Importer(exported, settings)
         for outcome in importer.run():
             for warning in outcome.warnings:
                 report.warn(warning)

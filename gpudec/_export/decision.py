@@ -14,6 +14,7 @@ from gpudec._export import records
 from gpudec._export.messages import ExportTask
 from gpudec._export.records import Record
 from gpudec._export.settings import Settings
+from gpudec._export.unedited import is_as_exported
 
 _WHERE_IT_IS = ("source", "relative_source", "source_hash", "offset")
 
@@ -42,18 +43,16 @@ def decide(task: ExportTask, texture: TextureRecord, wanted: Record, settings: S
     if not task.files and not present:
         return Decision(earlier, wanted | {"kind": "duplicate"})
     if earlier is None:
-        return _make_anew(task, None, wanted, settings, [])
+        return _make_anew(task, texture, None, wanted, settings, [])
 
     main_pictures = [name for name in present if records.level_shown(earlier["output"], name) == 0]
     if settings.overwrite or not main_pictures:
-        return _make_anew(task, earlier, wanted, settings, present)
+        return _make_anew(task, texture, earlier, wanted, settings, present)
     if not _is_out_of_date(earlier, wanted, texture):
         return _keep(task, earlier, wanted, folder)
-    is_edited = settings.refresh and any(
-        records.hash_of_file(folder + name) != recorded[name] for name in main_pictures
-    )
+    is_edited = settings.refresh and not all(is_as_exported(folder, name, earlier, texture) for name in main_pictures)
     if settings.refresh and not is_edited:
-        return _make_anew(task, earlier, wanted, settings, present)
+        return _make_anew(task, texture, earlier, wanted, settings, present)
     decision = _keep(task, earlier, wanted, folder)
     decision.state = "edited and out of date" if is_edited else "out of date"
     return decision
@@ -84,7 +83,12 @@ def _keep(task: ExportTask, earlier: Record, wanted: Record, folder: str) -> Dec
 
 
 def _make_anew(
-    task: ExportTask, earlier: Record | None, wanted: Record, settings: Settings, present: list[str]
+    task: ExportTask,
+    texture: TextureRecord,
+    earlier: Record | None,
+    wanted: Record,
+    settings: Settings,
+    present: list[str],
 ) -> Decision:
     """`present` are the earlier record's pictures that still exist. Only --overwrite takes an edited one."""
     folder = settings.folder + os.sep
@@ -93,14 +97,13 @@ def _make_anew(
     names = list(task.files)
     for name in present:
         assert earlier is not None
-        recorded_hash = earlier["files"][name]
         is_lower_level = 0 < records.level_shown(task.output, name) < wanted["level_count"]
         if is_lower_level and task.files and name not in names:
             names.append(name)  # it was asked for before, so it stays in step with level 0
-        if (settings.overwrite and name in task.files) or records.hash_of_file(folder + name) == recorded_hash:
+        if (settings.overwrite and name in task.files) or is_as_exported(folder, name, earlier, texture):
             decision.to_remove.append(name)
         elif name in names:  # an edited lower level, which is never imported
-            record["files"][name] = recorded_hash
+            record["files"][name] = earlier["files"][name]
 
     for name in names:
         if name in record.get("files", ()):

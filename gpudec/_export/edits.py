@@ -26,7 +26,7 @@ class ChangedPicture(NamedTuple):
 class ExportedFolder:
     def __init__(self, folder: str) -> None:
         self.changed: defaultdict[str, list[ChangedPicture]] = defaultdict(list)  # by the recorded source
-        self.changed_mips: list[str] = []
+        self.changed_mips: defaultdict[str, list[tuple[Record, str]]] = defaultdict(list)  # likewise, with names
         self.missing: list[str] = []
         self.unreached: list[Record] = []  # duplicates of a changed picture that now shows another texture
         self.folder = folder
@@ -82,7 +82,7 @@ class ExportedFolder:
                 continue
             if records.level_shown(record["output"], name):
                 if present_hash:
-                    self.changed_mips.append(path)
+                    self.changed_mips[record["source"]].append((record, name))
             elif present_hash:
                 changed.append(ChangedPicture(record, path, record["alpha"]))
             else:

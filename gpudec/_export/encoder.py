@@ -13,6 +13,7 @@ from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
 from gpudec._export import png
 from gpudec._export.chains import CHAIN_FORMATS, encode_chain
+from gpudec._export.records import Record, level_shown
 from gpudec._export.settings import Settings
 from gpudec._families.colours import as_rgba
 from gpudec._families.decode import decode_texture, texture_clut, texture_indices
@@ -29,6 +30,18 @@ class Order(NamedTuple):
     levels: list[int]  # one for each picture. A chain counts as level 0.
     is_indexed: bool = False
     has_stored_mips: bool = False
+
+
+def order_for(texture: TextureRecord, record: Record, names: list[str], settings: Settings) -> Order:
+    """For those files of the record, in the way that it says: a kept picture's is an earlier export's."""
+    made_with = record.get("made_with", ["indexed"] if settings.indexed else [])
+    levels = [level_shown(record["output"], name) for name in names]
+    is_indexed = "indexed" in made_with and can_be_indexed(texture, settings)
+    return Order(texture.or_grey(), record["alpha"], levels, is_indexed, "stored_mips" in made_with)
+
+
+def can_be_indexed(texture: TextureRecord, settings: Settings) -> bool:
+    return settings.format == "png" and texture.layout.format.is_only_an_index
 
 
 class Encoder:
@@ -58,9 +71,9 @@ class Encoder:
                 return self._on_the_faster(orders, texels, device, opened)
             except BackendError as error:
                 self.failure = str(error)
-        return self.on_host(orders)
+        return self._on_host(orders)
 
-    def on_host(self, orders: Sequence[Order]) -> list[list[bytes]]:
+    def _on_host(self, orders: Sequence[Order]) -> list[list[bytes]]:
         self._has_used_host = True
         # Step by step, not texture by texture: each step's code stays in the processor's caches, which shows.
         decoded = [self._decode_on_host(order) for order in orders]
@@ -72,7 +85,7 @@ class Encoder:
         # A software renderer is quick on the clock only by taking the other workers' cores.
         clock = device.processor_seconds if opened.is_software else time.perf_counter
         is_for_shaders, started = self._race.next_is_for_shaders(), clock()
-        files = self._on_shaders(orders, device) if is_for_shaders else self.on_host(orders)
+        files = self._on_shaders(orders, device) if is_for_shaders else self._on_host(orders)
         self._race.note(clock() - started, texels, on_shaders=is_for_shaders)
         return files
 

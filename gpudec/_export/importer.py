@@ -4,6 +4,7 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from gpudec._core import fs
@@ -16,6 +17,7 @@ from gpudec._export.edits import ChangedPicture, ExportedFolder
 from gpudec._export.names import MANIFEST
 from gpudec._export.originals import OriginalFinder
 from gpudec._export.places import Places
+from gpudec._export.unedited import is_as_exported
 
 
 class ImportSettings(NamedTuple):
@@ -53,6 +55,19 @@ class Importer:
     @property
     def unused_sources(self) -> list[str]:
         return list(self._finder.unused_paths)
+
+    def edited_mips(self) -> Iterator[str]:
+        """The paths of the lower levels that are not as they were exported."""
+        folder = self._exported.folder
+        finder = OriginalFinder(folder, self._settings.sources)
+        for changed in self._exported.changed_mips.values():
+            try:
+                textures = finder.find([record for record, _ in changed]).textures
+            except Error:  # then their hashes are all that there is to go by
+                textures = []
+            for (record, name), texture in zip_longest(changed, textures):
+                if texture is None or not is_as_exported(folder, name, record, texture):
+                    yield os.path.join(folder, name)
 
     def run(self) -> Iterator[Outcome]:
         outcomes: Iterator[Outcome] = map(self._encode, self._exported.changed.values())

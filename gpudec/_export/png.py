@@ -40,6 +40,23 @@ def around(stream: bytes | memoryview, width: int, height: int, palette: NDArray
     return b"".join((front, _CHUNK_HEADER.pack(len(stream), b"IDAT"), stream, checksum.to_bytes(4, "big"), _END))
 
 
+def differ_only_in_deflating(theirs: bytes, ours: bytes) -> bool:
+    """`ours` is any file that gpudec wrote. The other must be a PNG with the same chunks, and the same rows in them."""
+    if not ours.startswith(_SIGNATURE):
+        return False
+    start = len(_SIGNATURE)
+    while not ours.startswith(b"IDAT", start + 4):
+        start += _CHUNK_HEADER.unpack_from(ours, start)[0] + 12
+    stream = slice(start + _CHUNK_HEADER.size, -4 - len(_END))
+    if theirs != ours[:start] + _chunk(b"IDAT", theirs[stream]) + _END:
+        return False
+    rows, inflater = zlib.decompress(ours[stream]), zlib.decompressobj()
+    try:
+        return inflater.decompress(theirs[stream], len(rows) + 1) == rows and inflater.eof
+    except zlib.error:
+        return False
+
+
 @lru_cache(maxsize=256)
 def _front(width: int, height: int, colour_type: int) -> bytes:
     return _SIGNATURE + _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0))

@@ -13,11 +13,12 @@ from gpudec._core.texture import TextureRecord
 from gpudec._export import records
 from gpudec._export.chains import CHAIN_FORMATS
 from gpudec._export.decision import Decision, decide
-from gpudec._export.encoder import Encoder, Order
+from gpudec._export.encoder import Encoder, Order, can_be_indexed, order_for
 from gpudec._export.messages import Committed, ExportTask, Staged, Subject, Totals, WriteFailure
 from gpudec._export.places import Places
 from gpudec._export.records import Record
 from gpudec._export.settings import Settings
+from gpudec._export.unedited import is_same_picture
 from gpudec._families.registry import applied_alpha
 
 _PARTIAL_NUMBERS = count()
@@ -28,6 +29,10 @@ class _Work(NamedTuple):
     task: ExportTask
     texture: TextureRecord
     decision: Decision
+
+    def order(self, settings: Settings) -> Order:
+        decision = self.decision
+        return order_for(self.texture, decision.record, decision.to_write + decision.unrecorded, settings)
 
 
 class _Pending(NamedTuple):
@@ -61,7 +66,9 @@ class Staging:
         due = [work for work in works if work.decision.touches_files]
         failed = set()
         for run in _runs(due):
-            for work, pictures in zip(run, self._encoder.encode([self._order(work) for work in run]), strict=True):
+            for work, pictures in zip(
+                run, self._encoder.encode([work.order(self._settings) for work in run]), strict=True
+            ):
                 if not self._write_pictures(work, pictures):
                     failed.add(work.task.key)
 
@@ -98,7 +105,7 @@ class Staging:
         record["salvaged"] = texture.missing > 0
         record["source_hash"] = claim.source_hash
         record["made_with"] = []
-        if settings.indexed and self._can_be_indexed(texture):
+        if settings.indexed and can_be_indexed(texture, settings):
             record["made_with"].append("indexed")
         if settings.stored_mips and settings.format in CHAIN_FORMATS:
             record["made_with"].append("stored_mips")
@@ -107,17 +114,6 @@ class Staging:
         if claim.emulator_names:
             record[settings.format] = list(claim.emulator_names)
         return record
-
-    def _order(self, work: _Work) -> Order:
-        """In the way that its record says, which for a kept picture is an earlier export's."""
-        texture, decision, record = work.texture, work.decision, work.decision.record
-        made_with = record.get("made_with", ["indexed"] if self._settings.indexed else [])
-        levels = [records.level_shown(record["output"], name) for name in decision.to_write + decision.unrecorded]
-        is_indexed = "indexed" in made_with and self._can_be_indexed(texture)
-        return Order(texture.or_grey(), record["alpha"], levels, is_indexed, "stored_mips" in made_with)
-
-    def _can_be_indexed(self, texture: TextureRecord) -> bool:
-        return self._settings.format == "png" and texture.layout.format.is_only_an_index
 
     def _write_pictures(self, work: _Work, encoded: list[bytes]) -> bool:
         """All of the texture's pictures are staged, or none is."""
@@ -145,10 +141,10 @@ class Staging:
         return True
 
     def _adopt_if_ours(self, decision: Decision, name: str, picture: bytes) -> None:
-        """A picture without a record gets one only if it is the very file that this export would write."""
-        ours = records.hash_of_bytes(picture)
-        if records.hash_of_file(self._folder + name) == ours:
-            decision.record["files"][name] = ours
+        """A picture without a record gets one only if it is what this export would write, on either backend."""
+        path = self._folder + name
+        if is_same_picture(path, picture):
+            decision.record["files"][name] = records.hash_of_file(path)
             decision.unrecorded.remove(name)
 
     def _count(self, texture: TextureRecord, decision: Decision) -> None:
