@@ -26,7 +26,10 @@ class OpenDevice(NamedTuple):
 
 
 class ExportDevice(Protocol):
-    """The shaders, here or in another process. Until it has opened, nothing else may be asked of it."""
+    """The shaders, here or in another process. Until it has opened, nothing else may be asked of it.
+
+    A result may be overwritten by the next call.
+    """
 
     def opened(self) -> OpenDevice | None:
         """It does not wait."""

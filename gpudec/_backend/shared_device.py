@@ -9,15 +9,15 @@ import pickle
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
 
 from gpudec._backend.local_device import LocalDevice, OpenDevice
-from gpudec._core import pipes
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
+from gpudec._core.channel import Channel, make_channels
 from gpudec._core.errors import BackendError
 from gpudec._core.processes import SPAWN, become_helper, starting_helpers
 from gpudec._core.texture import TextureRecord
@@ -42,19 +42,18 @@ class DeviceProcess:
 
     def __init__(self, selector: int | str | None, worker_count: int) -> None:
         self._selector = selector
-        pairs = [SPAWN.Pipe() for _ in range(worker_count)]
-        self.worker_pipes = [ours for ours, _ in pairs]  # each for one `DeviceClient`
-        self._served_pipes = [theirs for _, theirs in pairs]
+        pairs = make_channels(worker_count)
+        self.worker_channels = [ours for ours, _ in pairs]  # each for one `DeviceClient`
+        self._served_channels = [theirs for _, theirs in pairs]
         self._news, self._its_news = SPAWN.Pipe(duplex=False)
         self._process: BaseProcess | None = None
 
     def start(self) -> None:
-        arguments = self._selector, self._served_pipes, self._its_news
+        arguments = self._selector, self._served_channels, self._its_news
         with starting_helpers():
             self._process = SPAWN.Process(target=_serve, args=arguments, daemon=True)
             self._process.start()
-        for pipe in (*self._served_pipes, self._its_news):  # so that its death closes them
-            pipe.close()
+        self._close_its_ends()  # so that its death closes them for good
 
     def wait_until_open(self) -> str:
         """After `start`. It gives the renderer's name, or raises the reason why the device did not open."""
@@ -72,22 +71,29 @@ class DeviceProcess:
         if self._process and self._process.pid:
             self._process.kill()
             self._process.join()
-        for pipe in (*self.worker_pipes, *self._served_pipes, self._news, self._its_news):
-            pipe.close()
+        self._close_its_ends()
+        self._news.close()
+        for channel in self.worker_channels:
+            channel.close()
+
+    def _close_its_ends(self) -> None:
+        self._its_news.close()
+        for channel in self._served_channels:
+            channel.close()
 
 
 class DeviceClient:
-    """As a worker sees it."""
+    """As a worker sees it. Each result is valid only until the next call."""
 
-    def __init__(self, pipe: Connection) -> None:
-        self._pipe = pipe
+    def __init__(self, channel: Channel) -> None:
+        self._channel = channel
         self._opened: OpenDevice | None = None
         self._device_seconds = 0.0
 
     def opened(self) -> OpenDevice | None:
         with suppress(EOFError, OSError):  # then it never will be
-            if self._opened is None and self._pipe.poll():
-                self._opened = self._pipe.recv()
+            if self._opened is None and self._channel.pipe.poll():
+                self._opened = self._channel.receive()
         return self._opened
 
     @property
@@ -98,10 +104,8 @@ class DeviceClient:
         return time.process_time() + self._device_seconds
 
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:
-        stored = bytearray(plan.decoding.stored_size)
-        for data, offset in stored_parts:
-            stored[offset : offset + len(data)] = data
-        return self._call(LocalDevice.deflate_batch, plan, [(pickle.PickleBuffer(stored), 0)])
+        shared_parts = [(pickle.PickleBuffer(data), offset) for data, offset in stored_parts]
+        return self._call(LocalDevice.deflate_batch, plan, shared_parts)
 
     def decode(self, textures: Sequence[TextureRecord], alpha: Alpha, mips: bool) -> list[Sequence[Rgba]]:
         return self._call(LocalDevice.decode, textures, alpha, mips)
@@ -115,8 +119,8 @@ class DeviceClient:
     def _call(self, method: Callable[..., _Result], *arguments: object) -> _Result:
         self._require_open()  # its greeting comes before any answer
         try:
-            pipes.send(self._pipe, (method, arguments))
-            result, seconds = pipes.receive(self._pipe)
+            self._channel.send((method, arguments))
+            result, seconds = self._channel.receive()
         except (EOFError, OSError):
             raise BackendError(_DIED) from None
         if isinstance(result, BackendError):
@@ -125,7 +129,7 @@ class DeviceClient:
         return cast(_Result, result)
 
 
-def _serve(selector: int | str | None, worker_pipes: list[Connection], news: Connection) -> None:
+def _serve(selector: int | str | None, worker_channels: list[Channel], news: Connection) -> None:
     """This thread has the context. Others move the messages meanwhile."""
     become_helper()
     device = LocalDevice(selector)
@@ -136,10 +140,10 @@ def _serve(selector: int | str | None, worker_pipes: list[Connection], news: Con
         news.send(error)
         return
     questions: SimpleQueue[_Question] = SimpleQueue()
-    for pipe in worker_pipes:
+    for channel in worker_channels:
         with suppress(OSError):
-            pipe.send(device.opened())
-        threading.Thread(target=_relay, args=(pipe, questions), daemon=True).start()
+            channel.send(device.opened())
+        threading.Thread(target=_relay, args=(channel, questions), daemon=True).start()
     news.send(renderer)
     while True:
         _answer(device, *questions.get())
@@ -156,10 +160,10 @@ def _answer(
     answers.put((result, time.process_time() - started))
 
 
-def _relay(pipe: Connection, questions: SimpleQueue[_Question]) -> None:
+def _relay(channel: Channel, questions: SimpleQueue[_Question]) -> None:
     answers: SimpleQueue[_Answer] = SimpleQueue()
-    with pipe, suppress(EOFError, OSError):  # the worker has gone
+    with closing(channel), suppress(EOFError, OSError):  # the worker has gone
         while True:
-            method, arguments = pipes.receive(pipe)
+            method, arguments = channel.receive()
             questions.put((method, arguments, answers))
-            pipes.send(pipe, answers.get())
+            channel.send(answers.get())

@@ -132,8 +132,8 @@ class Export:
         if self._local:
             return self._local
         if len(self._pool.workers) < self._jobs:
-            pipes = [self._device.worker_pipes.pop()] if isinstance(self._device, DeviceProcess) else []
-            return self._pool.start_worker(partial(start_in_process, self._selection, self._settings), *pipes)
+            channels = [self._device.worker_channels.pop()] if isinstance(self._device, DeviceProcess) else []
+            return self._pool.start_worker(partial(start_in_process, self._selection, self._settings), *channels)
         return min(self._pool.workers, key=self._load.__getitem__)
 
     def _start_device_when_due(self, texels: int) -> None:

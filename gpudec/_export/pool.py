@@ -14,6 +14,7 @@ from multiprocessing.connection import Connection, wait
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
+from gpudec._core.channel import Channel
 from gpudec._core.errors import Error
 from gpudec._core.processes import SPAWN, become_helper, starting_helpers
 
@@ -45,16 +46,17 @@ class LocalWorker:
 class ProcessWorker:
     """On Windows, the pipe of one that dies as it starts is never closed. So nothing is sent until it has answered."""
 
-    def __init__(self, make_instance: Callable[..., object], pipes: Sequence[Connection]) -> None:
+    def __init__(self, make_instance: Callable[..., object], channels: Sequence[Channel]) -> None:
         self.pipe, theirs = SPAWN.Pipe()
         self._owed: deque[Call[Any]] = deque()
         self._unsent: list[bytes] | None = [pickle.dumps(make_instance)]
-        self._process = SPAWN.Process(target=_serve, args=(theirs, *pipes), daemon=True)
+        self._process = SPAWN.Process(target=_serve, args=(theirs, *channels), daemon=True)
         try:
             self._process.start()
         finally:
-            for pipe in (theirs, *pipes):
-                pipe.close()
+            theirs.close()
+            for channel in channels:
+                channel.close()
 
     @property
     def sentinel(self) -> int:
@@ -101,10 +103,10 @@ class Pool:
     def __init__(self) -> None:
         self.workers: list[ProcessWorker] = []
 
-    def start_worker(self, make_instance: Callable[..., object], *pipes: Connection) -> ProcessWorker:
-        """The pipes become the worker's, and are the arguments of `make_instance`."""
+    def start_worker(self, make_instance: Callable[..., object], *channels: Channel) -> ProcessWorker:
+        """The channels become the worker's, and are the arguments of `make_instance`."""
         with starting_helpers():
-            self.workers.append(ProcessWorker(make_instance, pipes))
+            self.workers.append(ProcessWorker(make_instance, channels))
         return self.workers[-1]
 
     def wait(self) -> None:
@@ -120,7 +122,7 @@ class Pool:
             self.workers.pop().kill()
 
 
-def _serve(pipe: Connection, *other_pipes: Connection) -> None:
+def _serve(pipe: Connection, *channels: Channel) -> None:
     become_helper()
     messages: SimpleQueue[bytes] = SimpleQueue()
 
@@ -135,7 +137,7 @@ def _serve(pipe: Connection, *other_pipes: Connection) -> None:
     with suppress(ConnectionError):
         try:
             pipe.send("started")
-            instance = pickle.loads(messages.get())(*other_pipes)
+            instance = pickle.loads(messages.get())(*channels)
             while True:
                 method, arguments = pickle.loads(messages.get())
                 pipe.send(method(instance, *arguments))

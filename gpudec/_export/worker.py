@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from gpudec._backend.local_device import ExportDevice
 from gpudec._backend.shared_device import DeviceClient
+from gpudec._core.channel import Channel
 from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
 from gpudec._core.origin import Origin
@@ -23,8 +24,6 @@ from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
 
 if TYPE_CHECKING:
-    from multiprocessing.connection import Connection
-
     from gpudec._export.encoder import Encoder
     from gpudec._export.staging import Staging
 
@@ -32,9 +31,9 @@ HELD_BYTES = 64 << 20
 HELD_TEXTURES = 2048
 
 
-def start_in_process(selection: Selection, settings: Settings, device_pipe: Connection | None = None) -> object:
+def start_in_process(selection: Selection, settings: Settings, to_device: Channel | None = None) -> object:
     CORES.count = 1
-    return ExportWorker(selection, settings, DeviceClient(device_pipe) if device_pipe else None)
+    return ExportWorker(selection, settings, DeviceClient(to_device) if to_device else None)
 
 
 class _PartScan:

@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 from builders import build
-from support import GPUDEC, manifest, picture, run, start_export, tree, write_tree
+from support import GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
 from gpudec._backend import race, shared_device
@@ -104,6 +104,26 @@ def test_auto_goes_on_with_numpy_after_one_warning(cli, eager_auto, source, tmp_
     result = cli("export", source, "-o", tmp_path / "out", "--jobs=2")
     assert result.status == 0 and result.err.count("\n") == 1 and "numpy takes over" in result.err
     assert result.out.endswith(" on numpy\n") and assert_whole(tmp_path / "out") == 1
+
+
+@pytest.mark.parametrize("flags", ["--mips", "--format=dds --stored-mips"])
+def test_batches_larger_than_the_shared_memory(cli, needs_gl, tmp_path, monkeypatch, flags):
+    """The largest also goes in strips, each batch of which comes back over the one before."""
+    files = {f"{n}.svr": build.svr(0x60, 9, side, side, seed=n) for n, side in enumerate((64, 2048, 3072, 1024))}
+    source = write_tree(tmp_path / "in", files)
+    monkeypatch.setattr(parts, "PART_LENGTH", 1)
+    assert cli("export", source, "-o", tmp_path / "out", "--jobs=2", "--backend=gpu", *flags.split()).status == 0
+    for name, texture in zip(tree(tmp_path / "out"), gpudec.scan(source), strict=True):
+        path = tmp_path / "out" / name
+        texels = picture(path).tobytes() if name.endswith(".png") else path.read_bytes()[128:]
+        assert texels == gpudec.decode(texture).tobytes()
+
+
+@pytest.mark.posix("resource limits")
+def test_it_works_where_no_memory_can_be_shared(needs_gl, source, tmp_path):
+    command = *GPUDEC, "export", source, "-o", tmp_path, "--jobs=2", "--backend=gpu"
+    assert run(*command, preexec_fn=lambda: set_limit("FSIZE", 4 << 20)).returncode == 0
+    assert_whole(tmp_path)
 
 
 def share_on_shaders(contest, shader_seconds, host_seconds, batches=500):

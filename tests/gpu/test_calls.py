@@ -70,7 +70,7 @@ def test_a_barrier_follows_every_png_pass(gpu, calls, monkeypatch):
     monkeypatch.setattr(png_passes, "_BANDS_AT_ONCE", 1)
     for _ in range(2):  # the first time, there is the driver's check too
         calls.clear()
-        deflate([Request(gpudec.load(INDEXED)._record, "scaled")], gpu._backend.gpu.decoder)
+        next(deflate([Request(gpudec.load(INDEXED)._record, "scaled")], gpu._backend.gpu.decoder))
     # CLUTs, keys, texels, each of two bands, the ends; then the join.
     assert re.fullmatch("(DB){6}U+DBU+", "".join(calls))
 

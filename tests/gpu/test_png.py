@@ -30,7 +30,7 @@ def deflated(device, textures, alpha="scaled", indexed=False):
         record = texture._record
         as_indices = indexed and record.layout.format.is_only_an_index
         requests.append(Request(record, applied_alpha(record, alpha), True, as_indices))
-    results = deflate(requests, device)
+    results = list(deflate(requests, device))
     for texture, request, streams in zip(textures, requests, results, strict=True):
         assert len(streams) == texture.level_count
         for level, stream in enumerate(streams):
@@ -153,4 +153,4 @@ def test_a_driver_that_gets_a_pass_wrong_is_caught(miscompile, right, wrong):
     with gpudec.Decoder("gpu") as decoder:
         for _ in range(2):
             with pytest.raises(gpudec.BackendError, match="gets PNG streams wrong"):
-                deflate([request], decoder._backend.gpu.decoder)
+                next(deflate([request], decoder._backend.gpu.decoder))

@@ -1,6 +1,7 @@
 """From textures to a zlib stream for each level, in as many batches as that takes. No OpenGL here."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple, Protocol, TypeAlias
 
 from gpudec._core.alpha import Alpha
@@ -37,16 +38,15 @@ class Deflater(Protocol):
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated: ...
 
 
-def deflate(requests: Sequence[Request], device: Deflater) -> list[list[ZlibStream]]:
-    """For each request, the unfiltered rows of each of its levels."""
-    templates = [template_for(texture, alpha, mips) for texture, alpha, mips, _ in requests]
-    is_whole = [_goes_whole(request, each, device.limits) for request, each in zip(requests, templates, strict=True)]
-    whole = [(request, each) for request, each, fits in zip(requests, templates, is_whole, strict=True) if fits]
-    streams = _deflate_whole(whole, device)
-    return [
-        [next(streams) for _ in template.outputs] if fits else _deflate_in_strips(request, device)
-        for request, template, fits in zip(requests, templates, is_whole, strict=True)
-    ]
+def deflate(requests: Iterable[Request], device: Deflater) -> Iterator[Sequence[ZlibStream]]:
+    """For each request, the unfiltered rows of each of its levels. Asking for the next may overwrite them."""
+    limits = device.limits
+    planned = ((request, template_for(request.texture, request.alpha, request.mips)) for request in requests)
+    for is_whole, alike in groupby(planned, lambda pair: _goes_whole(pair[0], pair[1], limits)):
+        if is_whole:
+            yield from _deflate_whole(alike, device)
+        else:
+            yield from (_deflate_in_strips(request, device) for request, _ in alike)
 
 
 def _goes_whole(request: Request, template: Template, limits: Limits) -> bool:
@@ -61,11 +61,14 @@ def _fits(request: Request, template: Template, limits: Limits) -> bool:
     return alone.fits
 
 
-def _deflate_whole(requests: Iterable[tuple[Request, Template]], device: Deflater) -> Iterator[memoryview]:
+def _deflate_whole(requests: Iterable[tuple[Request, Template]], device: Deflater) -> Iterator[list[memoryview]]:
     for batch in _batches(requests, device.limits):
         data, extents = device.deflate_batch(batch.plan(), batch.decoding.stored_parts())
-        view = data.data
-        yield from [view[start:end] for start, end in extents]
+        view, first = data.data, 0
+        streams = [view[start:end] for start, end in extents]
+        for template in batch.decoding.templates:
+            yield streams[first : first + len(template.outputs)]
+            first += len(template.outputs)
 
 
 def _batches(requests: Iterable[tuple[Request, Template]], limits: Limits) -> Iterator[PngBatch]:
@@ -91,7 +94,7 @@ def _deflate_in_strips(request: Request, device: Deflater) -> list[ZlibStream]:
             places.append((number, strip.height * (1 + strip.width * (1 if as_indices else 4))))
             yield own, template
 
-    streams = list(_deflate_whole(strip_requests(), device))
+    streams = [memoryview(bytes(stream)) for (stream,) in _deflate_whole(strip_requests(), device)]
     levels: dict[int, list[tuple[memoryview, int]]] = {}
     for (number, size), stream in zip(places, streams, strict=True):
         levels.setdefault(number, []).append((stream, size))
