@@ -19,6 +19,8 @@ from gpudec._families.colours import as_rgba
 from gpudec._families.decode import decode_texture, texture_clut, texture_indices
 from gpudec._families.registry import emulators
 
+_TEXELS_IN_A_BATCH = 6 << 20
+_TEXELS_THAT_STAY_CACHED = 1 << 17
 _FEWEST_TEXELS_TO_TIME = 1 << 19  # a smaller batch says little, and `auto` leaves it to the host
 
 
@@ -59,43 +61,49 @@ class Encoder:
         opened = self._device.opened() if self._device and self._has_used_shaders else None
         return ({opened.renderer} if opened else set()) | ({"numpy"} if self._has_used_host else set())
 
-    def encode(self, orders: Sequence[Order]) -> list[list[bytes]]:
-        """The files of each order."""
+    def encode(self, orders: Sequence[Order]) -> Iterator[list[bytes]]:
+        """The files of each order, lazily: they are best written while they are still in the processor's cache."""
+        for batch in _runs(orders, _TEXELS_IN_A_BATCH):
+            yield from self._encode_batch(batch)
+
+    def _encode_batch(self, orders: Sequence[Order]) -> Iterator[list[bytes]]:
         device = self._device
         if device and self._settings.needs_shaders:
             return self._on_shaders(orders, device)
         opened = device.opened() if device and not self.failure else None
-        texels = sum(order.texture.width * order.texture.height for order in orders) if opened else 0
+        texels = sum(map(_texels_of, orders)) if opened else 0
         if device and opened and texels >= _FEWEST_TEXELS_TO_TIME:
-            try:
-                return self._on_the_faster(orders, texels, device, opened)
-            except BackendError as error:
-                self.failure = str(error)
+            return self._on_the_faster(orders, texels, device, opened)
         return self._on_host(orders)
-
-    def _on_host(self, orders: Sequence[Order]) -> list[list[bytes]]:
-        self._has_used_host = True
-        # Step by step, not texture by texture: each step's code stays in the processor's caches, which shows.
-        decoded = [self._decode_on_host(order) for order in orders]
-        return list(map(self._files, orders, decoded))
 
     def _on_the_faster(
         self, orders: Sequence[Order], texels: int, device: ExportDevice, opened: OpenDevice
-    ) -> list[list[bytes]]:
+    ) -> Iterator[list[bytes]]:
         # A software renderer is quick on the clock only by taking the other workers' cores.
         clock = device.processor_seconds if opened.is_software else time.perf_counter
-        is_for_shaders, started = self._race.next_is_for_shaders(), clock()
-        files = self._on_shaders(orders, device) if is_for_shaders else self._on_host(orders)
+        is_for_shaders, started, done = self._race.next_is_for_shaders(), clock(), 0
+        try:
+            for files in self._on_shaders(orders, device) if is_for_shaders else ():
+                yield files
+                done += 1
+        except BackendError as error:
+            self.failure = str(error)
+        yield from self._on_host(orders[done:])
         self._race.note(clock() - started, texels, on_shaders=is_for_shaders)
-        return files
 
-    def _on_shaders(self, orders: Sequence[Order], device: ExportDevice) -> list[list[bytes]]:
+    def _on_host(self, orders: Sequence[Order]) -> Iterator[list[bytes]]:
+        # A few at a time, and step by step: then both the texels and each step's code stay in the caches.
+        for run in _runs(orders, _TEXELS_THAT_STAY_CACHED):
+            self._has_used_host = True
+            decoded = [self._decode_on_host(order) for order in run]
+            yield from list(map(self._files, run, decoded))
+
+    def _on_shaders(self, orders: Sequence[Order], device: ExportDevice) -> Iterator[list[bytes]]:
         if self._settings.shaders_can_deflate:
-            files = _deflate_on_shaders(orders, device)
+            yield from _deflate_on_shaders(orders, device)
         else:
-            files = list(map(self._files, orders, self._decode_on_shaders(orders, device)))
+            yield from map(self._files, orders, self._decode_on_shaders(orders, device))
         self._has_used_shaders = True
-        return files
 
     def _decode_on_host(self, order: Order) -> Sequence[Rgba]:
         if order.is_indexed:
@@ -122,15 +130,28 @@ class Encoder:
         return png.encode_rgba(rgba, settings.compression)
 
 
-def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> list[list[bytes]]:
+def _runs(orders: Sequence[Order], texels: int) -> Iterator[Sequence[Order]]:
+    """Each ends with the order that brings it to so many texels."""
+    start = total = 0
+    for end, order in enumerate(orders, 1):
+        total += _texels_of(order)
+        if total >= texels or end == len(orders):
+            yield orders[start:end]
+            start, total = end, 0
+
+
+def _texels_of(order: Order) -> int:
+    level = order.texture.layout.levels[0]
+    return level.width * level.height
+
+
+def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> Iterator[list[bytes]]:
     from gpudec._gpu.png.streams import Request, deflate
 
     requests = [Request(order.texture, order.alpha, any(order.levels), order.is_indexed) for order in orders]
-    files = []
     for order, streams in zip(orders, deflate(requests, device), strict=True):
         palette, levels = _palette_of(order) if order.is_indexed else None, order.texture.layout.levels
-        files.append([png.around(streams[n], levels[n].width, levels[n].height, palette) for n in order.levels])
-    return files
+        yield [png.around(streams[n], levels[n].width, levels[n].height, palette) for n in order.levels]
 
 
 def _palette_of(order: Order) -> Rgba:

@@ -1,7 +1,7 @@
 """Writes one part's pictures under temporary names, and later gives them their own."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -22,7 +22,6 @@ from gpudec._export.unedited import is_same_picture
 from gpudec._families.registry import applied_alpha
 
 _PARTIAL_NUMBERS = count()
-_TEXELS_AT_ONCE = 6 << 20
 
 
 class _Work(NamedTuple):
@@ -65,12 +64,10 @@ class Staging:
         self._totals.textures = len(tasks)
         due = [work for work in works if work.decision.touches_files]
         failed = set()
-        for run in _runs(due):
-            for work, pictures in zip(
-                run, self._encoder.encode([work.order(self._settings) for work in run]), strict=True
-            ):
-                if not self._write_pictures(work, pictures):
-                    failed.add(work.task.key)
+        encoded = self._encoder.encode([work.order(self._settings) for work in due])
+        for work, pictures in zip(due, encoded, strict=True):
+            if not self._write_pictures(work, pictures):
+                failed.add(work.task.key)
 
         new_lines, replacing_lines = [], []
         for task, texture, decision in works:
@@ -163,16 +160,3 @@ class Staging:
     def _fail(self, error: Error, texture: TextureRecord) -> None:
         self._failed_textures.add(texture.origin)
         self._failures.append(WriteFailure(error, located(Error(str(error)), texture.origin)))
-
-
-def _runs(works: Sequence[_Work]) -> Iterator[list[_Work]]:
-    """As many as may be held in memory once they are encoded."""
-    run, texels = [], 0
-    for work in works:
-        run.append(work)
-        texels += work.texture.width * work.texture.height
-        if texels >= _TEXELS_AT_ONCE:
-            yield run
-            run, texels = [], 0
-    if run:
-        yield run

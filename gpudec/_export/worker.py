@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,8 @@ HELD_TEXTURES = 2048
 
 def start_in_process(selection: Selection, settings: Settings, to_device: Channel | None = None) -> object:
     CORES.count = 1
+    gc.set_threshold(50_000)  # a part makes thousands of tuples, and hardly a cycle
+    bytes(30 << 20)  # once glibc has freed so large a block, it stops giving each part's memory back to the system
     return ExportWorker(selection, settings, DeviceClient(to_device) if to_device else None)
 
 
