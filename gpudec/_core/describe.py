@@ -2,22 +2,27 @@
 
 from typing import Any
 
+from gpudec._core.layout import Clut
+from gpudec._core.origin import Origin
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 
 
 def describe_palette(palette: PaletteRecord) -> dict[str, Any]:
-    origin = palette.origin
-    return {"name": origin.name, "source": origin.source, "member": origin.member, "entries": palette.clut.entry_count}
+    return _describe_clut(palette.clut, palette.origin)
 
 
 def describe_texture(texture: TextureRecord) -> dict[str, Any]:
     origin, layout = texture.origin, texture.layout
-    described_palette = None
-    if palette := texture.palette:
-        described_palette = describe_palette(palette)
-        described_palette["embedded"] = texture.given_palette is None
+    level, palette_size = layout.levels[0], layout.format.palette_size
+    palette = None
+    if texture.given_palette:
+        palette = describe_palette(texture.given_palette)
+        palette["embedded"] = False
+    elif layout.clut and palette_size:
+        palette = _describe_clut(layout.clut, origin)
+        palette["embedded"] = True
     return {
         "name": origin.name,
         "source": origin.source,
@@ -25,14 +30,18 @@ def describe_texture(texture: TextureRecord) -> dict[str, Any]:
         "offset": origin.file_offset(),
         "container": layout.container,
         "format": layout.format.name,
-        "width": texture.width,
-        "height": texture.height,
-        "level_count": texture.level_count,
+        "width": level.width,
+        "height": level.height,
+        "level_count": len(layout.levels),
         "metadata": texture.metadata,
-        "palette": described_palette,
-        "palette_size": texture.palette_size,
-        "needs_palette": texture.needs_palette,
+        "palette": palette,
+        "palette_size": palette_size,
+        "needs_palette": palette is None and palette_size > 0,
     }
+
+
+def _describe_clut(clut: Clut, origin: Origin) -> dict[str, Any]:
+    return {"name": origin.name, "source": origin.source, "member": origin.member, "entries": clut.entry_count}
 
 
 def grey_warning(texture: TextureRecord) -> str | None:

@@ -91,6 +91,10 @@ class Manifest:
             self._write(b"\n")
         self._earlier_size = self._size
 
+    @property
+    def has_earlier_records(self) -> bool:
+        return bool(self._starts)
+
     def earlier_line(self, key: str) -> bytes | None:
         """What an earlier export recorded."""
         start = self._starts.get(fingerprint(key)) if self._starts else None

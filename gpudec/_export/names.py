@@ -18,6 +18,7 @@ MANIFEST = "manifest.jsonl"
 _SEPARATOR = re.compile(r"[/\\]")
 # What Windows forbids, control and direction codes, and a dot or space at the end.
 _FORBIDDEN = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]|[. ]\Z')
+_PLAIN = re.compile(r"[\w.@#-]{0,100}\w", re.ASCII)
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.IGNORECASE)
 _LIKE_AN_OUTPUT = re.compile(rf"(.*\.(png|dds|ktx2)|{re.escape(MANIFEST)})\Z", re.IGNORECASE)
 _LIKE_A_MIP = re.compile(r"\.mip\d+\Z", re.IGNORECASE)
@@ -28,6 +29,8 @@ _MOST_FOLDERS = 40
 
 def safe_step(step: str) -> str:
     """A name for one file or folder."""
+    if _PLAIN.fullmatch(step) and not _WINDOWS_DEVICE.match(step):  # the commonest
+        return step
     step = _FORBIDDEN.sub("_", step) or "_"
     if _WINDOWS_DEVICE.match(step):
         step = f"_{step}"
@@ -98,6 +101,12 @@ class Namer:
 
     def take(self, name: str) -> None:
         self._taken.add(fingerprint(name))
+
+    def take_if_free(self, name: str) -> bool:
+        count = len(self._taken)
+        if not _LIKE_A_MIP.search(name):
+            self.take(name)
+        return len(self._taken) > count
 
     def _candidates(self, wanted: WantedName) -> Iterator[str]:
         yield wanted.first_choice

@@ -52,6 +52,8 @@ class Planner:
             if owner and owner["member"] in (former_member, claim.member) and self._is_same_source(owner, claim):
                 self._namer.take(stem)
                 return stem, earlier
+        if not self._manifest.has_earlier_records and self._namer.take_if_free(claim.name.first_choice):
+            return claim.name.first_choice, None  # the commonest
         offers = self._namer.offers(claim.name)
         while True:
             stem = next(offers)

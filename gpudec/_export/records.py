@@ -24,15 +24,17 @@ _ENCODER = json.JSONEncoder(check_circular=False)
 Record: TypeAlias = dict[str, Any]
 
 
-def texture_record(texture: TextureRecord, output: str, places: Places) -> Record:
-    """The fields that say which texture it is, and where."""
+def texture_record(texture: TextureRecord, output: str, source: str, places: Places) -> Record:
+    """The fields that say which texture it is, and where. `source` is its source's absolute path."""
     record: Record = {"schema": SCHEMA, "kind": "texture", "output": output, **describe_texture(texture)}
-    record["source"] = places.absolute(record["source"])
-    record["relative_source"] = places.relative(record["source"])
-    if palette := record["palette"]:
+    record["source"] = source
+    record["relative_source"] = places.relative(source)
+    palette = record["palette"]
+    if palette and palette["embedded"]:
+        palette["source"] = source
+    elif palette:
         palette["source"] = places.absolute(palette["source"])
-        if not palette["embedded"]:
-            palette["relative_source"] = places.relative(palette["source"])
+        palette["relative_source"] = places.relative(palette["source"])
     return record
 
 

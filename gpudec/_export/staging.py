@@ -95,7 +95,7 @@ class Staging:
 
     def _wanted(self, task: ExportTask, subject: Subject) -> Record:
         texture, claim, settings = subject.texture, subject.claim, self._settings
-        record = records.texture_record(texture, task.output, self._places)
+        record = records.texture_record(texture, task.output, claim.source, self._places)
         record["path"] = subject.path
         record["alpha"] = applied_alpha(texture, settings.alpha)
         record["hash"] = claim.content_hash
