@@ -54,6 +54,10 @@ class Span:
         return self._store is not None and self._store.is_on_disk
 
     @property
+    def is_in_memory(self) -> bool:
+        return self._store is None
+
+    @property
     def is_costly(self) -> bool:
         return self._store is not None and self._store.is_costly
 

@@ -3,13 +3,14 @@
 import os
 import stat
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeGuard
 
 from gpudec._containers.container import SHEET_SUFFIXES
 from gpudec._core import fs
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
 from gpudec._export.messages import Part
-from gpudec._scan.context import Compressed, Found, Unread, UnreadFile
+from gpudec._scan.context import Compressed, CompressedRun, Found, Unread, UnreadFile
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Root
 from gpudec._scan.sources import list_files
@@ -37,7 +38,10 @@ class PartCutter:
                 if not part.found or part.found[-1][0] is not root:
                     part.found.append((root, []))
                 part.found[-1][1].append(found)
-                length, size = length + 1, size + found_size
+                length, size = (
+                    length + (len(found.extents) if isinstance(found, CompressedRun) else 1),
+                    size + found_size,
+                )
         if part.found:
             yield part
 
@@ -56,18 +60,25 @@ class PartCutter:
 
     def _open_large(self, large: UnreadFile | Unread) -> Iterator[Found]:
         for found in self._scanner.look_into(large):
-            if isinstance(found, Unread | Compressed) and not found.span.is_on_disk:
+            if isinstance(found, Unread | Compressed | CompressedRun) and not found.span.is_on_disk:
                 yield from self._scanner.read_all([found])  # no other process can get at it
             elif isinstance(found, Unread) and _size_of(found) > PART_BYTES:
                 yield from self._open_large(found)
-            elif isinstance(found, Compressed) and found.span.is_costly and found.context.is_hit:
+            elif _was_searched_in_blocks(found):
                 yield _detached(found)
             else:
                 yield found
 
 
-def _detached(entry: Compressed) -> Compressed:
-    """The search has just expanded its bytes, so a worker need not."""
+def _was_searched_in_blocks(found: Found) -> TypeGuard[Compressed | CompressedRun]:
+    """Whether the search has just expanded the blocks of a compressed image to find it."""
+    if isinstance(found, Compressed):
+        return found.span.is_costly and found.context.is_hit
+    return isinstance(found, CompressedRun) and found.span.is_costly
+
+
+def _detached(entry: Compressed | CompressedRun) -> Compressed | CompressedRun:
+    """With its bytes, so that a worker need not expand those blocks again."""
     try:
         return entry.detached() if entry.size <= PART_BYTES else entry
     except UnreadableError:  # the worker will report it
@@ -86,7 +97,7 @@ def _size_for_a_worker(path: str) -> int | None:
 
 
 def _size_of(found: Found) -> int:
-    if isinstance(found, Compressed):
+    if isinstance(found, Compressed | CompressedRun):
         return found.size
     if isinstance(found, Unread):
         return found.layer.unpacked_size if found.layer else found.span.size

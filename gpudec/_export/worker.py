@@ -20,7 +20,7 @@ from gpudec._export.places import Places
 from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.context import Compressed, Found, Unread
+from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
 
@@ -62,7 +62,7 @@ class _PartScan:
 
     def _with_own_allowance(self, found: Found) -> Found:
         """So that the result is the same whether or not the part came from another process."""
-        if not isinstance(found, Unread | Compressed):
+        if not isinstance(found, Unread | Compressed | CompressedRun):
             return found
         if self._allowance is None:
             self._allowance = Allowance(found.context.allowance.source_size)

@@ -26,10 +26,9 @@ from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import container_at_sector, room_for_stream, starts_something_known
-from gpudec._scan.runs import TextureRun
+from gpudec._scan.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
 from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
 
-SMALLEST_ENTRY = 17
 _READ_AT_ONCE = 256 << 10  # a member up to this size takes one read
 
 
@@ -63,6 +62,14 @@ class ContentReader:
             yield from self._recognise(span, context)
         except Error as error:
             yield located(error, context.origin(span))
+
+    def as_lone_texture(self, unread: Unread) -> TextureRecord | None:
+        """A short cut past `look_into`, for bytes in memory that are one texture and need nothing else."""
+        span, context, layer = unread
+        if layer or context.former or not span.is_in_memory:
+            return None
+        texture = read_lone_texture(span, context.origin(span))
+        return None if texture is None or self._neighbours.may_matter_to(texture) else texture
 
     def look_into_compressed(self, entry: Compressed) -> Iterator[Found]:
         compression, span, context = entry.compression, entry.span, entry.context
@@ -220,8 +227,10 @@ class ContentReader:
             if self._wanted.may_be_in(hit.member):
                 yield from entry.found
             search.skip_to(position)
-            is_compressed = rest.read(0, 4) in self._compressions  # then the next entry is likely to be, too
-            if self._wanted.is_everything and not is_compressed:
+            compression = self._compressions.get(rest.read(0, 4))
+            if self._wanted.is_everything and compression:
+                position = yield from read_compressed_runs(compression, search, context, position)
+            elif self._wanted.is_everything:
                 position = yield from run.read_after(offset, position)
             if position > end:  # what lies past the end is read again
                 context.allowance.repeated -= position - end

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
 from gpudec._containers.container import Archive, Compression
-from gpudec._core.errors import UnsupportedError
+from gpudec._core.errors import Error, UnsupportedError
 from gpudec._core.limits import MAX_NESTING
 from gpudec._core.names import base_name
 from gpudec._core.origin import Origin, join_member
@@ -99,4 +101,32 @@ class Compressed(NamedTuple):
         return Compressed(self.compression, self.span.detached(self.size), self.size, self.context, self.is_certain)
 
 
-Found: TypeAlias = Item | UnreadFile | Unread | Compressed
+class CompressedRun(NamedTuple):
+    """Entries that the search found one after another. They are far cheaper to hand to a worker together."""
+
+    compression: Compression
+    span: Span  # from the first's start
+    offset: int  # of that, in what was searched
+    extents: list[tuple[int, int]]  # each one's start in the span, and its size
+    context: ScanContext  # of what was searched
+
+    @property
+    def size(self) -> int:
+        return sum(self.extents[-1])
+
+    def entries(self) -> Iterator[Compressed]:
+        span = self.span
+        with suppress(Error):  # then each is read on its own, and reports it
+            span = span.holding_first(self.size)
+        for start, size in self.extents:
+            rest = span.part(start)
+            yield Compressed(self.compression, rest, size, self.context.for_hit(self.offset + start, rest))
+
+    def with_context(self, context: ScanContext) -> CompressedRun:
+        return self._replace(context=context)
+
+    def detached(self) -> CompressedRun:
+        return self._replace(span=self.span.detached(self.size))
+
+
+Found: TypeAlias = Item | UnreadFile | Unread | Compressed | CompressedRun

@@ -1,17 +1,23 @@
 """Short cuts for the commonest input: sound textures that need nothing else, alone or one after another."""
 
+import re
 from collections.abc import Generator
+from functools import cache
 
+from gpudec._containers.container import HEAD, Compression
 from gpudec._core.errors import Error
 from gpudec._core.layout import Layout
 from gpudec._core.origin import Origin, join_member
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import FILE_TYPES_BY_MAGIC
-from gpudec._scan.context import ScanContext
-from gpudec._scan.search import Search
+from gpudec._scan.context import CompressedRun, ScanContext
+from gpudec._scan.search import BLOCK, Search
 
+SMALLEST_ENTRY = 17
 _MOST_HEADERS = 1024
+_MOST_IN_A_RUN, _LARGEST_RUN = 32, 512 << 10  # entries, and bytes
 
 
 def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
@@ -28,6 +34,12 @@ def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
     except Error:
         pass
     return None
+
+
+def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:
+    """For the commonest file: one texture, and nothing else."""
+    texture = read_plain_texture(span, origin) if span.size <= BLOCK else None
+    return texture if texture and span.size - len(texture.data) < SMALLEST_ENTRY else None
 
 
 class TextureRun:
@@ -61,3 +73,41 @@ class TextureRun:
             yield texture
             position = start + len(texture.data)
         return position
+
+
+def read_compressed_runs(
+    compression: Compression, search: Search, context: ScanContext, position: int
+) -> Generator[CompressedRun, None, int]:
+    """Reads on from an entry's end without searching, while more of its kind follow. Returns where the last ends."""
+    run: CompressedRun | None = None
+    while (start := search.skip_padding(position)) is not None:
+        rest = search.span.part(start)
+        size = _size_of_entry(compression, rest)
+        if size is None:
+            break
+        if run and (len(run.extents) == _MOST_IN_A_RUN or start + size - run.offset > _LARGEST_RUN):
+            yield run
+            run = None
+        run = run or CompressedRun(compression, rest, start, [], context)
+        run.extents.append((start - run.offset, size))
+        position = start + size
+    if run:
+        yield run
+    return position
+
+
+def _size_of_entry(compression: Compression, span: Span) -> int | None:
+    """None unless the search would take it for one of this kind."""
+    signature = compression.signature
+    assert signature is not None
+    try:
+        if _pattern_of(signature).match(span.read(0, HEAD)) and signature.is_likely(span):
+            return min(compression.stated_size(span), span.size)
+    except Error:
+        pass
+    return None
+
+
+@cache
+def _pattern_of(signature: Signature) -> re.Pattern[bytes]:
+    return re.compile(re.escape(signature.tag) + signature.followed_by, re.VERBOSE | re.DOTALL)

@@ -10,16 +10,15 @@ from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.text import listed
-from gpudec._core.texture import Item, TextureRecord
+from gpudec._core.texture import Item
 from gpudec._families.registry import file_types
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.contents import SMALLEST_ENTRY, ContentReader, unpack
-from gpudec._scan.context import Compressed, Found, ScanContext, Unread, UnreadFile
+from gpudec._scan.contents import ContentReader, unpack
+from gpudec._scan.context import Compressed, CompressedRun, Found, ScanContext, Unread, UnreadFile
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import may_be
-from gpudec._scan.runs import read_plain_texture
-from gpudec._scan.search import BLOCK
+from gpudec._scan.runs import read_lone_texture
 from gpudec._scan.sources import Source, file_context, list_files, source_name
 
 
@@ -55,7 +54,8 @@ class Scanner:
     def look_into(self, unread: UnreadFile | Unread) -> Iterable[Found]:
         """One step, for callers that share the rest out."""
         if isinstance(unread, Unread):
-            return self._reader.look_into(unread)
+            texture = self._reader.as_lone_texture(unread)
+            return [texture] if texture else self._reader.look_into(unread)
         try:
             span = open_file(unread.path)
         except Error as error:
@@ -72,6 +72,8 @@ class Scanner:
                 yield from self._look_into_all(self.look_into(each))
             elif isinstance(each, Compressed):
                 yield from self._look_into_all(self._reader.look_into_compressed(each))
+            elif isinstance(each, CompressedRun):
+                yield from self._look_into_all(each.entries())
             else:
                 yield each
 
@@ -84,12 +86,6 @@ class Scanner:
 def holds_nothing(source: str, member: str = "") -> UnknownFormatError:
     names = [file_type.name for file_type in file_types()]
     return UnknownFormatError(f"holds no {listed(names, 'or')} data", source, member)
-
-
-def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:
-    """A short cut for the commonest file: one texture, and nothing else."""
-    texture = read_plain_texture(span, origin) if span.size <= BLOCK else None
-    return texture if texture and span.size - len(texture.data) < SMALLEST_ENTRY else None
 
 
 def _open_in_memory(source: Source, name: str) -> Unread:

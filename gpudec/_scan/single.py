@@ -8,7 +8,8 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
-from gpudec._scan.scanner import Scanner, read_lone_texture
+from gpudec._scan.runs import read_lone_texture
+from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import Source, source_name
 
 _Record = TypeVar("_Record", TextureRecord, PaletteRecord)

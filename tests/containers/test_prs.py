@@ -65,7 +65,7 @@ def test_a_literal_stream():
 
 @pytest.mark.parametrize("sized", [True, False])
 def test_streams_expand_exactly(samples, sized):
-    streams = [Stream(pack.prs(data), len(data) if sized else 1 << 20, sized) for data in samples]
+    streams = [Stream(pack.prs(data), len(data) if sized else 1 << 21, sized) for data in samples]
     assert list(map(prs.expand, streams)) == [
         (Ending.COMPLETE, data, len(data), len(stream.data)) for data, stream in zip(samples, streams, strict=True)
     ]

@@ -241,7 +241,7 @@ def test_the_limit_on_expansion_holds_across_parts(cli, tmp_path, monkeypatch):
     entry = pack.prsh(build.flat_chain((1, 2, 3), side=128))
     source = write_tree(tmp_path, {"a.bin": (entry * 200).ljust((1 << 20) + 20_000, b"\0")}) / "a.bin"
     result = cli("export", source, "-o", tmp_path / "out", "--jobs=1")
-    assert result.err.count("limit for its size") == 1 and 0 < len(tree(tmp_path / "out")) < 60
+    assert result.err.count("limit for its size") == 1 and 0 < len(tree(tmp_path / "out")) < 80
 
 
 @pytest.mark.posix("/dev/stdin")

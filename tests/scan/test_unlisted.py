@@ -12,6 +12,9 @@ from PIL import Image
 from support import CORPUS, DATA, manifest, paint, picture, scanned, sha256, tree, write_tree
 
 import gpudec
+from gpudec._scan import runs
+from gpudec._scan.contents import ContentReader
+from gpudec._scan.scanner import Scanner
 
 A, B, KIT, PALETTE = build.svr(seed=1), build.svr(seed=2), build.svr(0x62), build.svp(16)
 
@@ -142,3 +145,21 @@ def test_reported_cases(cli, tmp_path, name, case):
     assert set(hashes) <= set(case["textures"])
     assert hashes == case["textures"] or (case.get("either") and re.search(case["message"], result.err, re.IGNORECASE))
     assert all(wanted in " ".join(names) for wanted in case.get("names", ()))
+
+
+def test_a_run_of_compressed_entries_is_read_as_the_search_would(monkeypatch):
+    entries = [pack.prsh(build.svr(seed=seed)) for seed in range(70)]
+    entries[20] = pack.prsh(build.svr(0x64))  # it has no palette
+    entries[33] = pack.prsh(build.svr() * 2)
+    entries[40] = entries[40][:64] + b"\0" + entries[40][65:]  # its first token is impossible
+    entries[50] = build.svr()
+    entries[60] = pack.prsh(build.svr(), size=99)
+    data = b"".join(entry + bytes(number % 5 * 100) for number, entry in enumerate(entries)) + entries[0][:-30]
+
+    def found():
+        return [str(item) if isinstance(item, Exception) else item for item in Scanner().scan(data)]
+
+    with_runs = found()
+    monkeypatch.setattr(runs, "_size_of_entry", lambda *_: None)
+    monkeypatch.setattr(ContentReader, "as_lone_texture", lambda *_: None)
+    assert with_runs == found() and len(with_runs) == 71
