@@ -186,8 +186,7 @@ class Backend:
 
 
 def _cost(texture: TextureRecord) -> int:
-    level = texture.layout.levels[0]
-    return max(level.width * level.height, _LEAST_TEXELS)
+    return max(texture.texel_count, _LEAST_TEXELS)
 
 
 def _noting(textures: Iterator[TextureRecord], taken: deque[TextureRecord]) -> Iterator[TextureRecord]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from xxhash import xxh3_128
@@ -32,6 +33,12 @@ class TextureRecord(NamedTuple):
     @property
     def height(self) -> int:
         return self.layout.levels[0].height
+
+    @property
+    def texel_count(self) -> int:
+        """Of level 0."""
+        level = self.layout.levels[0]
+        return level.width * level.height
 
     @property
     def level_count(self) -> int:
@@ -150,11 +157,8 @@ class TextureRecord(NamedTuple):
 
     def content_hash(self) -> str:
         """Of all that decides the picture: not of names, global index or trailing padding. Manifests store it."""
-        layout = self.layout
-        digest = xxh3_128(
-            f"{layout.format.name} {self.width}x{self.height} {self.level_count}{layout.variant}".encode()
-        )
-        start, end = layout.extent()
+        description, start, end = _hashed_part(self.layout)
+        digest = xxh3_128(description)
         digest.update(memoryview(self.data)[start:end])
         in_use = None if self.needs_palette else self.clut_in_use()
         if in_use:
@@ -164,6 +168,14 @@ class TextureRecord(NamedTuple):
 
     def _embedded_palette(self, clut: Clut) -> PaletteRecord:
         return PaletteRecord(self.origin, clut.at_start(), self.data[clut.offset : clut.end])
+
+
+@lru_cache(maxsize=256)
+def _hashed_part(layout: Layout) -> tuple[bytes, int, int]:
+    """The layout in words, and the start and end of its levels."""
+    level = layout.levels[0]
+    description = f"{layout.format.name} {level.width}x{level.height} {len(layout.levels)}{layout.variant}"
+    return description.encode(), *layout.extent()
 
 
 class DecodedRecord(NamedTuple):

@@ -12,7 +12,7 @@ from gpudec._backend.local_device import LocalDevice
 from gpudec._backend.race import texels_that_repay_a_device
 from gpudec._backend.shared_device import DeviceProcess
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
-from gpudec._export.folder import locked_for_export, remove_partials
+from gpudec._export.folder import is_empty, locked_for_export, remove_partials
 from gpudec._export.manifest import Manifest
 from gpudec._export.messages import Committed, Part, Scanned, Staged, Totals
 from gpudec._export.parts import PartCutter
@@ -98,6 +98,7 @@ class Export:
         self._manifest = manifest
         self._planner = Planner(self._settings, manifest, self.totals)
         remove_partials(self._settings.folder)
+        self._was_folder_empty = is_empty(self._settings.folder)
         try:
             self._run_parts(parts)
         except BaseException:
@@ -161,7 +162,8 @@ class Export:
         if not self._is_cut_off(step.large_source):
             self._take_note(scanned, step.large_source)
             tasks = self._planner.plan(scanned.claims)
-        self._staging.append(_Step(worker.call(ExportWorker.stage, step.ticket, tasks), worker, step.ticket))
+        staging = worker.call(ExportWorker.stage, step.ticket, tasks, self._was_folder_empty)
+        self._staging.append(_Step(staging, worker, step.ticket))
         if scanned.has_more:
             ticket = next(self._tickets)
             self._load[worker] += 1

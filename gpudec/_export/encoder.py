@@ -71,7 +71,7 @@ class Encoder:
         if device and self._settings.needs_shaders:
             return self._on_shaders(orders, device)
         opened = device.opened() if device and not self.failure else None
-        texels = sum(map(_texels_of, orders)) if opened else 0
+        texels = sum(order.texture.texel_count for order in orders) if opened else 0
         if device and opened and texels >= _FEWEST_TEXELS_TO_TIME:
             return self._on_the_faster(orders, texels, device, opened)
         return self._on_host(orders)
@@ -134,15 +134,10 @@ def _runs(orders: Sequence[Order], texels: int) -> Iterator[Sequence[Order]]:
     """Each ends with the order that brings it to so many texels."""
     start = total = 0
     for end, order in enumerate(orders, 1):
-        total += _texels_of(order)
+        total += order.texture.texel_count
         if total >= texels or end == len(orders):
             yield orders[start:end]
             start, total = end, 0
-
-
-def _texels_of(order: Order) -> int:
-    level = order.texture.layout.levels[0]
-    return level.width * level.height
 
 
 def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> Iterator[list[bytes]]:

@@ -8,7 +8,9 @@ from contextlib import contextmanager, suppress
 
 from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
+from gpudec._export.names import MANIFEST
 
+_LOCK = ".gpudec.lock"  # only on Windows
 _BUSY = "another gpudec is using this folder; try again when it has finished"
 
 
@@ -46,7 +48,7 @@ if sys.platform == "win32":
 
     def _open_lock(folder: str) -> int:
         """Windows deletes a temporary file when it is closed."""
-        return os.open(fs.long(os.path.join(folder, ".gpudec.lock")), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
+        return os.open(fs.long(os.path.join(folder, _LOCK)), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
 
     def _take_lock(descriptor: int) -> None:
         """Having made the file is the lock."""
@@ -72,6 +74,14 @@ def list_tree(folder: str) -> Iterator[str]:
                     pending.append(f"{inner}{entry.name}/")
                 else:
                     yield inner + entry.name
+
+
+def is_empty(folder: str) -> bool:
+    """But for gpudec's own files."""
+    try:
+        return set(os.listdir(fs.long(folder))) <= {MANIFEST, _LOCK}
+    except OSError:
+        return False
 
 
 def remove_partials(folder: str) -> None:

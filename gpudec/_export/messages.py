@@ -18,7 +18,25 @@ class Part(NamedTuple):
     """A run of the input in scan order: either whole small files, or entries of one large file."""
 
     found: list[tuple[Root, list[Found]]]
+    file_sizes: dict[str, int]  # of the small files, so that a worker need not ask the system again
     large_source: str | None = None
+
+
+class Subject(NamedTuple):
+    """What a worker keeps of a texture while it waits for the name."""
+
+    texture: TextureRecord
+    path: str  # of its file, in the input tree
+    variant: str  # tells its palettes apart
+    is_wanted: bool
+
+
+class EmulatorNames(NamedTuple):
+    folder: str
+    names: list[str]
+    to_write: list[str]  # some of those
+    problem: str | None  # why there are none
+    offset: int | None  # of the texture, for the record of that
 
 
 class Claim(NamedTuple):
@@ -27,24 +45,12 @@ class Claim(NamedTuple):
     name: WantedName
     source: str  # absolute
     member: str
-    offset: int | None
     is_wanted: bool
     level_count: int
     content_hash: str
     source_hash: str | None
     former: tuple[str, str] | None  # the output name and the member path that an earlier release gave it
-    emulator_folder: str = ""
-    emulator_names: tuple[str, ...] = ()
-    emulator_problem: str | None = None
-    emulator_files: tuple[str, ...] = ()  # those of the names that are written
-
-
-class Subject(NamedTuple):
-    """What a worker keeps of a texture while it waits for the name."""
-
-    texture: TextureRecord
-    path: str  # of its file, in the input tree
-    claim: Claim
+    emulator: EmulatorNames | None
 
 
 class Scanned(NamedTuple):

@@ -27,21 +27,21 @@ class PartCutter:
         self._scanner = scanner
 
     def cut(self, roots: Iterable[Root]) -> Iterator[Part]:
-        part, length, size = Part([]), 0, 0
+        part, length, size = Part([], {}), 0, 0
         for root in roots:
             for found, found_size, large_source in self._pieces(root):
                 if part.found and (length >= PART_LENGTH or size >= PART_BYTES or large_source != part.large_source):
                     yield part
-                    part = Part([])
+                    part = Part([], {})
                 if not part.found:
-                    part, length, size = Part([], large_source), 0, 0
+                    part, length, size = Part([], {}, large_source), 0, 0
                 if not part.found or part.found[-1][0] is not root:
                     part.found.append((root, []))
                 part.found[-1][1].append(found)
-                length, size = (
-                    length + (len(found.extents) if isinstance(found, CompressedRun) else 1),
-                    size + found_size,
-                )
+                if isinstance(found, UnreadFile) and found_size:
+                    part.file_sizes[found.path] = found_size
+                length += len(found.extents) if isinstance(found, CompressedRun) else 1
+                size += found_size
         if part.found:
             yield part
 

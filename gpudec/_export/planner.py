@@ -10,11 +10,11 @@ from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
 from gpudec._export import records
 from gpudec._export.manifest import Manifest
-from gpudec._export.messages import Claim, ExportTask, Totals
+from gpudec._export.messages import Claim, EmulatorNames, ExportTask, Totals
 from gpudec._export.names import Namer
 from gpudec._export.places import Places
 from gpudec._export.records import Record
-from gpudec._export.settings import PICTURE_FORMATS, Settings
+from gpudec._export.settings import Settings
 
 
 class Planner:
@@ -33,14 +33,14 @@ class Planner:
             stem, earlier = self._name(claim)  # the unwanted get names too, so that --only changes none
             if not claim.is_wanted:
                 continue
-            if self._settings.format in PICTURE_FORMATS:
+            if claim.emulator is None:
                 tasks.append(self._picture_task(number, claim, stem, earlier))
-            elif claim.emulator_problem:
-                self._totals.skipped[claim.emulator_problem] += 1
-                skipped = Error(claim.emulator_problem, claim.source, claim.member, claim.offset)
+            elif claim.emulator.problem:
+                self._totals.skipped[claim.emulator.problem] += 1
+                skipped = Error(claim.emulator.problem, claim.source, claim.member, claim.emulator.offset)
                 self._manifest.add_failure(skipped, "skipped")
             else:
-                tasks.append(self._emulator_task(number, claim, stem, earlier))
+                tasks.append(self._emulator_task(number, claim.emulator, stem, earlier))
         return tasks
 
     def _name(self, claim: Claim) -> tuple[str, bytes | None]:
@@ -114,12 +114,12 @@ class Planner:
             return False
         return records.hash_of_file(os.path.join(self._settings.folder, output)) not in (recorded, None)
 
-    def _emulator_task(self, number: int, claim: Claim, stem: str, earlier: bytes | None) -> ExportTask:
+    def _emulator_task(self, number: int, names: EmulatorNames, stem: str, earlier: bytes | None) -> ExportTask:
         """The emulator ignores folders, so each name is written once: a second copy could hide an edit."""
-        likeliest = claim.emulator_files
+        likeliest = names.to_write
         new_names = [name for name in likeliest if name not in self._first_outputs]
         for name in new_names:
-            self._first_outputs[name] = claim.emulator_folder + name
-        files = [claim.emulator_folder + name for name in new_names]
+            self._first_outputs[name] = names.folder + name
+        files = [names.folder + name for name in new_names]
         output = files[0] if files else self._first_outputs[likeliest[0]]
         return ExportTask(number, f"{stem}.{self._settings.format}", output, files, earlier)

@@ -103,14 +103,15 @@ def hash_of_file(path: str) -> str | None:
         raise file_error(error, path, "read it") from None
 
 
-def source_hash(texture: TextureRecord) -> str | None:
+def source_hash(texture: TextureRecord, size: int | None = None) -> str | None:
     """Of a large file, only the size and both ends, so that nothing waits for a whole disc. Tracks count too."""
     origin = texture.origin
     try:
-        status = os.stat(fs.long(origin.source))
-        if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice
-            return None
-        size = status.st_size
+        if size is None:
+            status = os.stat(fs.long(origin.source))
+            if not stat.S_ISREG(status.st_mode):  # a pipe cannot be read twice
+                return None
+            size = status.st_size
         digest = xxh3_128(b"%d " % size)
         if not origin.member and not origin.layers:  # the texture is the file, but for stray bytes
             digest.update(texture.data)

@@ -11,11 +11,9 @@ from gpudec._backend.shared_device import DeviceClient
 from gpudec._core.channel import Channel
 from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
-from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._export import records
+from gpudec._export.claims import ClaimMaker
 from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
-from gpudec._export.names import safe_folder, wanted_name
 from gpudec._export.places import Places
 from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
@@ -43,6 +41,7 @@ class _PartScan:
     def __init__(self, selection: Selection, scanner: Scanner, part: Part) -> None:
         self._allowance: Allowance | None = None
         self._reported = 0
+        self.file_sizes = part.file_sizes
         self.items = self._scan(selection, scanner, part)
 
     @property
@@ -80,12 +79,11 @@ class ExportWorker:
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
         self._scanner = selection.make_scanner(roots, for_export=True)
-        self._emulator = emulators().get(settings.format)
         self._places = Places(settings.folder)
+        self._claim_maker = ClaimMaker(self._places, emulators().get(settings.format))
         self._unfinished: dict[int, _PartScan] = {}
-        self._subjects: dict[int, list[Subject]] = {}
+        self._held: dict[int, tuple[list[Subject], list[Claim]]] = {}
         self._stagings: dict[int, Staging] = {}
-        self._last_source: tuple[str, str | None] = "", None  # its path and hash
 
     def scan(self, ticket: int, part: Part) -> Scanned:
         return self._collect(ticket, _PartScan(self._selection, self._scanner, part))
@@ -93,14 +91,13 @@ class ExportWorker:
     def scan_more(self, ticket: int, previous_ticket: int) -> Scanned:
         return self._collect(ticket, self._unfinished.pop(previous_ticket))
 
-    def stage(self, ticket: int, tasks: list[ExportTask]) -> Staged:
+    def stage(self, ticket: int, tasks: list[ExportTask], was_folder_empty: bool) -> Staged:
         from gpudec._export.encoder import Encoder
         from gpudec._export.staging import Staging
 
         self._encoder = self._encoder or Encoder(self._settings, self._device)
-        subjects = self._subjects.pop(ticket)
         self._stagings[ticket] = Staging(self._settings, self._encoder, self._places)
-        return self._stagings[ticket].stage([(task, subjects[task.claim_number]) for task in tasks])
+        return self._stagings[ticket].stage(tasks, *self._held.pop(ticket), was_folder_empty=was_folder_empty)
 
     def commit(self, ticket: int) -> Committed:
         return self._stagings.pop(ticket).commit()
@@ -117,56 +114,27 @@ class ExportWorker:
                 sources.update((source, member) for member in root.members_that_have(item))
             if isinstance(item, Error) and is_wanted:
                 errors.append(item)
-            elif isinstance(item, TextureRecord):
+            elif isinstance(item, TextureRecord) and self._selection.palettes:
                 try:
-                    subjects += self._subjects_of(item, path, is_wanted)
+                    subjects += self._with_given_palettes(item, path, is_wanted)
                 except Error as error:
                     errors.append(error)
-                held += len(item.data)
+            elif isinstance(item, TextureRecord):
+                subjects.append(Subject(item, path, "", is_wanted))
+            held += len(item.data) if isinstance(item, TextureRecord) else 0
             if held >= HELD_BYTES or len(subjects) >= HELD_TEXTURES:
                 self._unfinished[ticket] = scan
                 break
-        self._subjects[ticket] = subjects
-        claims = [subject.claim for subject in subjects]
+        claims = self._claim_maker.claims(subjects, scan.file_sizes)
+        self._held[ticket] = subjects, claims
         has_more = ticket in self._unfinished
         return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
 
-    def _subjects_of(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
-        """One for each palette that was given for it."""
+    def _with_given_palettes(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
         selection = self._selection
         textures = selection.with_given_palettes(found) if is_wanted or selection.each_palette else [found]
         for texture in textures:
             variant = ""
             if selection.each_palette and texture is not found and texture.given_palette:
                 variant = f".{texture.given_palette.origin.name or texture.given_palette.origin.member}"
-            yield Subject(texture, path, self._claim(texture, path, variant, is_wanted))
-
-    def _claim(self, texture: TextureRecord, path: str, variant: str, is_wanted: bool) -> Claim:
-        origin = texture.origin
-        if self._last_source[0] != origin.source:
-            self._last_source = origin.source, records.source_hash(texture)
-        name = wanted_name(origin, path, variant)
-        former = None
-        if origin.former_member:
-            former_name = wanted_name(Origin(origin.source, origin.former_member, origin.name), path, variant)
-            former = former_name.first_choice, origin.former_member
-        folder, names, names_to_write, problem = "", [], [], None
-        if self._emulator and is_wanted:
-            folder = name.folder if origin.member else safe_folder(path)
-            names, problem = self._emulator.file_names(texture), self._emulator.problem(texture)
-            names_to_write = self._emulator.names_to_write(texture)
-        return Claim(
-            name,
-            self._places.absolute(origin.source),
-            origin.member,
-            origin.file_offset(),
-            is_wanted,
-            texture.level_count,
-            texture.content_hash(),
-            self._last_source[1],
-            former,
-            folder,
-            tuple(names),
-            problem,
-            tuple(names_to_write),
-        )
+            yield Subject(texture, path, variant, is_wanted)
