@@ -19,7 +19,7 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.channel import Channel, make_channels
 from gpudec._core.errors import BackendError
-from gpudec._core.processes import SPAWN, become_helper, starting_helpers
+from gpudec._core.processes import SPAWN, become_helper, expect_batches, starting_helpers
 from gpudec._core.texture import TextureRecord
 
 if TYPE_CHECKING:
@@ -132,6 +132,7 @@ class DeviceClient:
 def _serve(selector: int | str | None, worker_channels: list[Channel], news: Connection) -> None:
     """This thread has the context. Others move the messages meanwhile."""
     become_helper()
+    expect_batches()
     device = LocalDevice(selector)
     device.start()
     try:

@@ -1,5 +1,6 @@
 """Helper processes. They are spawned, because a forked child hangs once its parent has used GL."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,12 @@ def starting_helpers() -> Iterator[None]:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def expect_batches() -> None:
+    """For a process that takes megabytes and thousands of tuples, frees them, and takes them again."""
+    gc.set_threshold(50_000)
+    bytes(30 << 20)  # once glibc has freed so large a block, it keeps smaller ones for reuse
 
 
 def become_helper() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from gpudec._backend.shared_device import DeviceClient
 from gpudec._core.channel import Channel
 from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
+from gpudec._core.processes import expect_batches
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export.claims import ClaimMaker
 from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
@@ -32,8 +32,7 @@ HELD_TEXTURES = 2048
 
 def start_in_process(selection: Selection, settings: Settings, to_device: Channel | None = None) -> object:
     CORES.count = 1
-    gc.set_threshold(50_000)  # a part makes thousands of tuples, and hardly a cycle
-    bytes(30 << 20)  # once glibc has freed so large a block, it stops giving each part's memory back to the system
+    expect_batches()
     return ExportWorker(selection, settings, DeviceClient(to_device) if to_device else None)
 
 

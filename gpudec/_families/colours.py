@@ -58,6 +58,7 @@ def nearest_values(format: Format, rgba: Rgba, alpha: Alpha) -> Colours:
     return values
 
 
+@cache
 def widened(bits: int) -> Bytes:
     """Every value of a field, its bits repeated to fill a byte."""
     spellings = (f"{value:0{bits}b}" * 8 for value in range(1 << bits))

@@ -42,7 +42,7 @@ class GpuDecoder:
         with device.current():
             self.passes = DecodePasses(device)
             self.limits = self.passes.limits
-            self.staging = Staging(device)
+            self.staging = Staging(device, self.passes.tuning)
             self.checker = KernelChecker(self.passes, self.staging)
             self.readback = open_readback(device, self.passes.tuning, TEXELS, self.staging)
             self._gl = RawGl(device.context)

@@ -47,15 +47,21 @@ def open_readback(device: Device, tuning: Tuning, binding: int, staging: "Stagin
 class Staging:
     """Buffers that no shader binds, through which results come back: NVIDIA's driver is slow to read one that does."""
 
-    def __init__(self, device: Device) -> None:
+    def __init__(self, device: Device, tuning: Tuning) -> None:
         self._device = device
+        self._is_needed = not tuning.direct_readback
         self._gl = RawGl(device.context)
         self._all: list[moderngl.Buffer] = []
         self._free: list[moderngl.Buffer] = []
 
     def read(self, source: "moderngl.Buffer", size: int) -> Bytes:
         """Its first bytes, at once."""
-        return self.finish(self.start(source, size))
+        if self._is_needed:
+            return self.finish(self.start(source, size))
+        array = np.empty(size, np.uint8)
+        self._gl.read(source, array.ctypes.data, size)
+        self._device.check()
+        return array
 
     def start(self, source: "moderngl.Buffer", size: int) -> Transfer:
         if not self._free:

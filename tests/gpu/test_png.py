@@ -86,7 +86,7 @@ def test_noise_and_flat_colour(device, size, indexed):
 def test_the_costliest_bytes_fit_their_room(device):
     texels = np.frombuffer(build.noise(2 * 256 * 256), "<u2")
     deflated(device, [gpudec.Texture.from_raw(texels.tobytes(), 256, 256, name) for name in ("gx_rgb5a3", "rgb565")])
-    for code in codes.code_table():
+    for code in np.frombuffer(b"".join(map(codes.code_record, range(len(codes.MODELS)))), codes.CODE):
         assert max(code["literals"] >> 24) <= codes.LONGEST_LITERAL
         extra_bits = np.maximum(np.arange(30) // 2 - 1, 0)
         assert max(code["lengths"] >> 24) + max(((code["distances"] >> 24) + extra_bits)[:28]) <= 32

@@ -48,8 +48,8 @@ def _repetitive(count: int, rng: random.Random) -> bytes:
     """Noise, runs and repeats, of all lengths and from all distances."""
     data = bytearray()
     while len(data) < count:
-        data += rng.randbytes(rng.randint(1, 12))
-        length = rng.randint(1, rng.choice((8, 8, 40, 400)))
-        distance = rng.randint(1, min(len(data), rng.choice((1, 16, 256, 4096))))
+        data += rng.randbytes(1 + rng.getrandbits(4))
+        length = int(400 ** rng.random())
+        distance = int(min(len(data), 4096) ** rng.random())
         data += (data[-distance:][:length] * (length // distance + 1))[:length]
     return bytes(data[:count])

@@ -50,19 +50,19 @@ def choose_code(colours: Format, index_bits: int, *, as_indices: bool) -> int:
 
 
 @cache
-def code_table() -> NDArray[np.void]:
-    table = np.zeros(len(MODELS), CODE)
-    for record, model in zip(table, MODELS, strict=True):
-        symbols, distances = _symbol_code(model), _distance_code(model)
-        record["literals"] = [_entry(bits) for bits in symbols[: END_OF_BLOCK + 1]]
-        record["distances"] = [_entry(bits) for bits in distances]
-        for length in _match_weights(model):
-            symbol, extra = huffman.length_symbol(length)
-            record["lengths"][length] = _entry(huffman.joined([symbols[END_OF_BLOCK + 1 + symbol], extra]))
-        header = huffman.joined([_ZLIB_HEADER, huffman.block_header(symbols, distances)])
-        record["header_size"] = header.size
-        record["header"] = np.frombuffer(header.value.to_bytes(record["header"].nbytes, "little"), "<u4")
-    return table
+def code_record(number: int) -> bytes:
+    """For the shaders. Making one takes some milliseconds."""
+    model, record = MODELS[number], np.zeros((), CODE)
+    symbols, distances = _symbol_code(model), _distance_code(model)
+    record["literals"] = [_entry(bits) for bits in symbols[: END_OF_BLOCK + 1]]
+    record["distances"] = [_entry(bits) for bits in distances]
+    for length in _match_weights(model):
+        symbol, extra = huffman.length_symbol(length)
+        record["lengths"][length] = _entry(huffman.joined([symbols[END_OF_BLOCK + 1 + symbol], extra]))
+    header = huffman.joined([_ZLIB_HEADER, huffman.block_header(symbols, distances)])
+    record["header_size"] = header.size
+    record["header"] = np.frombuffer(header.value.to_bytes(record["header"].nbytes, "little"), "<u4")
+    return record.tobytes()
 
 
 def _entry(bits: Bits) -> int:

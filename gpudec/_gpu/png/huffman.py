@@ -40,15 +40,18 @@ def distance_extra_size(symbol: int) -> int:
 
 
 def make_code(weights: Sequence[float], longest: Sequence[int]) -> list[Bits]:
-    """Each symbol's bits. One of weight 0 gets none, and one whose bits would pass its `longest` is made commoner."""
-    weights = list(weights)
+    """Each symbol's bits, from weights that add up to 1.
+
+    One of weight 0 gets none, and one whose bits would pass its `longest` is taken to be commoner.
+    """
+    weights = [weight and max(weight, 1 / (1 << most)) for weight, most in zip(weights, longest, strict=True)]
     while True:
         sizes = _huffman_sizes(weights)
         too_long = [symbol for symbol, size in enumerate(sizes) if size > longest[symbol]]
         if not too_long:
             return _canonical(sizes)
         for symbol in too_long:
-            weights[symbol] = max(weights[symbol] * 1.2, 0.8 / (1 << longest[symbol]))
+            weights[symbol] *= 1.3
 
 
 def block_header(literals_and_lengths: Sequence[Bits], distances: Sequence[Bits]) -> Bits:

@@ -13,7 +13,7 @@ from gpudec._gpu.check import KernelChecker
 from gpudec._gpu.kernels import ClutKernel, TexelKernel, compile_shader
 from gpudec._gpu.passes import DecodePasses
 from gpudec._gpu.plan import StoredPart
-from gpudec._gpu.png.codes import code_table
+from gpudec._gpu.png.codes import CODE, MODELS, code_record
 from gpudec._gpu.png.plan import BAND, PICTURE, Mode, PngPlan
 from gpudec._gpu.png.streams import Deflated
 from gpudec._gpu.readback import Staging
@@ -58,7 +58,6 @@ class PngPasses:
         self._tables = StorageBuffer(context, _OWN)
         self._words_taken = StorageBuffer(context, _OWN)
         self._output = StorageBuffer(context, _OWN)
-        self._codes.fill(code_table())
 
     @property
     def limits(self) -> Limits:
@@ -86,7 +85,9 @@ class PngPasses:
         decoding = self._decoding
         decoding.load(plan.decoding, stored_parts)
         decoding.run(plan.decoding, ClutKernel)
-        self._codes.reserve(code_table().nbytes)
+        self._codes.reserve(len(MODELS) * CODE.itemsize)
+        for number in set(plan.pictures["code"].tolist()):
+            self._codes.buffer.write(code_record(number), number * CODE.itemsize)
         self._literals.reserve(plan.decoding.clut_count * _LITERALS_SIZE)
         if len(plan.key_jobs):
             self._key_jobs.fill(plan.key_jobs)

@@ -84,7 +84,7 @@ class PngBatch:
 
     def plan(self) -> PngPlan:
         pictures = np.frombuffer(bytearray().join([each.records for each in self._pictures]), PICTURE)
-        counts, modes, codes = np.array([(each.level_count, each.mode, each.code) for each in self._pictures]).T
+        counts, modes, codes = np.array([(each.level_count, each.mode.value, each.code) for each in self._pictures]).T
         texel_counts, clut_counts = np.array(
             [(each.output_size // 4, each.clut_count) for each in self.decoding.templates]
         ).T
