@@ -34,15 +34,6 @@ class Decision:
         return bool(self.to_write or self.to_remove or self.unrecorded)
 
 
-def decide_for_new(task: ExportTask, wanted: Record) -> Decision:
-    """What `decide` would, where it is known that the texture has neither a record nor any file."""
-    if task.files:
-        wanted["files"] = {}
-    else:
-        wanted["kind"] = "duplicate"
-    return Decision(None, wanted, task.files)
-
-
 def decide(task: ExportTask, texture: TextureRecord, wanted: Record, settings: Settings) -> Decision:
     """`wanted` is the record of a fresh export, without `files`."""
     earlier: Record | None = json.loads(task.earlier) if task.earlier else None

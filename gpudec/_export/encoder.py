@@ -12,7 +12,7 @@ from gpudec._core.arrays import Rgba
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
 from gpudec._export import png
-from gpudec._export.chains import CHAIN_FORMATS, encode_chain
+from gpudec._export.chains import encode_chain
 from gpudec._export.records import Record, level_shown
 from gpudec._export.settings import Settings
 from gpudec._families.colours import as_rgba
@@ -38,12 +38,8 @@ def order_for(texture: TextureRecord, record: Record, names: list[str], settings
     """For those files of the record, in the way that it says: a kept picture's is an earlier export's."""
     made_with = record.get("made_with", ["indexed"] if settings.indexed else [])
     levels = [level_shown(record["output"], name) for name in names]
-    is_indexed = "indexed" in made_with and can_be_indexed(texture, settings)
+    is_indexed = "indexed" in made_with and settings.format == "png" and texture.layout.format.is_only_an_index
     return Order(texture.or_grey(), record["alpha"], levels, is_indexed, "stored_mips" in made_with)
-
-
-def can_be_indexed(texture: TextureRecord, settings: Settings) -> bool:
-    return settings.format == "png" and texture.layout.format.is_only_an_index
 
 
 class Encoder:
@@ -115,14 +111,14 @@ class Encoder:
             yield from device.decode([order.texture for order in alike], alpha, mips)
 
     def _wants_mips(self, order: Order) -> bool:
-        return self._settings.format in CHAIN_FORMATS or any(order.levels)
+        return self._settings.is_chain or any(order.levels)
 
     def _files(self, order: Order, decoded: Sequence[Rgba]) -> list[bytes]:
         return [self._file(order, decoded, level) for level in order.levels]
 
     def _file(self, order: Order, decoded: Sequence[Rgba], level: int) -> bytes:
         settings = self._settings
-        if settings.format in CHAIN_FORMATS:
+        if settings.is_chain:
             return encode_chain(decoded, settings.format, stored_mips=order.has_stored_mips)
         if order.is_indexed:
             return png.encode_indexed(texture_indices(order.texture, level), _palette_of(order), settings.compression)

@@ -10,11 +10,9 @@ from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
-from gpudec._core.describe import describe_texture
 from gpudec._core.disk import FileStore
 from gpudec._core.errors import Error, file_error
 from gpudec._core.texture import TextureRecord
-from gpudec._export.places import Places
 
 SCHEMA = 1
 UNWRITTEN = ("failure", "skipped")
@@ -22,20 +20,6 @@ _HASHED_END = 16 << 20
 _ENCODER = json.JSONEncoder(check_circular=False)
 
 Record: TypeAlias = dict[str, Any]
-
-
-def texture_record(texture: TextureRecord, output: str, source: str, places: Places) -> Record:
-    """The fields that say which texture it is, and where. `source` is its source's absolute path."""
-    record: Record = {"schema": SCHEMA, "kind": "texture", "output": output, **describe_texture(texture)}
-    record["source"] = source
-    record["relative_source"] = places.relative(source)
-    palette = record["palette"]
-    if palette and palette["embedded"]:
-        palette["source"] = source
-    elif palette:
-        palette["source"] = places.absolute(palette["source"])
-        palette["relative_source"] = places.relative(palette["source"])
-    return record
 
 
 def failure_record(error: Error, kind: str) -> Record:

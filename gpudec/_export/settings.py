@@ -24,6 +24,11 @@ class Settings(NamedTuple):
     device: int | str | None = None
 
     @property
+    def is_chain(self) -> bool:
+        """Whether one file holds all of a texture's levels."""
+        return self.format in ("dds", "ktx2")
+
+    @property
     def needs_shaders(self) -> bool:
         return self.backend == "gpu" or (self.backend == "auto" and self.device is not None)
 

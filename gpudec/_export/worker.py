@@ -14,6 +14,7 @@ from gpudec._core.processes import expect_batches
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export.claims import ClaimMaker
 from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
+from gpudec._export.new_records import RecordMaker
 from gpudec._export.places import Places
 from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 
 HELD_BYTES = 64 << 20
 HELD_TEXTURES = 2048
+_CLAIMED_AT_ONCE = 24  # their bytes are hashed while they are still in the cache
 
 
 def start_in_process(selection: Selection, settings: Settings, to_device: Channel | None = None) -> object:
@@ -78,8 +80,9 @@ class ExportWorker:
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
         self._scanner = selection.make_scanner(roots, for_export=True)
-        self._places = Places(settings.folder)
-        self._claim_maker = ClaimMaker(self._places, emulators().get(settings.format))
+        places = Places(settings.folder)
+        self._record_maker = RecordMaker(settings, places)
+        self._claim_maker = ClaimMaker(places, emulators().get(settings.format))
         self._unfinished: dict[int, _PartScan] = {}
         self._held: dict[int, tuple[list[Subject], list[Claim]]] = {}
         self._stagings: dict[int, Staging] = {}
@@ -95,14 +98,20 @@ class ExportWorker:
         from gpudec._export.staging import Staging
 
         self._encoder = self._encoder or Encoder(self._settings, self._device)
-        self._stagings[ticket] = Staging(self._settings, self._encoder, self._places)
-        return self._stagings[ticket].stage(tasks, *self._held.pop(ticket), was_folder_empty=was_folder_empty)
+        subjects, claims = self._held.pop(ticket)
+        numbers = [task.claim_number for task in tasks]
+        wanted = [
+            self._record_maker.record(task, subjects[n], claims[n]) for task, n in zip(tasks, numbers, strict=True)
+        ]
+        self._stagings[ticket] = Staging(self._settings, self._encoder, was_folder_empty=was_folder_empty)
+        return self._stagings[ticket].stage(tasks, [subjects[n].texture for n in numbers], wanted)
 
     def commit(self, ticket: int) -> Committed:
         return self._stagings.pop(ticket).commit()
 
     def _collect(self, ticket: int, scan: _PartScan) -> Scanned:
         subjects: list[Subject] = []
+        claims: list[Claim] = []
         errors: list[Error] = []
         sources: set[tuple[str, str]] = set()
         held = 0
@@ -121,10 +130,12 @@ class ExportWorker:
             elif isinstance(item, TextureRecord):
                 subjects.append(Subject(item, path, "", is_wanted))
             held += len(item.data) if isinstance(item, TextureRecord) else 0
+            if len(subjects) >= len(claims) + _CLAIMED_AT_ONCE:
+                claims += self._claim_maker.claims(subjects[len(claims) :], scan.file_sizes)
             if held >= HELD_BYTES or len(subjects) >= HELD_TEXTURES:
                 self._unfinished[ticket] = scan
                 break
-        claims = self._claim_maker.claims(subjects, scan.file_sizes)
+        claims += self._claim_maker.claims(subjects[len(claims) :], scan.file_sizes)
         self._held[ticket] = subjects, claims
         has_more = ticket in self._unfinished
         return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), scan.source_size)

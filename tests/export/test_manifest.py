@@ -1,9 +1,11 @@
 import json
 import os
+import random
+import shutil
 
 import pytest
-from builders import build, pack
-from support import manifest, tree, write_tree
+from builders import build, consoles, pack
+from support import EXAMPLES, manifest, tree, write_tree
 
 A, B = build.svr(0x6D, levels=2, seed=1), build.glide(seed=2)
 
@@ -93,3 +95,24 @@ def test_a_manifest_that_an_editor_saved(cli, source, out):
 def test_a_foreign_manifest_is_left_alone(cli, source, out, text, cause):
     result = cli("export", source, "-o", write_tree(out, {"manifest.jsonl": text}))
     assert result.status == 1 and cause in result.err and (out / "manifest.jsonl").read_bytes() == text
+
+
+@pytest.mark.parametrize("flags", [[], ["--indexed", "--mips"], ["--format=dds", "--stored-mips"], ["--format=pcsx2"]])
+def test_a_record_is_plain_json_and_has_what_info_gives(cli, tmp_path, flags):
+    rng = random.Random(3)
+    files = {f"顔 {n}/t'{n}{{}}.bin": consoles.any_texture(rng)[0] for n in range(30)}
+    files |= {"a.svr": build.svr(0x62), "a.svp": build.svp(16), "b.afs": pack.afs(('"\\', pack.prs(build.svr())))}
+    source = shutil.copytree(EXAMPLES, write_tree(tmp_path / "in", files) / "examples").parent
+    cli("export", source, "-o", tmp_path / "out", *flags)
+    described = map(json.loads, cli("info", source, "--json").out.splitlines())
+    by_place = {(each["source"], each["member"]): each for each in described}
+    lines = (tmp_path / "out/manifest.jsonl").read_text("ascii").splitlines()
+    written = [(line, record) for line in lines if "files" in (record := json.loads(line))]
+    assert len(written) > 10
+    for line, record in written:
+        assert line == json.dumps(record)
+        if record["palette"] and not record["palette"]["embedded"]:
+            assert record["palette"].pop("relative_source").startswith("../in/")
+        info = by_place[record["source"], record["member"]]
+        shared = {key: info[key] for key in info if not key.startswith(("pcsx2", "flycast", "dolphin"))}
+        assert {key: record[key] for key in shared} == shared
