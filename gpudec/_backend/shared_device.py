@@ -104,8 +104,10 @@ class DeviceClient:
         return time.process_time() + self._device_seconds
 
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:
-        shared_parts = [(pickle.PickleBuffer(data), offset) for data, offset in stored_parts]
-        return self._call(LocalDevice.deflate_batch, plan, shared_parts)
+        stored = self._channel.reserve(plan.decoding.stored_size)
+        for data, offset in stored_parts:
+            stored[offset : offset + len(data)] = data
+        return self._call(LocalDevice.deflate_batch, plan, [(pickle.PickleBuffer(stored), 0)])
 
     def decode(self, textures: Sequence[TextureRecord], alpha: Alpha, mips: bool) -> list[Sequence[Rgba]]:
         return self._call(LocalDevice.decode, textures, alpha, mips)

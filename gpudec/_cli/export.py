@@ -32,6 +32,7 @@ def run(arguments: Namespace, report: Report) -> None:
         _export_stored(arguments, report)
         return
     started = time.perf_counter()
+    from gpudec._core.processes import expect_batches
     from gpudec._export.bulk import Export
 
     emulator = emulators().get(arguments.format)
@@ -51,6 +52,7 @@ def run(arguments: Namespace, report: Report) -> None:
     )
     selection = options.read_selection(arguments, report)
     report.show_progress(selection.paths)
+    expect_batches()
     export = Export(selection, settings, report, CORES.count)
     export.run()
     totals = export.totals

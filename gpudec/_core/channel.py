@@ -22,13 +22,26 @@ class Channel:
         self.pipe = pipe
         self._memory = memory
         self._start = start
+        self._reserved = 0
+
+    def reserve(self, size: int) -> memoryview:
+        """Memory to fill, and to put in the next message as a PickleBuffer. If it is shared, it needs no copying."""
+        mailbox = self._mailbox()
+        if size > len(mailbox):
+            return memoryview(bytearray(size))
+        self._reserved = size
+        return mailbox[:size]
 
     def send(self, message: object) -> None:
-        mailbox, extents, end = self._mailbox(), [], 0
+        mailbox, extents, end = self._mailbox(), [], self._reserved
+        self._reserved = 0
 
         def stays_in_message(buffer: pickle.PickleBuffer) -> bool:
             nonlocal end
             data, start = buffer.raw(), round_up(end, _ALIGNMENT)
+            if _owner_of(data) is mailbox.obj:
+                extents.append((0, len(data)))
+                return False
             if start + len(data) > len(mailbox):
                 return True
             end = start + len(data)
@@ -66,3 +79,7 @@ def make_channels(count: int) -> list[tuple[Channel, Channel]]:
         first, second = SPAWN.Pipe()
         channels.append((Channel(first, memory, number * MAILBOX_SIZE), Channel(second, memory, number * MAILBOX_SIZE)))
     return channels
+
+
+def _owner_of(view: object) -> object:
+    return _owner_of(view.obj) if isinstance(view, memoryview) else view

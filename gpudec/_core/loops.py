@@ -10,6 +10,10 @@ import _gpudec_loops
 
 from gpudec._core.errors import BackendError
 
+_NEW_BYTES = ctypes.PYFUNCTYPE(ctypes.py_object, ctypes.c_char_p, ctypes.c_ssize_t)(
+    ("PyBytes_FromStringAndSize", ctypes.pythonapi)
+)
+
 
 class Counts(ctypes.Structure):
     """As in loops/lz.h."""
@@ -30,6 +34,12 @@ class Loop:
             self._function = self._prototype((self._name, _library()))
         result: int = self._function(*arguments)
         return result
+
+
+def blank_bytes(size: int) -> bytes:
+    """For a loop to fill before anything reads it, as C extensions do. A bytearray would be zeroed, and then copied."""
+    blank: bytes = _NEW_BYTES(None, size)
+    return blank
 
 
 def writable(buffer: bytearray) -> object:

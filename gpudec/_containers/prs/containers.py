@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._containers.container import SECTOR, Compression, fit_into_slot
@@ -29,7 +30,12 @@ class _Header(NamedTuple):
 def _read_header(span: Span) -> _Header:
     if span.size < _HEADER.size:
         raise truncated("the PRSH header", _HEADER.size - span.size)
-    header = _Header(*_HEADER.unpack(span.read(0, _HEADER.size)))
+    return _parse_header(span.read(0, _HEADER.size))
+
+
+@lru_cache(maxsize=1)  # each entry's is asked for several times in a row
+def _parse_header(data: bytes) -> _Header:
+    header = _Header(*_HEADER.unpack(data))
     if header.expanded_size > MAX_EXPANDED:
         raise UnsupportedError(
             f"it expands to {header.expanded_size:,} bytes, past the limit of {MAX_EXPANDED >> 20} MiB"

@@ -3,7 +3,7 @@
 from ctypes import POINTER, c_char_p, c_int, c_size_t, c_void_p
 
 from gpudec._containers.streams import Ending, Expansion, Stream
-from gpudec._core.loops import Counts, Loop, writable
+from gpudec._core.loops import Counts, Loop, blank_bytes
 
 _EXPAND = Loop("prs_expand", c_int, c_char_p, c_size_t, c_void_p, c_size_t, POINTER(Counts))
 _ENDINGS = {ending.value: ending for ending in Ending}  # quicker than calling the class
@@ -19,7 +19,6 @@ def expand(stream: Stream) -> Expansion:
         if not ending.keeps_output:
             return Expansion(ending, b"", counts.produced, counts.consumed)
         size = counts.produced
-    plain = bytearray(size)
-    ending = _ENDINGS[_EXPAND(data, len(data), writable(plain), size, counts)]
-    kept = memoryview(plain)[: counts.produced] if ending.keeps_output else b""
-    return Expansion(ending, bytes(kept), counts.produced, counts.consumed)
+    plain = blank_bytes(size)
+    ending = _ENDINGS[_EXPAND(data, len(data), plain, size, counts)]
+    return Expansion(ending, plain[: counts.produced] if ending.keeps_output else b"", counts.produced, counts.consumed)
