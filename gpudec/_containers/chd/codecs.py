@@ -1,6 +1,5 @@
 """Expands hunks. The codecs come from libraries; what is here is CHD's framing of them."""
 
-import binascii
 import lzma
 import struct
 import sys
@@ -14,7 +13,7 @@ import numpy as np
 from gpudec._containers.blocks import Run, join_run
 from gpudec._containers.cd.checksums import write_parity
 from gpudec._containers.cd.tracks import FRAME, RAW_SECTOR, SYNC
-from gpudec._containers.chd.huffman import expand_huff
+from gpudec._containers.chd.loops import crc_of_hunk, expand_huff
 from gpudec._core.format import divide_up
 
 if sys.version_info >= (3, 14):
@@ -50,9 +49,7 @@ def expand_run(first: int, hunks: list[PackedHunk | bytes | str], size: int) -> 
 def _expand_hunk(hunk: PackedHunk, size: int) -> bytes | None:
     try:
         guesses = _cd_flac(hunk.data, size) if hunk.codec == b"cdfl" else [_CODECS[hunk.codec](hunk.data, size)]
-        return next(
-            (data for data in guesses if len(data) == size and binascii.crc_hqx(data, 0xFFFF) == hunk.crc), None
-        )
+        return next((data for data in guesses if len(data) == size and crc_of_hunk(data) == hunk.crc), None)
     except _DAMAGE:
         return None
 

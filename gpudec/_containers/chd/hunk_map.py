@@ -10,14 +10,14 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
-from gpudec._containers.chd.huffman import BitReader, Code
+from gpudec._containers.chd.loops import read_kinds
 from gpudec._core.arrays import Bytes
 from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.span import Span
 
 # Kinds 0 to 3 are the header's codecs.
 STORED, COPY, PARENT = 4, 5, 6
-_FEW_REPEATS, _MANY_REPEATS, _SAME_COPY, _NEXT_COPY, _PARENT_HERE, _SAME_PARENT, _NEXT_PARENT = range(7, 14)
+_SAME_COPY, _NEXT_COPY, _PARENT_HERE, _SAME_PARENT, _NEXT_PARENT = range(9, 14)  # 7 and 8 start runs
 _PLAIN_KINDS = np.array([0, 1, 2, 3, STORED, COPY, PARENT, 0, 0, COPY, COPY, PARENT, PARENT, PARENT], np.uint8)
 
 # `place` is an offset in the file, a hunk's number or a unit of the parent.
@@ -38,44 +38,19 @@ def read_map(packed: Span, start: int, hunk_count: int, hunk_size: int, unit_siz
         raise CorruptError("damaged: the CHD's map has an impossible header")
     stream = packed.read(start + _HEADER.size, size)
     try:
-        reader = BitReader(stream)
-        kinds = _read_kinds(reader, hunk_count)
-        fields = _FieldReader(
-            stream, reader.position, widths, int.from_bytes(first_offset, "big"), hunk_size, unit_size
-        )
+        kind_bytes, position = read_kinds(stream, hunk_count)
+        kinds = np.frombuffer(kind_bytes, np.uint8)
+        if kinds.max(initial=0) > _NEXT_PARENT:
+            raise ValueError("a kind is unknown")
+        fields = _FieldReader(stream, position, widths, int.from_bytes(first_offset, "big"), hunk_size, unit_size)
         entries = np.empty(hunk_count, ENTRY)
         for first in range(0, hunk_count, _HUNKS_AT_ONCE):
             fields.read(entries[first : first + _HUNKS_AT_ONCE], kinds[first : first + _HUNKS_AT_ONCE], first)
-    except (ValueError, StopIteration) as error:
+    except ValueError as error:
         raise CorruptError(f"damaged: the CHD's map does not hold its {hunk_count:,} hunks") from error
     if fields.crc != crc:
         raise CorruptError("damaged: the CHD's map fails its CRC")
     return entries
-
-
-def _read_kinds(reader: BitReader, count: int) -> Bytes:
-    lengths: list[int] = []
-    while len(lengths) < 16:
-        length = reader.read(4)
-        if length != 1 or (length := reader.read(4)) == 1:  # 1 escapes to itself, or to a run
-            lengths.append(length)
-        else:
-            lengths += [length] * (reader.read(4) + 3)
-    symbols, taken, kinds = reader.symbols(Code(lengths[:16])), bytearray(), bytearray(1)  # the first is the last kind
-    while len(kinds) <= count:
-        taken.append(kind := next(symbols))
-        if kind == _FEW_REPEATS:
-            taken.append(next(symbols))
-            kinds += kinds[-1:] * (taken[-1] + 3)
-        elif kind == _MANY_REPEATS:
-            taken += bytes((next(symbols), next(symbols)))
-            kinds += kinds[-1:] * (16 * taken[-2] + taken[-1] + 19)
-        else:
-            kinds.append(kind)
-    reader.position += sum(lengths[symbol] * taken.count(symbol) for symbol in range(16))
-    if max(kinds) > _NEXT_PARENT:
-        raise ValueError("a kind is unknown")
-    return np.frombuffer(kinds, np.uint8, count, 1)
 
 
 class _FieldReader:
