@@ -178,6 +178,10 @@ class Compression(Container):
     def unused_stretch(self, span: Span, stream: Stream, expansion: Expansion) -> tuple[int, int]:
         """The start and end of what the stream did not use of its entry, where other entries may hide."""
 
+    def size_in_a_run(self, span: Span) -> int | None:
+        """Of an entry that directly follows another, where its header is proof enough. None leaves it to the search."""
+        return None
+
     def may_be(self, span: Span, file_name: str) -> bool:
         """For a compression that has no magic: whether bytes that nothing recognises are worth expanding."""
         return False

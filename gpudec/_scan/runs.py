@@ -1,14 +1,11 @@
 """Short cuts for the commonest input: sound textures that need nothing else, alone or one after another."""
 
-import re
 from collections.abc import Generator
-from functools import cache
 
-from gpudec._containers.container import HEAD, Compression
+from gpudec._containers.container import Compression
 from gpudec._core.errors import Error
 from gpudec._core.layout import Layout
 from gpudec._core.origin import Origin, join_member
-from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._families.registry import FILE_TYPES_BY_MAGIC
@@ -82,7 +79,7 @@ def read_compressed_runs(
     run: CompressedRun | None = None
     while (start := search.skip_padding(position)) is not None:
         rest = search.span.part(start)
-        size = _size_of_entry(compression, rest)
+        size = compression.size_in_a_run(rest)
         if size is None:
             break
         if run and (len(run.extents) == _MOST_IN_A_RUN or start + size - run.offset > _LARGEST_RUN):
@@ -94,20 +91,3 @@ def read_compressed_runs(
     if run:
         yield run
     return position
-
-
-def _size_of_entry(compression: Compression, span: Span) -> int | None:
-    """None unless the search would take it for one of this kind."""
-    signature = compression.signature
-    assert signature is not None
-    try:
-        if _pattern_of(signature).match(span.read(0, HEAD)) and signature.is_likely(span):
-            return min(compression.stated_size(span), span.size)
-    except Error:
-        pass
-    return None
-
-
-@cache
-def _pattern_of(signature: Signature) -> re.Pattern[bytes]:
-    return re.compile(re.escape(signature.tag) + signature.followed_by, re.VERBOSE | re.DOTALL)

@@ -12,7 +12,7 @@ from PIL import Image
 from support import CORPUS, DATA, manifest, paint, picture, scanned, sha256, tree, write_tree
 
 import gpudec
-from gpudec._scan import runs
+from gpudec._containers.prs.containers import Prsh
 from gpudec._scan.contents import ContentReader
 from gpudec._scan.scanner import Scanner
 
@@ -151,7 +151,7 @@ def test_a_run_of_compressed_entries_is_read_as_the_search_would(monkeypatch):
     entries = [pack.prsh(build.svr(seed=seed)) for seed in range(70)]
     entries[20] = pack.prsh(build.svr(0x64))  # it has no palette
     entries[33] = pack.prsh(build.svr() * 2)
-    entries[40] = entries[40][:64] + b"\0" + entries[40][65:]  # its first token is impossible
+    entries[40] = entries[40][:8] + b"\0\0\1\0" + entries[40][12:]  # too long a stream for its contents
     entries[50] = build.svr()
     entries[60] = pack.prsh(build.svr(), size=99)
     data = b"".join(entry + bytes(number % 5 * 100) for number, entry in enumerate(entries)) + entries[0][:-30]
@@ -160,6 +160,12 @@ def test_a_run_of_compressed_entries_is_read_as_the_search_would(monkeypatch):
         return [str(item) if isinstance(item, Exception) else item for item in Scanner().scan(data)]
 
     with_runs = found()
-    monkeypatch.setattr(runs, "_size_of_entry", lambda *_: None)
+    monkeypatch.setattr(Prsh, "size_in_a_run", lambda *_: None)
     monkeypatch.setattr(ContentReader, "as_lone_texture", lambda *_: None)
     assert with_runs == found() and len(with_runs) == 71
+
+
+def test_an_entry_in_a_run_whose_first_token_is_damaged_is_reported():
+    entry = pack.prsh(build.svr())
+    members, errors = scanned(entry * 2 + entry[:64] + b"\0" + entry[65:] + entry)
+    assert len(members) == 3 and "damaged PRS stream" in str(errors[0])

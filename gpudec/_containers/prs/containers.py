@@ -9,7 +9,7 @@ from gpudec._containers.container import SECTOR, Compression, fit_into_slot
 from gpudec._containers.prs.compress import compress
 from gpudec._containers.prs.expand import expand
 from gpudec._containers.streams import MOST_GROWTH, Ending, Expansion, Stream, expansion_problem
-from gpudec._core.errors import CorruptError, UnsupportedError, truncated
+from gpudec._core.errors import CorruptError, Error, UnsupportedError, truncated
 from gpudec._core.limits import MAX_EXPANDED
 from gpudec._core.signature import Signature
 from gpudec._core.span import Change, Layer, Span, with_changes
@@ -79,6 +79,16 @@ class Prsh(_Prs):
     def stated_size(self, span: Span) -> int:
         header = _read_header(span)
         return header.stream_start + header.stream_size
+
+    def size_in_a_run(self, span: Span) -> int | None:
+        try:
+            data = span.read(0, _HEADER.size)
+            header = _parse_header(data) if data.startswith(_MAGIC) and len(data) == _HEADER.size else None
+        except Error:
+            return None
+        if header is None or header.stream_start > 0xFFFF or header.stream_size > _longest_stream(header.expanded_size):
+            return None
+        return min(header.stream_start + header.stream_size, span.size)
 
     def peek(self, span: Span) -> bytes:
         stream_start = int.from_bytes(span.read(4, 4), "little")
