@@ -15,6 +15,7 @@ from gpudec._core.errors import BackendError
 from gpudec._core.version import __version__
 from gpudec._gpu.buffers import query_limits
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, DRIVER_SETTINGS, Candidate, Device, candidates
+from gpudec._gpu.tuning import Tuning
 
 _BUILT_IN = re.compile(r"Intel(?!.*Arc)|Radeon\W*(TM\W*)?(Vega \d+ |\d+M )?Graphics|Radeon \d+M", re.IGNORECASE)
 
@@ -136,7 +137,7 @@ def _describe(number: int, device: Device) -> DeviceFacts:
     facts.max_texture_size = context.info["GL_MAX_TEXTURE_SIZE"]
     if device.has_compute:
         facts.compute = True
-        facts.max_storage_bytes, facts.max_work_groups, _ = query_limits(context)
+        facts.max_storage_bytes, facts.max_work_groups, *_ = query_limits(context, Tuning())
     return facts
 
 

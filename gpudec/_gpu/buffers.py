@@ -7,21 +7,25 @@ from numpy.typing import NDArray
 if TYPE_CHECKING:
     import moderngl
 
+    from gpudec._gpu.tuning import Tuning
+
 _MOST_BYTES = 1 << 30  # shaders count nibbles in 32 bits
 
 
 class Limits(NamedTuple):
-    """GL 4.3 promises at least these."""
+    """What a batch must keep to. GL 4.3 promises at least the first two."""
 
     storage_bytes: int = 16 << 20
     work_groups: int = 65535
     cluts: int = _MOST_BYTES  # in one batch
+    band_texels: int = 4096  # that one invocation deflates, unless one row has more. At most 8192.
 
 
-def query_limits(context: "moderngl.Context", cluts: int | None = None) -> Limits:
+def query_limits(context: "moderngl.Context", tuning: "Tuning") -> Limits:
     storage = context.info["GL_MAX_SHADER_STORAGE_BLOCK_SIZE"]  # negative where it overflows an int
     groups = context.info["GL_MAX_COMPUTE_WORK_GROUP_COUNT"][0]
-    return Limits(min(storage, _MOST_BYTES) if storage > 0 else _MOST_BYTES, groups, cluts or _MOST_BYTES)
+    storage_bytes = min(storage, _MOST_BYTES) if storage > 0 else _MOST_BYTES
+    return Limits(storage_bytes, groups, tuning.most_cluts or _MOST_BYTES, tuning.band_texels)
 
 
 class StorageBuffer:

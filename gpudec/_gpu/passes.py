@@ -21,7 +21,7 @@ class DecodePasses:
     def __init__(self, device: Device) -> None:
         self.device = device
         self.tuning = tuning_for(device)
-        self.limits = query_limits(device.context, self.tuning.most_cluts)
+        self.limits = query_limits(device.context, self.tuning)
         self.cluts = StorageBuffer(device.context, CLUTS)
         self.texels = StorageBuffer(device.context, TEXELS)
         self._stored = StorageBuffer(device.context, STORED)

@@ -14,6 +14,7 @@ class Tuning(NamedTuple):
 
     group_size: int = 64
     band_group_size: int = 32  # a batch has few bands, and small groups spread them over more of the card
+    band_texels: int = 4096
     private_tables: bool = False
     cluts_as_uniforms: bool = False
     wide_stores: bool = False
@@ -31,6 +32,7 @@ def tuning_for(device: Device) -> Tuning:
     return Tuning(
         group_size=8,  # one AVX vector
         band_group_size=8,
+        band_texels=8192,
         private_tables=True,
         cluts_as_uniforms=True,
         # Older Mesa, which stops at GL 4.5, is slower with them.

@@ -76,15 +76,6 @@ uint note(uvec3 run, uint place, bool ends_row) {
     return run_seen != 0u && !ends_row ? run_seen : texel_seen;
 }
 
-// The texels from one on. The buffer has two spare ones at its end.
-uvec3 advance(uvec3 run, uint number) {
-#ifdef TO_INDICES
-    return uvec3(run.yz, texels[number + 2u]);
-#else
-    return uvec3(run.y, texels[number + 1u], 0u);
-#endif
-}
-
 // Its bits, and how many.
 uvec2 match_bits(uint code, uint length, uint distance) {
     uint extra_count = uint(max(findMSB(distance - 1u), 1) - 1);
@@ -147,11 +138,13 @@ void main() {
         TABLE(slot) = 0u;
     }
     uint number = picture.first_texel + (top - lead_rows) * width;
+    // The texels from number `number` on. The buffer has spare ones at its end.
     uvec3 run = uvec3(texels[number], texels[number + 1u], texels[number + 2u]);
     for (uint y = 0u; y < lead_rows; y++) {
         for (uint x = 0u; x < width; x++) {
             note(run, IS_SEEN | y << column_bits | x, false);
-            run = advance(run, ++number);
+            run = uvec3(run.yz, texels[number + 3u]);
+            number++;
         }
     }
 
@@ -167,6 +160,7 @@ void main() {
         // The token under way: its texels so far and at most, and how far back its source is in texels and in bytes.
         uint length = 0u, longest = 0u, gap = 0u, distance = 0u;
         for (uint x = 0u; x < width; x++) {
+            uint ahead = texels[number + 3u];  // asked for early, so that nothing waits for it
             uint seen = note(run, IS_SEEN | y << column_bits | x, x == width - 1u);
             uint seen_x = seen & (1u << column_bits) - 1u;
             uint rows_back = y - ((seen & ~IS_SEEN) >> column_bits);
@@ -190,7 +184,8 @@ void main() {
             put(writer, bits.x, bits.y);
             length = ends ? 0u : length;
             sums = add_to_adler(sums, run.x);
-            run = advance(run, ++number);
+            run = uvec3(run.yz, ahead);
+            number++;
         }
     }
     bands[band].bit_count = finish(writer, band_scratch(picture, band));

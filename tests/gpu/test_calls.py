@@ -70,9 +70,10 @@ def test_a_barrier_follows_every_png_pass(gpu, calls, monkeypatch):
     monkeypatch.setattr(png_passes, "_BANDS_AT_ONCE", 1)
     for _ in range(2):  # the first time, there is the driver's check too
         calls.clear()
-        next(deflate([Request(gpudec.load(INDEXED)._record, "scaled")], gpu._backend.gpu.decoder))
-    # CLUTs, keys, texels, each of two bands, the ends; then the join.
-    assert re.fullmatch("(DB){6}U+DBU+", "".join(calls))
+        next(deflate([Request(gpudec.load(build.svr(0x6C, 9, 128, 128))._record, "scaled")], gpu._backend.gpu.decoder))
+    # CLUTs, keys, texels, each band, the ends; then the join.
+    passes = 4 + 128 * 128 // gpu._backend.gpu.decoder.limits.band_texels
+    assert re.fullmatch(f"(DB){{{passes}}}U+DBU+", "".join(calls))
 
 
 def test_results_come_through_a_buffer_that_is_placed_for_reading_and_that_no_shader_has(gpu, monkeypatch):

@@ -97,7 +97,7 @@ def test_a_stream_does_not_depend_on_its_batch(device, monkeypatch):
     together = deflated(device, textures)
     assert [stream for texture in textures for stream in deflated(device, [texture])] == together
     monkeypatch.setattr(passes, "_BANDS_AT_ONCE", 5)
-    monkeypatch.setattr(device, "limits", Limits(1 << 21, 200, 3))
+    monkeypatch.setattr(device, "limits", Limits(1 << 21, 200, 3, device.limits.band_texels))
     assert deflated(device, textures) == together
 
 
@@ -128,7 +128,7 @@ def test_a_large_picture_has_as_many_bands_as_many_small_ones(device, monkeypatc
     monkeypatch.setattr(device, "deflate_batch", deflate_batch)
     deflated(device, [gpudec.load(build.svr(0x6C, 9, 1024, 1024))])
     deflated(device, [gpudec.load(build.svr(0x6C, 9, 128, 128))] * 64)
-    assert band_counts == [256, 256]
+    assert band_counts == [1024 * 1024 // device.limits.band_texels] * 2
 
 
 def test_the_streams_are_about_as_small_as_the_hosts(device):

@@ -16,7 +16,7 @@ from gpudec._gpu.plan import CLUT_BYTES
 from gpudec._gpu.png.plan import Mode
 from gpudec._gpu.png.streams import Deflater, Request, deflate
 
-_SAMPLE_SIZES = ((100, 90), (600, 15), (7, 5))
+_SAMPLE_SIZES = ((100, 170), (600, 15), (7, 5))  # the first has several bands
 
 
 def deflates_rightly(mode: Mode, device: Deflater) -> bool:

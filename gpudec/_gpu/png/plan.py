@@ -19,7 +19,6 @@ PICTURE = glsl.record_type("png/records.glsl", "Picture")
 BAND = glsl.record_type("png/records.glsl", "Band")
 
 BATCH_TEXELS = 6 << 20
-BAND_TEXELS = 4096  # or one row, where that has more
 _LEAD_TEXELS = 512
 _WIDEST_WITH_LEAD = 2048  # in a wider picture, the row above is out of a match's reach
 _SPARE_WORDS = CODE["header"].shape[0] + 8  # in each band, for the start and the end of a stream
@@ -72,7 +71,8 @@ class PngBatch:
     def add(self, texture: TextureRecord, alpha: Alpha, template: Template, *, as_indices: bool) -> bool:
         """False if there is no room, and then the batch is closed. An empty one takes anything."""
         format, in_use = texture.layout.format, texture.clut_in_use()
-        pictures = _pictures_of(template.outputs, format, in_use[0].entry if in_use else format, as_indices)
+        colours = in_use[0].entry if in_use else format
+        pictures = _pictures_of(template.outputs, format, colours, as_indices, self._limits.band_texels)
         self._scratch_left -= pictures.scratch_size
         self._bands_left -= pictures.band_count
         if (self._scratch_left < 0 or self._bands_left < 0) and self._pictures:
@@ -115,14 +115,16 @@ def _starts(sizes: NDArray[np.integer]) -> NDArray[np.uint32]:
 
 
 @lru_cache(maxsize=1024)
-def _pictures_of(levels: tuple[LevelOutput, ...], format: Format, colours: Format, as_indices: bool) -> _Pictures:
+def _pictures_of(
+    levels: tuple[LevelOutput, ...], format: Format, colours: Format, as_indices: bool, band_texels: int
+) -> _Pictures:
     index_bits = 0 if format.alpha.bits else format.index_field.bits  # a texel with its own alpha is taken as a colour
     mode = Mode.TO_INDICES if as_indices else Mode.FROM_KEYS if index_bits else Mode.FROM_COLOURS
     code, texel_size = choose_code(colours, index_bits, as_indices=as_indices), 1 if as_indices else 4
     records = np.zeros(len(levels), PICTURE)
     band_count = scratch_words = 0
     for record, (offset, (height, width, _)) in zip(records, levels, strict=True):
-        rows = min(max(BAND_TEXELS // width, 1), height)
+        rows = min(max(band_texels // width, 1), height)
         words = divide_up(rows * (1 + width * texel_size) * LONGEST_LITERAL, 32) + _SPARE_WORDS
         record["first_texel"], record["width"], record["height"] = offset // 4, width, height
         record["code"], record["texel_size"] = code, texel_size
