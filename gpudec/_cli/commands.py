@@ -53,6 +53,6 @@ COMMANDS = {
     ),
     "verify": Command("decode on both backends and compare every level", ("game.iso", "game.iso --device 1")),
     "doctor": Command(
-        "show the devices, each backend's speed, the one chosen and why, and what to install", ("", "--json")
+        "show the devices, each backend's speed, the one chosen and why, and what to install", ("", "--benchmark")
     ),
 }

@@ -3,10 +3,14 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._core.errors import BackendError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON object")
+    parser.add_argument(
+        "--benchmark", action="store_true", help="also check every kernel, and time an export on each backend"
+    )
     options.add_backend(parser)
 
 
@@ -14,9 +18,19 @@ def run(arguments: Namespace, report: Report) -> None:
     from gpudec._backend.diagnosis import diagnose
 
     diagnosis = diagnose(arguments.backend, arguments.device)
+    facts, benchmark = diagnosis.as_json(), None
+    if not arguments.json:
+        print(*diagnosis.lines(), sep="\n", flush=True)
+    if arguments.benchmark:
+        from gpudec._export.benchmark import run_benchmark
+
+        benchmark = run_benchmark(arguments.backend, arguments.device)
+        facts["benchmark"] = benchmark.as_json()
     if arguments.json:
-        print(json.dumps(diagnosis.as_json()))
-    else:
-        print(*diagnosis.lines(), sep="\n")
+        print(json.dumps(facts))
+    elif benchmark:
+        print(*benchmark.lines(), sep="\n")
     if diagnosis.failure:
         raise diagnosis.failure
+    if benchmark and benchmark.has_failed:
+        raise BackendError("the shaders failed on this driver; please report the lines above")

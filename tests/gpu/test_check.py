@@ -1,5 +1,7 @@
 """Drivers that miscompile a kernel, made by spoiling its source."""
 
+import json
+
 import pytest
 from builders import build
 from support import EXAMPLES, assert_matches_numpy, random_textures, tree
@@ -69,3 +71,30 @@ def test_auto_warns_once_and_goes_on_with_numpy(miscompile, monkeypatch):
     assert len(warnings) == 1 and len(results) == len(textures)
     for decoded in results:
         assert_matches_numpy(decoded)
+
+
+@pytest.fixture
+def short_benchmark(monkeypatch):
+    monkeypatch.setattr("gpudec._export.benchmark.TEXTURE_COUNT", 40)
+
+
+def test_doctors_benchmark_checks_every_kernel_and_times_each_backend(cli, needs_gl, short_benchmark):
+    result = cli("doctor", "--benchmark", "--json")
+    benchmark = json.loads(result.out)["benchmark"]
+    assert result.status == 0 and benchmark["kernel_failures"] == []
+    assert benchmark["kernels_checked"] == len(list(check.every_kernel())) + 4  # PNG's three modes, and descriptors
+    cpu, gpu = benchmark["exports"]
+    assert (cpu["backend"], gpu["backend"]) == ("cpu", "gpu") and cpu["seconds"] > 0 and gpu["seconds"] > 0
+    assert 0 < gpu["png_bytes"] < 1.15 * cpu["png_bytes"] and gpu["png_bytes"] != cpu["png_bytes"]
+
+
+def test_doctors_benchmark_names_each_wrong_kernel_and_goes_on(cli, miscompile, short_benchmark):
+    miscompile(*FAULTS["cmpr"][:2])
+    result = cli("doctor", "--benchmark")
+    assert result.status == 3 and "please report" in result.err
+    assert "gets gx_cmpr texels" in result.out and result.out.count("textures a second") == 2
+
+
+def test_doctors_benchmark_needs_no_device(cli, short_benchmark):
+    result = cli("doctor", "--benchmark", "--backend=cpu")
+    assert result.status == 0 and "none checked" in result.out and result.out.count("textures a second") == 1
