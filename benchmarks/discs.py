@@ -16,12 +16,9 @@ def run(bench: Bench) -> None:
     if not shutil.which("chdman"):
         print("  skipped: chdman is not installed")
         return
-    iso, chd = write_varied_disc(bench, bench.scratch / "varied.iso"), bench.scratch / "varied.chd"
-    _chdman("createraw", "--hunksize", "4096", "--unitsize", "2048", "-i", iso, "-o", chd)  # as createdvd does
-    note = f"{iso.stat().st_size / 1e9:.2f} GB; {chd.stat().st_size / 1e9:.2f} as a CHD"
-    iso.unlink()
-
+    chd, iso = write_varied_chd(bench), bench.scratch / "extracted.iso"
     extracting = seconds(lambda: _chdman("extractraw", "-i", chd, "-o", iso))
+    note = f"{iso.stat().st_size / 1e9:.2f} GB; {chd.stat().st_size / 1e9:.2f} as a CHD"
     plain, plain_size = export_once(bench, iso)
     iso.unlink()
     direct, size = export_once(bench, chd)
@@ -40,7 +37,14 @@ def run(bench: Bench) -> None:
     chd.unlink()
 
 
-def write_varied_disc(bench: Bench, path: Path) -> Path:
+def write_varied_chd(bench: Bench) -> Path:
+    iso, chd = _write_varied_disc(bench, bench.scratch / "varied.iso"), bench.scratch / "varied.chd"
+    _chdman("createraw", "--hunksize", "4096", "--unitsize", "2048", "-i", iso, "-o", chd)  # as createdvd does
+    iso.unlink()
+    return chd
+
+
+def _write_varied_disc(bench: Bench, path: Path) -> Path:
     """1 GB whose hunks seldom repeat: packs of compressed and of plain textures, and a film of uneven noise."""
     rng = np.random.default_rng(0)
     with path.open("wb") as file:

@@ -26,6 +26,10 @@ def run(bench: Bench) -> None:
     ours, size = _export(bench, loose, "--jobs=2")
     row(f"{count:,} loose, two jobs, against the baseline", theirs / ours.seconds, "x", _times(ours, theirs), least=15)
     row("its PNG bytes, against the baseline", size / their_size, "x", most=1.1)
+    if bench.renderer:
+        shaders, shaders_size = _export(bench, loose, "--jobs=2", "--backend=gpu")
+        note = f"{_times(shaders, theirs)}; {shaders_size / their_size:.2f}x its bytes"
+        row("the same on the shaders", theirs / shaders.seconds, "x", note, least=bench.on_hardware(15))
     dds, _ = _export(bench, loose, "--jobs=2", "--format=dds")
     row("DDS, against PNG", dds.seconds / ours.seconds, "x", most=1.5)
     one, every = _export(bench, loose, "--jobs=1")[0], _export(bench, loose, f"--jobs={cores}")[0]

@@ -63,7 +63,7 @@ def row(
 ) -> None:
     verdict = ""
     if least is not None:
-        verdict = f"{'meets' if value >= least else 'MISSES'} >= {least:g}"
+        verdict = f"{'meets' if value >= least else 'MISSES'} >= {least:.3g}"
     elif most is not None:
         verdict = f"{'meets' if value <= most else 'MISSES'} <= {most:g}"
     figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"

@@ -17,12 +17,11 @@ def main(loose: str, flat: str, packed: str, device: str | None = None) -> None:
     files = [path.read_bytes() for path in sorted(Path(loose).rglob("*.*"))]
     textures = [gpudec.load(data) for data in files[:1000]]
     decoder = gpudec.Decoder("gpu", device=device)
-    upload_many = getattr(decoder, "upload_many", lambda textures: [decoder.upload(each) for each in textures])
     works: dict[str, Callable[[], Iterable[Any]]] = {
         "bytes": lambda: deque(decoder.decode_many(map(gpudec.load, files), mips=False), maxlen=0),
         "flat": lambda: deque(decoder.decode_many(gpudec.scan(flat), mips=False), maxlen=0),
         "packed": lambda: deque(decoder.decode_many(gpudec.scan(packed, decoder=decoder), mips=False), maxlen=0),
-        "upload": lambda: upload_many(textures),
+        "upload": lambda: decoder.upload_many(textures),
     }
     for line in sys.stdin:
         clock, thread = time.perf_counter(), time.thread_time()
