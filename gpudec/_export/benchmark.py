@@ -135,7 +135,7 @@ def _write_textures(folder: str, count: int) -> None:
 
 
 def _made_up_picture(side: int, rng: np.random.Generator) -> Rgba:
-    """Patches of colour, with grain on a third of the texels. It deflates about as well as a game's art."""
+    """Patches of colour, with grain on a third of the texels. A game's art deflates about as well."""
     palette = rng.integers(0, 256, (256, 4), np.uint8)
     palette[:, 3] = 255
     patches = rng.integers(0, 240, (side // 16, side // 16)).repeat(16, axis=0).repeat(16, axis=1)
