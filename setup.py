@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from setuptools import setup
+from setuptools import find_packages, setup
 from setuptools.command.build_py import build_py
 
 SOURCE = Path("loops")
@@ -44,4 +44,7 @@ def compile_library(target: str, library: Path) -> None:
     subprocess.run([*command, *sorted(SOURCE.glob("*.c")), "-o", library], check=True, env=os.environ | caches)
 
 
-setup(cmdclass={"build_py": BuildWithLoops})
+setup(
+    packages=[*find_packages(include=["gpudec", "gpudec.*"]), "_gpudec_loops", "_gpudec_shaders"],
+    cmdclass={"build_py": BuildWithLoops},
+)

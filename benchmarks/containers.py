@@ -9,8 +9,8 @@ import gpudec
 from benchmarks import plain_prs
 from benchmarks.harness import Bench, best_of, drain, python, row
 from benchmarks.workload import packed_entries
-from gpudec._containers.prs.compress import compress
-from gpudec._containers.prs.expand import expand
+from gpudec._containers.compressions.prs.compress import compress
+from gpudec._containers.compressions.prs.expand import expand
 from gpudec._containers.streams import Stream
 
 SECTOR = 2048

@@ -1,20 +1,20 @@
 """The one list of containers. The first that recognises a span gets it."""
 
-from gpudec._containers.afs import Afs
-from gpudec._containers.binpac import Binpac
-from gpudec._containers.cd.cdi import Cdi
-from gpudec._containers.cd.lone import LoneImage
-from gpudec._containers.cd.sheet import Sheet
-from gpudec._containers.chd.container import Chd
+from gpudec._containers.archives.afs import Afs
+from gpudec._containers.archives.binpac import Binpac
+from gpudec._containers.archives.zip import Zip
+from gpudec._containers.compressions.gzip import Gzip
+from gpudec._containers.compressions.prs.containers import BarePrs, Prsh, SizeFirstPrs
 from gpudec._containers.container import Container
-from gpudec._containers.cso import Cso
-from gpudec._containers.cvm import Cvm
-from gpudec._containers.gamecube import GamecubeDisc
-from gpudec._containers.gzip import Gzip
-from gpudec._containers.iso9660 import Iso9660
-from gpudec._containers.prs.containers import BarePrs, Prsh, SizeFirstPrs
+from gpudec._containers.discs.cd.cdi import Cdi
+from gpudec._containers.discs.cd.lone import LoneImage
+from gpudec._containers.discs.cd.sheet import Sheet
+from gpudec._containers.discs.chd.container import Chd
+from gpudec._containers.discs.cso import Cso
+from gpudec._containers.discs.cvm import Cvm
+from gpudec._containers.discs.gamecube import GamecubeDisc
+from gpudec._containers.discs.iso9660 import Iso9660
 from gpudec._containers.refused import REFUSED
-from gpudec._containers.zip import Zip
 
 BUILT_IN: list[Container] = [
     # These go by their first bytes.

@@ -79,7 +79,7 @@ def repeated_by_sheets(paths: Sequence[str]) -> set[str]:
     if not sheets:
         return repeats
 
-    from gpudec._containers.cd.sheet import sets_among
+    from gpudec._containers.discs.cd.sheet import sets_among
 
     for sheet, tracks, is_one_file in sets_among(sheets):
         if (is_one_file and tracks[0] in paths) or (tracks and repeats.issuperset(tracks)):  # or another sheet has them

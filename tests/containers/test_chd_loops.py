@@ -8,7 +8,7 @@ import pytest
 from builders import build
 from support import fenced, mutations
 
-from gpudec._containers.chd import loops
+from gpudec._containers.discs.chd import loops
 
 
 def bits_to_bytes(text):

@@ -13,8 +13,8 @@ from builders import build, discs, pack
 from support import CORPUS, DATA, GPUDEC, mutations, or_grey, picture, run, set_limit, sha256, tree, write_tree
 
 import gpudec
-from gpudec._containers.cd.sectors import tracks_of
 from gpudec._containers.container import Wrapper
+from gpudec._containers.discs.cd.sectors import tracks_of
 from gpudec._containers.registry import container_of
 from gpudec._core.disk import open_file
 from gpudec._scan.reread import Rereader

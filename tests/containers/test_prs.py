@@ -6,8 +6,8 @@ import pytest
 from builders import build, pack
 from support import EXAMPLES, fenced, mutations
 
-from gpudec._containers.prs import compress as compression
-from gpudec._containers.prs import expand as prs
+from gpudec._containers.compressions.prs import compress as compression
+from gpudec._containers.compressions.prs import expand as prs
 from gpudec._containers.streams import Ending, Expansion, Stream
 from gpudec._core.loops import Counts
 

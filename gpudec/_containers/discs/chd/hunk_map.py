@@ -10,7 +10,7 @@ import struct
 import numpy as np
 from numpy.typing import NDArray
 
-from gpudec._containers.chd.loops import read_kinds
+from gpudec._containers.discs.chd.loops import read_kinds
 from gpudec._core.arrays import Bytes
 from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.span import Span

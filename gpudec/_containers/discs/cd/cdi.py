@@ -2,9 +2,9 @@
 
 import struct
 
-from gpudec._containers.cd.sectors import open_tracks
-from gpudec._containers.cd.tracks import AUDIO, FRAME, LEAD_IN, MOST_TRACKS, RAW_SECTOR, Track
 from gpudec._containers.container import Opened, Wrapper
+from gpudec._containers.discs.cd.sectors import open_tracks
+from gpudec._containers.discs.cd.tracks import AUDIO, FRAME, LEAD_IN, MOST_TRACKS, RAW_SECTOR, Track
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.span import Span
 

@@ -11,9 +11,9 @@ from typing import NamedTuple
 import numpy as np
 
 from gpudec._containers.blocks import Run, join_run
-from gpudec._containers.cd.checksums import write_parity
-from gpudec._containers.cd.tracks import FRAME, RAW_SECTOR, SYNC
-from gpudec._containers.chd.loops import crc_of_hunk, expand_huff
+from gpudec._containers.discs.cd.checksums import write_parity
+from gpudec._containers.discs.cd.tracks import FRAME, RAW_SECTOR, SYNC
+from gpudec._containers.discs.chd.loops import crc_of_hunk, expand_huff
 from gpudec._core.format import divide_up
 
 if sys.version_info >= (3, 14):

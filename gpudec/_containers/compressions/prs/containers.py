@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from gpudec._containers.compressions.prs.compress import compress
+from gpudec._containers.compressions.prs.expand import expand
 from gpudec._containers.container import SECTOR, Compression, fit_into_slot
-from gpudec._containers.prs.compress import compress
-from gpudec._containers.prs.expand import expand
 from gpudec._containers.streams import MOST_GROWTH, Ending, Expansion, Stream, expansion_problem
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, truncated
 from gpudec._core.limits import MAX_EXPANDED

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from gpudec._containers.cd.sectors import open_tracks
-from gpudec._containers.cd.sheet_text import SheetFile, as_bytes, read_cue, read_gdi
-from gpudec._containers.cd.tracks import RAW_SECTOR, Track
 from gpudec._containers.container import SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._containers.discs.cd.sectors import open_tracks
+from gpudec._containers.discs.cd.sheet_text import SheetFile, as_bytes, read_cue, read_gdi
+from gpudec._containers.discs.cd.tracks import RAW_SECTOR, Track
 from gpudec._core import fs
 from gpudec._core.disk import FileStore, open_file
 from gpudec._core.errors import CorruptError, Error

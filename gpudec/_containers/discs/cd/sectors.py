@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from gpudec._containers.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SECTOR, SYNC, Track, stated_lba
 from gpudec._containers.container import SECTOR, Container, Opened
+from gpudec._containers.discs.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SECTOR, SYNC, Track, stated_lba
 from gpudec._core.errors import CorruptError, Error, UnreadableError, unreadable
 from gpudec._core.format import divide_up
 from gpudec._core.span import Change, Layer, Span
@@ -33,7 +33,7 @@ class Sectors(Container):
 
     def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
         """A sector whose data stays as it was is not touched, even if its checksums are wrong."""
-        from gpudec._containers.cd.checksums import repaired
+        from gpudec._containers.discs.cd.checksums import repaired
 
         sectors: dict[int, tuple[Track, bytearray]] = {}  # by where they are stored
         for sector, within, data in _by_sector(changes):

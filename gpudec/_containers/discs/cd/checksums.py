@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from gpudec._containers.cd.tracks import RAW_SECTOR, SYNC
+from gpudec._containers.discs.cd.tracks import RAW_SECTOR, SYNC
 from gpudec._core.arrays import Bytes, Positions
 
 _HEADER, _MODE, _SUBMODE = 12, 15, 18

@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 
 from gpudec._containers.blocks import LARGEST_BLOCK, BlockImage, Run
-from gpudec._containers.chd import codecs, hunk_map
+from gpudec._containers.discs.chd import codecs, hunk_map
 from gpudec._core import fs
 from gpudec._core.disk import FileStore, open_file
 from gpudec._core.errors import CorruptError, Error, NotReadError, UnreadableError, UnsupportedError, truncated

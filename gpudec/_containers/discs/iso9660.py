@@ -4,9 +4,9 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._containers.cd.sectors import tracks_of
-from gpudec._containers.cd.tracks import LEAD_IN, Track
 from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
+from gpudec._containers.discs.cd.sectors import tracks_of
+from gpudec._containers.discs.cd.tracks import LEAD_IN, Track
 from gpudec._core.errors import CorruptError, Error, UnreadableError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.names import stored_name

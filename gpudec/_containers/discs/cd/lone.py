@@ -1,8 +1,8 @@
 """An image of raw sectors that no sheet describes: BIN, IMG, MDF, Nero's NRG, or one track of a set."""
 
-from gpudec._containers.cd.sectors import open_tracks
-from gpudec._containers.cd.tracks import FRAME, LEAD_IN, RAW_SECTOR, SYNC, Track
 from gpudec._containers.container import Opened, Wrapper
+from gpudec._containers.discs.cd.sectors import open_tracks
+from gpudec._containers.discs.cd.tracks import FRAME, LEAD_IN, RAW_SECTOR, SYNC, Track
 from gpudec._core.errors import UnsupportedError
 from gpudec._core.format import divide_up
 from gpudec._core.span import Span
@@ -68,7 +68,7 @@ def _is_mode_2(span: Span) -> bool:
     subheader = span.read(0, 8)
     if len(subheader) < 8 or subheader[:4] != subheader[4:] or subheader[2] & 0x2E != 0x08:
         return False
-    from gpudec._containers.cd.checksums import edc
+    from gpudec._containers.discs.cd.checksums import edc
 
     return edc(span.read(0, 2056)).to_bytes(4, "little") == span.read(2056, 4)
 

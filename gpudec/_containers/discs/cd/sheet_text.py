@@ -4,7 +4,7 @@ import codecs
 import re
 from typing import NamedTuple
 
-from gpudec._containers.cd.tracks import AUDIO, HIGH_DENSITY_AREA, MOST_TRACKS, RAW_SECTOR, sectors_in
+from gpudec._containers.discs.cd.tracks import AUDIO, HIGH_DENSITY_AREA, MOST_TRACKS, RAW_SECTOR, sectors_in
 from gpudec._core.errors import CorruptError, UnsupportedError
 
 _LINE = re.compile(rb"[^\r\n]+")

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from gpudec._containers.blocks import BlockStore, forget_open_images, open_once
-from gpudec._containers.cd.sectors import open_tracks
-from gpudec._containers.cd.tracks import AUDIO, FRAME, RAW_SECTOR, Track, as_time
 from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, plain_image
+from gpudec._containers.discs.cd.sectors import open_tracks
+from gpudec._containers.discs.cd.tracks import AUDIO, FRAME, RAW_SECTOR, Track, as_time
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.span import Layer, Span
 
 if TYPE_CHECKING:
-    from gpudec._containers.chd.image import ChdImage
+    from gpudec._containers.discs.chd.image import ChdImage
 
 _CD_TAGS, _GD_TAGS = (b"CHT2", b"CHTR"), (b"CHGD", b"CHGT")
 _TYPES = {  # the mode, and how much of a sector is stored
@@ -38,7 +38,7 @@ class _Disc(NamedTuple):
 
 
 def _open_image(packed: Span) -> "ChdImage":
-    from gpudec._containers.chd.image import ChdImage
+    from gpudec._containers.discs.chd.image import ChdImage
 
     return ChdImage(packed)
 

@@ -2,8 +2,8 @@
 
 import struct
 
-from gpudec._containers import iso9660
 from gpudec._containers.container import SECTOR, Listing
+from gpudec._containers.discs import iso9660
 from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.span import Span
 

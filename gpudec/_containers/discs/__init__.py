@@ -1,0 +1,1 @@
+"""Disc images, and the file systems on them."""
