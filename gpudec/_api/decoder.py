@@ -102,8 +102,8 @@ class Decoder:
         self, picture: str | os.PathLike[str] | ArrayLike, textures: Iterable[Texture], *, top: int = 10
     ) -> list[Match]:
         """The textures most like a picture, nearest first. That is a path, a Pillow image, or an RGB or RGBA array."""
-        from gpudec._edit.picture import any_picture
         from gpudec._find.nearest import find_nearest
+        from gpudec._pictures.reading import any_picture
 
         self._check_open()
         if top < 1:

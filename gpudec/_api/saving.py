@@ -12,7 +12,7 @@ def save(decoded: Decoded, path: str | os.PathLike[str], *, overwrite: bool = Fa
 
     A PNG holds level 0. DDS and KTX2 hold every level, and more down to 1x1 unless `stored_mips` is set.
     """
-    from gpudec._export.chains import encode_by_suffix
+    from gpudec._pictures.chains import encode_by_suffix
 
     path = os.fspath(path)
     data = encode_by_suffix(checked(decoded, Decoded, "decoded").levels, path, stored_mips=stored_mips)

@@ -54,7 +54,7 @@ class Texture:
     def from_image(cls, rgba: ArrayLike, container: str, format: str | None, *, mips: bool = False) -> Texture:
         """A new texture. With None for its format, it takes the smallest that is exact, or else the best."""
         from gpudec._edit.create import Creator, texture_type
-        from gpudec._edit.picture import any_picture
+        from gpudec._pictures.reading import any_picture
 
         creator = Creator(
             texture_type(checked(container, str, "container")), format and checked(format, str, "format"), mips=mips
@@ -171,8 +171,8 @@ class Texture:
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""
-        from gpudec._export import png
         from gpudec._families.decode import decode_level
+        from gpudec._pictures import png
 
         return png.encode_rgba(decode_level(self._record.or_grey(), 0, "auto"))
 
@@ -203,7 +203,7 @@ class Decoded:
         return np.array(self.levels[0], dtype, copy=copy)
 
     def _repr_png_(self) -> bytes:
-        from gpudec._export import png
+        from gpudec._pictures import png
 
         return png.encode_rgba(self.levels[0])
 

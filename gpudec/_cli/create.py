@@ -102,8 +102,9 @@ def _types() -> dict[str, tuple[FileType, FileType]]:
 
 
 def _read_all(arguments: list[str]) -> Iterator[_Input]:
-    from gpudec._edit.picture import PICTURE_SUFFIXES, Picture
+    from gpudec._edit.picture import Picture
     from gpudec._families.decode import decode_level
+    from gpudec._pictures.formats import PICTURE_SUFFIXES
 
     for argument in arguments:
         paths = [argument]
@@ -128,7 +129,7 @@ def _read_textures(path: str, member: str) -> Iterator[TextureRecord]:
 
 
 def _read_picture(argument: str) -> "Picture":
-    from gpudec._edit.picture import read_picture
+    from gpudec._pictures.reading import read_picture
 
     path, member = split_label(argument)
     with suppress(UnknownFormatError):

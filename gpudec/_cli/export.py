@@ -6,8 +6,9 @@ from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.cores import CORES
 from gpudec._core.text import counted, printable
-from gpudec._export.settings import PICTURE_FORMATS, Settings
+from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
+from gpudec._pictures.formats import PICTURE_FORMATS
 
 if TYPE_CHECKING:
     from gpudec._export.messages import Totals

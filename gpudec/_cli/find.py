@@ -16,8 +16,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._edit.picture import read_picture
     from gpudec._find.nearest import find_nearest
+    from gpudec._pictures.reading import read_picture
 
     picture = read_picture(arguments.picture).rgba
     report.show_progress(arguments.paths)

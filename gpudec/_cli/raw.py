@@ -97,7 +97,7 @@ def _with_clut(texture: TextureRecord, arguments: Namespace, data: Bytes) -> Tex
 
 
 def _write_picture(texture: TextureRecord, arguments: Namespace, report: Report) -> None:
-    from gpudec._export.chains import encode_by_suffix
+    from gpudec._pictures.chains import encode_by_suffix
 
     if texture.needs_palette:
         report.warn("it has no palette, so it is grey; give one with --clut FILE or --clut-offset N")
@@ -110,12 +110,16 @@ def _write_picture(texture: TextureRecord, arguments: Namespace, report: Report)
 def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments: Namespace, report: Report) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
     from gpudec._edit.raw import make_raw_edit
+    from gpudec._pictures.reading import read_picture
 
     source = texture.origin.source
     if not fs.isfile(source):
         raise Error("must be an ordinary file", source)
     check_patchable(texture.origin)
-    edit, replacements = make_raw_edit(texture, arguments.replace, arguments.alpha, keep_palette=arguments.keep_palette)
+    picture = read_picture(arguments.replace, texture)
+    edit, replacements = make_raw_edit(
+        texture, picture, arguments.replace, arguments.alpha, keep_palette=arguments.keep_palette
+    )
     errors: list[Error] = []
     patch = Patch(source, stamp, replacements, errors, read_member=open_in_copy)
     if errors:

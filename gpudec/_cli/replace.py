@@ -32,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
     from gpudec._edit.edit import make_edit, shared_palette_warning
+    from gpudec._pictures.reading import read_picture
 
     source, member = split_label(arguments.source)
     if fs.exists(source) and not fs.isfile(source):
@@ -51,6 +52,7 @@ def run(arguments: Namespace, report: Report) -> None:
 
     edit = make_edit(
         texture,
+        read_picture(arguments.picture, texture),
         arguments.picture,
         arguments.alpha,
         keep_palette=arguments.keep_palette,

@@ -30,10 +30,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, report: Report) -> None:
     import numpy as np
 
-    from gpudec._export import png
-    from gpudec._export.sheet import Sheet, page_path
+    from gpudec._pictures import png
+    from gpudec._pictures.contact_sheet import ContactSheet, page_path
 
-    sheet = Sheet(arguments.thumbnail, arguments.columns, arguments.rows)
+    sheet = ContactSheet(arguments.thumbnail, arguments.columns, arguments.rows)
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
         report.show_progress(arguments.paths)

@@ -30,7 +30,7 @@ def run(arguments: Namespace, report: Report) -> None:
         return
 
     from gpudec._core import files
-    from gpudec._export import png
+    from gpudec._pictures import png
     from gpudec._viewer.headless import Headless
 
     with Headless(chosen, arguments.device) as headless:

@@ -4,13 +4,14 @@ import math
 from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
+from gpudec._core.arrays import Rgba
 from gpudec._core.errors import PaletteError, located
 from gpudec._core.origin import Origin
 from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
 from gpudec._edit.palettes import palette_bytes, recoloured_palette
-from gpudec._edit.picture import read_picture, restore_hidden_colours, with_full_alpha
+from gpudec._edit.picture import Picture, restore_hidden_colours, with_full_alpha
 from gpudec._families.decode import decode_level
 from gpudec._families.registry import emulator_for
 
@@ -71,9 +72,15 @@ class Edit(NamedTuple):
 
 
 def make_edit(
-    texture: TextureRecord, picture_path: str, alpha: Alpha, *, keep_palette: bool, update_palette: bool = False
+    texture: TextureRecord,
+    picture: Picture,
+    picture_path: str,
+    alpha: Alpha,
+    *,
+    keep_palette: bool,
+    update_palette: bool = False,
 ) -> Edit:
-    picture, original = with_full_alpha(read_picture(picture_path, texture), texture, alpha), texture.or_grey()
+    picture, original = with_full_alpha(picture, texture, alpha), texture.or_grey()
     applied = picture_alpha(original, picture, alpha)
     before = decode_level(original, 0, applied)
     picture = restore_hidden_colours(picture, before)
@@ -93,11 +100,17 @@ def make_edit(
 
     new = encode_picture(original, picture, alpha, keep_palette=keep_palette)
     quality = math.inf if texture.needs_palette and has_indices else psnr(new, picture, applied)
-    emulator = emulator_for(texture)
-    is_halved = emulator and applied == "scaled" and 0 < picture.rgba[..., 3].max() <= emulator.opaque_alpha
-    has_halved_alpha = bool(emulator and is_halved and before[..., 3].max() > emulator.opaque_alpha)
+    has_halved_alpha = applied == "scaled" and _looks_like_pack_alpha(picture.rgba, before, texture)
     replacement = Replacement(new.origin, new.data, picture_path, new.data != texture.data)
     return Edit(new, replacement, quality, new_palette, has_halved_alpha)
+
+
+def _looks_like_pack_alpha(rgba: Rgba, original: Rgba, texture: TextureRecord) -> bool:
+    """Whether its alpha stops at what the emulator takes for opaque, though the original's went higher."""
+    emulator = emulator_for(texture)
+    if emulator is None:
+        return False
+    return bool(0 < rgba[..., 3].max() <= emulator.opaque_alpha < original[..., 3].max())
 
 
 def shared_palette_warning(palette: Origin, other_users: int, possible_users: int = 0) -> str:

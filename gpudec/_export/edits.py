@@ -7,12 +7,12 @@ from itertools import count
 from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
-from gpudec._edit.picture import PICTURE_SUFFIXES
 from gpudec._export import records
 from gpudec._export.folder import list_tree
 from gpudec._export.manifest import current_records
 from gpudec._export.names import fingerprint, safe_folder, safe_step
 from gpudec._export.records import Record
+from gpudec._pictures.formats import PICTURE_SUFFIXES
 
 
 class ChangedPicture(NamedTuple):

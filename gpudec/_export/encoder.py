@@ -11,13 +11,13 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
-from gpudec._export import png
-from gpudec._export.chains import encode_chain
 from gpudec._export.records import Record, level_shown
 from gpudec._export.settings import Settings
 from gpudec._families.colours import as_rgba
 from gpudec._families.decode import decode_texture, texture_clut, texture_indices
 from gpudec._families.registry import emulators
+from gpudec._pictures import png
+from gpudec._pictures.chains import encode_chain
 
 _TEXELS_IN_A_BATCH = 6 << 20
 _TEXELS_THAT_STAY_CACHED = 1 << 17

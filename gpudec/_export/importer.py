@@ -18,6 +18,7 @@ from gpudec._export.names import MANIFEST
 from gpudec._export.originals import OriginalFinder
 from gpudec._export.places import Places
 from gpudec._export.unedited import is_as_exported
+from gpudec._pictures.reading import read_picture
 
 
 class ImportSettings(NamedTuple):
@@ -97,7 +98,12 @@ class Importer:
         for (record, path, alpha), texture in zip(pictures, originals.textures, strict=True):
             try:
                 edit = make_edit(
-                    texture, path, alpha, keep_palette=settings.keep_palette, update_palette=settings.update_palette
+                    texture,
+                    read_picture(path, texture),
+                    path,
+                    alpha,
+                    keep_palette=settings.keep_palette,
+                    update_palette=settings.update_palette,
                 )
                 if edit.replacement.is_change:
                     check_patchable(texture.origin)

@@ -10,14 +10,15 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
-from gpudec._edit.picture import Picture, read_picture, with_full_alpha
-from gpudec._export import png
+from gpudec._edit.picture import Picture, with_full_alpha
 from gpudec._export.originals import OriginalFinder
 from gpudec._export.records import Record
 from gpudec._families.colours import as_rgba
 from gpudec._families.decode import decode_level, texture_clut, texture_indices
 from gpudec._families.emulator import Emulator
 from gpudec._families.quantise import nearest_entries
+from gpudec._pictures import png
+from gpudec._pictures.reading import read_picture
 
 
 class Wanted(NamedTuple):

@@ -1,12 +1,10 @@
 """What an export is asked to do."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from gpudec._backend.names import BackendName
 from gpudec._core.alpha import Alpha
-
-Compression: TypeAlias = Literal["fast", "small"]
-PICTURE_FORMATS = ("png", "dds", "ktx2")
+from gpudec._pictures.formats import PngCompression
 
 
 class Settings(NamedTuple):
@@ -16,7 +14,7 @@ class Settings(NamedTuple):
     mips: bool = False
     indexed: bool = False
     stored_mips: bool = False
-    compression: Compression = "fast"
+    compression: PngCompression = "fast"
     unique: bool = False
     overwrite: bool = False
     refresh: bool = False

@@ -5,10 +5,11 @@ import os
 from gpudec._core import fs
 from gpudec._core.errors import file_error
 from gpudec._core.texture import TextureRecord
-from gpudec._export import png, records
+from gpudec._export import records
 from gpudec._export.encoder import Encoder, order_for
 from gpudec._export.records import Record
 from gpudec._export.settings import Settings
+from gpudec._pictures import png
 
 
 def is_same_picture(path: str, ours: bytes) -> bool:

@@ -17,6 +17,7 @@ from gpudec._export.manifest import read_lines
 from gpudec._export.names import MANIFEST
 from gpudec._export.originals import OriginalFinder
 from gpudec._export.places import Places
+from gpudec._pictures.reading import read_picture
 from gpudec._viewer.entry import Key
 from gpudec._viewer.library import WATCH_EVERY
 from gpudec._viewer.state import State
@@ -133,5 +134,5 @@ def _as_it_would_be_stored(picture: _Picture, source: str) -> TextureRecord | No
         return None
     record = next(read_lines(os.path.join(picture.folder, MANIFEST), picture.line_start)).record
     (original,) = OriginalFinder(picture.folder, [source]).find([record]).textures
-    edit = make_edit(original, path, record["alpha"], keep_palette=False)
+    edit = make_edit(original, read_picture(path, original), path, record["alpha"], keep_palette=False)
     return edit.texture if edit.is_change else None

@@ -11,8 +11,9 @@ from gpudec._backend.names import BackendName
 from gpudec._core import fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._edit.picture import PICTURE_SUFFIXES, read_picture
 from gpudec._families.decode import decode_level
+from gpudec._pictures.formats import PICTURE_SUFFIXES
+from gpudec._pictures.reading import read_picture
 from gpudec._scan.members import open_member
 from gpudec._scan.selection import Selection
 from gpudec._viewer import chrome, explorer_view, exporting, grid_view, keys, texture_view

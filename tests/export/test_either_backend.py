@@ -7,7 +7,7 @@ import pytest
 from builders import build
 from support import paint, tree, write_tree
 
-from gpudec._export import png
+from gpudec._pictures import png
 
 FILES = {"a.svr": build.svr(0x6D, 9, 32, 32, 3), "b.svr": build.svr(0x60, 9, 16, 16)}
 

@@ -14,8 +14,9 @@ from PIL import Image
 from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
-from gpudec._export import bulk, parts, png, worker
+from gpudec._export import bulk, parts, worker
 from gpudec._export.names import safe_step
+from gpudec._pictures import png
 
 
 @pytest.fixture

@@ -11,11 +11,11 @@ from support import EXAMPLES, or_grey, random_textures
 
 import gpudec
 from gpudec._core.alpha import ALPHA_MODES
-from gpudec._export import png
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu.buffers import Limits
 from gpudec._gpu.png import codes, passes
 from gpudec._gpu.png.streams import Request, deflate
+from gpudec._pictures import png
 
 
 @pytest.fixture(scope="module")

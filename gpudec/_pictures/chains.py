@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import ArgumentError
-from gpudec._export import dds, ktx2, png
-from gpudec._export.mips import complete_chain
+from gpudec._pictures import dds, ktx2, png
+from gpudec._pictures.mips import complete_chain
 
 CHAIN_FORMATS = {"dds": dds.encode, "ktx2": ktx2.encode}
 

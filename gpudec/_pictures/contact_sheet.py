@@ -23,7 +23,7 @@ def page_path(first: str, number: int) -> str:
     return f"{stem}-{number}{suffix}" if number > 1 else first
 
 
-class Sheet:
+class ContactSheet:
     def __init__(self, side: int, columns: int, rows: int) -> None:
         self.count = 0
         self._side, self._columns, self._rows = side, columns, rows

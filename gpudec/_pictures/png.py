@@ -8,7 +8,7 @@ import numpy as np
 from isal import isal_zlib
 from numpy.typing import NDArray
 
-from gpudec._export.settings import Compression
+from gpudec._pictures.formats import PngCompression
 
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ZLIB_HEADER = b"\x78\x01"
@@ -19,12 +19,14 @@ _INDEXED, _RGBA = 3, 6
 _NO_FILTER, _SUB, _UP = 0, 1, 2
 
 
-def encode_rgba(image: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
+def encode_rgba(image: NDArray[np.uint8], compression: PngCompression = "fast") -> bytes:
     height, width, _ = image.shape
     return around(_stream(image, compression), width, height)
 
 
-def encode_indexed(indices: NDArray[np.uint8], palette: NDArray[np.uint8], compression: Compression = "fast") -> bytes:
+def encode_indexed(
+    indices: NDArray[np.uint8], palette: NDArray[np.uint8], compression: PngCompression = "fast"
+) -> bytes:
     height, width = indices.shape
     return around(_stream(indices[..., None], compression), width, height, palette)
 
@@ -62,7 +64,7 @@ def _front(width: int, height: int, colour_type: int) -> bytes:
     return _SIGNATURE + _chunk(b"IHDR", struct.pack(">IIBBBBB", width, height, 8, colour_type, 0, 0, 0))
 
 
-def _stream(image: NDArray[np.uint8], compression: Compression) -> bytes:
+def _stream(image: NDArray[np.uint8], compression: PngCompression) -> bytes:
     if compression == "fast":
         # Textures have few colours, so unfiltered rows repeat more than filtered ones do.
         return _deflated(_rows(image, _NO_FILTER))

@@ -1,0 +1,49 @@
+"""Users' pictures, as editors save them."""
+
+import os
+
+import numpy as np
+from numpy.typing import ArrayLike
+from PIL import Image, UnidentifiedImageError
+
+from gpudec._core import fs
+from gpudec._core.errors import CorruptError, Error, UnknownFormatError, file_error
+from gpudec._core.texture import TextureRecord
+from gpudec._edit.picture import Picture, check_size, picture_from_array
+
+
+def read_picture(path: str, texture: TextureRecord | None = None) -> Picture:
+    """If it is for a texture, it must have that size."""
+    try:
+        with Image.open(fs.long(path)) as image:
+            check_size(image.size, texture, path)
+            has_alpha = image.has_transparency_data
+            if image.mode.startswith("I"):  # 16-bit grey, which Pillow would clip
+                values = np.asarray(image)
+                grey = (values >> 8).astype(np.uint8)
+                alpha = np.where(values == image.info.get("transparency", -1), 0, 255).astype(np.uint8)
+                return Picture(np.dstack([grey, grey, grey, alpha]), has_alpha=has_alpha)
+            rgba = np.asarray(image.convert("RGBA"))
+            if image.mode != "P":
+                return Picture(rgba, has_alpha=has_alpha)
+            image.apply_transparency()
+            palette = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+            return Picture(rgba, np.asarray(image), palette, has_alpha)
+    except Error:
+        raise
+    except UnidentifiedImageError:
+        raise UnknownFormatError("not a picture that Pillow reads; save it as PNG", path) from None
+    except Exception as error:  # Pillow's plugins raise many kinds
+        if isinstance(error, OSError) and error.errno:
+            raise file_error(error, path, "read it") from None
+        raise CorruptError(f"cannot read the picture: {error}", path) from None
+
+
+def any_picture(picture: str | os.PathLike[str] | ArrayLike) -> Picture:
+    """From a path, a Pillow image, or an array with or without alpha."""
+    if isinstance(picture, str | os.PathLike):
+        return read_picture(os.fspath(picture))
+    array = np.asarray(picture.convert("RGBA") if isinstance(picture, Image.Image) else picture)
+    if array.ndim == 3 and array.shape[2] == 3:
+        array = np.dstack([array, np.full(array.shape[:2], 255, np.uint8)])
+    return picture_from_array(array)
