@@ -69,8 +69,8 @@ def run(arguments: Namespace, report: Report) -> None:
 
 
 def _export_stored(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.plain_files import PlainFiles
     from gpudec._export.stored import StoredExport
+    from gpudec._project.plain_files import PlainFiles
 
     options.check_backend(arguments)
     output = PlainFiles(arguments.output, arguments.overwrite)

@@ -16,9 +16,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.edits import ExportedFolder
-    from gpudec._export.folder import locked
     from gpudec._export.importer import Importer, ImportSettings
+    from gpudec._project.edits import ExportedFolder
+    from gpudec._project.folder import locked
 
     options.check_sources(arguments)
     settings = ImportSettings(

@@ -24,10 +24,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.edits import ExportedFolder
-    from gpudec._export.folder import locked, locked_for_export
     from gpudec._export.pack import Pack, PackSettings
-    from gpudec._export.plain_files import PlainFiles
+    from gpudec._project.edits import ExportedFolder
+    from gpudec._project.folder import locked, locked_for_export
+    from gpudec._project.plain_files import PlainFiles
 
     emulator = emulators()[arguments.emulator]
     if arguments.texa is not None:
@@ -59,7 +59,7 @@ def run(arguments: Namespace, report: Report) -> None:
 
 
 def _read_dumps(folder: str, emulator: Emulator) -> frozenset[str]:
-    from gpudec._export.folder import list_tree
+    from gpudec._project.folder import list_tree
 
     if not fs.isdir(folder):
         raise Error("--dumps: there is no such folder", folder)

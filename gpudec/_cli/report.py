@@ -9,7 +9,7 @@ from gpudec._core.text import counted, printable
 
 if TYPE_CHECKING:
     from gpudec._cli.progress import Progress
-    from gpudec._export.plain_files import PlainFiles
+    from gpudec._project.plain_files import PlainFiles
 
 FAILED, UNAVAILABLE, INTERRUPTED = 1, 3, 130
 _MOST_NAMES = 20

@@ -10,11 +10,11 @@ from typing import Literal
 
 from gpudec._core import fs
 from gpudec._core.texture import TextureRecord
-from gpudec._export import records
 from gpudec._export.messages import ExportTask
-from gpudec._export.records import Record
 from gpudec._export.settings import Settings
-from gpudec._export.unedited import is_as_exported
+from gpudec._project import records
+from gpudec._project.records import Record
+from gpudec._project.unedited import is_as_exported
 
 _WHERE_IT_IS = ("source", "relative_source", "source_hash", "offset")
 

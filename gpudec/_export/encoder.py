@@ -11,13 +11,12 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
-from gpudec._export.records import Record, level_shown
 from gpudec._export.settings import Settings
-from gpudec._families.colours import as_rgba
-from gpudec._families.decode import decode_texture, texture_clut, texture_indices
+from gpudec._families.decode import decode_texture, texture_indices, texture_palette
 from gpudec._families.registry import emulators
 from gpudec._pictures import png
 from gpudec._pictures.chains import encode_chain
+from gpudec._project.records import Record, level_shown
 
 _TEXELS_IN_A_BATCH = 6 << 20
 _TEXELS_THAT_STAY_CACHED = 1 << 17
@@ -121,7 +120,9 @@ class Encoder:
         if settings.is_chain:
             return encode_chain(decoded, settings.format, stored_mips=order.has_stored_mips)
         if order.is_indexed:
-            return png.encode_indexed(texture_indices(order.texture, level), _palette_of(order), settings.compression)
+            return png.encode_indexed(
+                texture_indices(order.texture, level), texture_palette(order.texture, order.alpha), settings.compression
+            )
         rgba = self._emulator.as_it_loads(order.texture, decoded[level]) if self._emulator else decoded[level]
         return png.encode_rgba(rgba, settings.compression)
 
@@ -141,11 +142,8 @@ def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> Iterat
 
     requests = [Request(order.texture, order.alpha, any(order.levels), order.is_indexed) for order in orders]
     for order, streams in zip(orders, deflate(requests, device), strict=True):
-        palette, levels = _palette_of(order) if order.is_indexed else None, order.texture.layout.levels
+        palette, levels = (
+            texture_palette(order.texture, order.alpha) if order.is_indexed else None,
+            order.texture.layout.levels,
+        )
         yield [png.around(streams[n], levels[n].width, levels[n].height, palette) for n in order.levels]
-
-
-def _palette_of(order: Order) -> Rgba:
-    clut = texture_clut(order.texture, order.alpha)
-    assert clut is not None
-    return as_rgba(clut)[: order.texture.palette_size]

@@ -13,12 +13,12 @@ from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._edit.copy import Patch, Written, check_output, check_patchable
 from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
-from gpudec._export.edits import ChangedPicture, ExportedFolder
-from gpudec._export.names import MANIFEST
-from gpudec._export.originals import OriginalFinder
-from gpudec._export.places import Places
-from gpudec._export.unedited import is_as_exported
 from gpudec._pictures.reading import read_picture
+from gpudec._project.edits import ChangedPicture, ExportedFolder
+from gpudec._project.names import MANIFEST
+from gpudec._project.originals import OriginalFinder
+from gpudec._project.places import Places
+from gpudec._project.unedited import is_as_exported
 
 
 class ImportSettings(NamedTuple):

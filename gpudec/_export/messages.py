@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
-from gpudec._export.names import WantedName
+from gpudec._project.names import WantedName
 from gpudec._scan.context import Found
 from gpudec._scan.selection import Root
 

@@ -9,15 +9,15 @@ from typing import NamedTuple, TypeVar
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
-from gpudec._export import records
 from gpudec._export.bulk import Listener
-from gpudec._export.edits import ExportedFolder
-from gpudec._export.folder import remove_partials
-from gpudec._export.manifest import current_records
 from gpudec._export.pack_pictures import Packed, PackWorker, Skipped, Wanted
-from gpudec._export.plain_files import PlainFiles
 from gpudec._export.pool import Call, Pool
 from gpudec._families.emulator import Emulator
+from gpudec._project import records
+from gpudec._project.edits import ExportedFolder
+from gpudec._project.folder import remove_partials
+from gpudec._project.manifest import current_records
+from gpudec._project.plain_files import PlainFiles
 
 _Result = TypeVar("_Result")
 

@@ -11,14 +11,13 @@ from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture, with_full_alpha
-from gpudec._export.originals import OriginalFinder
-from gpudec._export.records import Record
-from gpudec._families.colours import as_rgba
-from gpudec._families.decode import decode_level, texture_clut, texture_indices
+from gpudec._families.decode import decode_level, texture_indices, texture_palette
 from gpudec._families.emulator import Emulator
 from gpudec._families.quantise import nearest_entries
 from gpudec._pictures import png
 from gpudec._pictures.reading import read_picture
+from gpudec._project.originals import OriginalFinder
+from gpudec._project.records import Record
 
 
 class Wanted(NamedTuple):
@@ -120,8 +119,7 @@ def _for_emulator(
 
 def _recoloured(rgba: Rgba, exported: TextureRecord, variant: TextureRecord, alpha: Alpha) -> Rgba:
     """Each pixel moves by as much as its entry differs between the two palettes."""
-    cluts = texture_clut(exported, alpha), texture_clut(variant, alpha)
-    old, new = (as_rgba(clut)[: exported.palette_size] for clut in cluts if clut is not None)
+    old, new = texture_palette(exported, alpha), texture_palette(variant, alpha)
     nearest, stored = nearest_entries(rgba, old), _resized(texture_indices(exported, 0), rgba, smoothly=False)
     indices = np.where((old[stored] == old[nearest]).all(axis=-1), stored, nearest)  # palettes repeat colours
     shifted: Rgba = (rgba + (new.astype(np.int16) - old)[indices]).clip(0, 255).astype(np.uint8)

@@ -8,13 +8,13 @@ from functools import lru_cache
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
-from gpudec._export import records
-from gpudec._export.manifest import Manifest
 from gpudec._export.messages import Claim, EmulatorNames, ExportTask, Totals
-from gpudec._export.names import Namer
-from gpudec._export.places import Places
-from gpudec._export.records import Record
 from gpudec._export.settings import Settings
+from gpudec._project import records
+from gpudec._project.manifest import Manifest
+from gpudec._project.names import Namer
+from gpudec._project.places import Places
+from gpudec._project.records import Record
 
 
 class Planner:

@@ -10,10 +10,10 @@ from gpudec._core.errors import Error, FileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export.bulk import FATAL_ERRNOS, Listener
-from gpudec._export.folder import locked_for_export, remove_partials
-from gpudec._export.names import Namer, wanted_name
-from gpudec._export.plain_files import PlainFiles
 from gpudec._families.registry import file_type_of
+from gpudec._project.folder import locked_for_export, remove_partials
+from gpudec._project.names import Namer, wanted_name
+from gpudec._project.plain_files import PlainFiles
 from gpudec._scan.selection import Selected, Selection
 
 

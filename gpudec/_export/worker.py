@@ -15,9 +15,9 @@ from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._export.claims import ClaimMaker
 from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
 from gpudec._export.new_records import RecordMaker
-from gpudec._export.places import Places
 from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
+from gpudec._project.places import Places
 from gpudec._scan.allowance import Allowance
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
 from gpudec._scan.scanner import Scanner

@@ -40,6 +40,13 @@ def texture_clut(texture: TextureRecord, alpha: Alpha) -> Colours | None:
     return clut_colours(clut, data, alpha)
 
 
+def texture_palette(texture: TextureRecord, alpha: Alpha) -> Rgba:
+    """Of one that has a palette: a colour for each index."""
+    clut = texture_clut(texture, alpha)
+    assert clut is not None
+    return as_rgba(clut)[: texture.palette_size]
+
+
 def clut_colours(clut: Clut, data: bytes, alpha: Alpha) -> Colours:
     # A palette may be of another family than the texture that it colours.
     return codec_for(clut.entry.family).read_clut(clut, data, alpha)

@@ -12,12 +12,12 @@ from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.edit import make_edit
-from gpudec._export import records
-from gpudec._export.manifest import read_lines
-from gpudec._export.names import MANIFEST
-from gpudec._export.originals import OriginalFinder
-from gpudec._export.places import Places
 from gpudec._pictures.reading import read_picture
+from gpudec._project import records
+from gpudec._project.manifest import read_lines
+from gpudec._project.names import MANIFEST
+from gpudec._project.originals import OriginalFinder
+from gpudec._project.places import Places
 from gpudec._viewer.entry import Key
 from gpudec._viewer.library import WATCH_EVERY
 from gpudec._viewer.state import State

@@ -13,10 +13,10 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
-from gpudec._export.names import safe_step, wanted_name
 from gpudec._export.settings import Settings
 from gpudec._families.decode import decode_level
 from gpudec._pictures import png
+from gpudec._project.names import safe_step, wanted_name
 from gpudec._scan.selection import Selection
 from gpudec._viewer.background import Job
 from gpudec._viewer.state import State

@@ -16,7 +16,7 @@ from support import paint, picture, tree, write_tree
 
 import gpudec
 from gpudec._cli.main import main
-from gpudec._export.manifest import current_records
+from gpudec._project.manifest import current_records
 
 # More than a part holds, in the folder and in the pack, and a manifest far longer than any file buffer.
 NAMES = [f"loose/t{number}" for number in range(270)] + [f"pack.afs/t{number}" for number in range(150)]

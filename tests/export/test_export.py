@@ -15,8 +15,8 @@ from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_e
 
 import gpudec
 from gpudec._export import bulk, parts, worker
-from gpudec._export.names import safe_step
 from gpudec._pictures import png
+from gpudec._project.names import safe_step
 
 
 @pytest.fixture

@@ -10,10 +10,10 @@ from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, MissingFileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._export import records
-from gpudec._export.places import Places
-from gpudec._export.records import Record
 from gpudec._families.registry import with_swizzle
+from gpudec._project import records
+from gpudec._project.places import Places
+from gpudec._project.records import Record
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette
 

@@ -5,11 +5,10 @@ import os
 from gpudec._core import fs
 from gpudec._core.errors import file_error
 from gpudec._core.texture import TextureRecord
-from gpudec._export import records
-from gpudec._export.encoder import Encoder, order_for
-from gpudec._export.records import Record
-from gpudec._export.settings import Settings
+from gpudec._families.decode import decode_level, texture_indices, texture_palette
 from gpudec._pictures import png
+from gpudec._project import records
+from gpudec._project.records import Record
 
 
 def is_same_picture(path: str, ours: bytes) -> bool:
@@ -29,6 +28,11 @@ def is_as_exported(folder: str, name: str, record: Record, texture: TextureRecor
         return True
     if not records.key(record).endswith(".png") or texture.content_hash() != record["hash"]:
         return False
-    settings = Settings(folder)
-    ((ours,),) = Encoder(settings, None).encode([order_for(texture, record, [name], settings)])
-    return is_same_picture(path, ours)
+    return is_same_picture(path, _exported_png(texture.or_grey(), record, name))
+
+
+def _exported_png(texture: TextureRecord, record: Record, name: str) -> bytes:
+    level, alpha = records.level_shown(record["output"], name), record["alpha"]
+    if "indexed" in record.get("made_with", ()):
+        return png.encode_indexed(texture_indices(texture, level), texture_palette(texture, alpha))
+    return png.encode_rgba(decode_level(texture, level, alpha))

@@ -9,9 +9,9 @@ from typing import NamedTuple, Self
 
 from gpudec._core import files, fs
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, file_error
-from gpudec._export import records
-from gpudec._export.names import MANIFEST, fingerprint
-from gpudec._export.records import SCHEMA, UNWRITTEN, Record
+from gpudec._project import records
+from gpudec._project.names import MANIFEST, fingerprint
+from gpudec._project.records import SCHEMA, UNWRITTEN, Record
 
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _LINE_START = b'{"schema"'

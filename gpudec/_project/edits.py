@@ -7,12 +7,12 @@ from itertools import count
 from typing import NamedTuple
 
 from gpudec._core.alpha import Alpha
-from gpudec._export import records
-from gpudec._export.folder import list_tree
-from gpudec._export.manifest import current_records
-from gpudec._export.names import fingerprint, safe_folder, safe_step
-from gpudec._export.records import Record
 from gpudec._pictures.formats import PICTURE_SUFFIXES
+from gpudec._project import records
+from gpudec._project.folder import list_tree
+from gpudec._project.manifest import current_records
+from gpudec._project.names import fingerprint, safe_folder, safe_step
+from gpudec._project.records import Record
 
 
 class ChangedPicture(NamedTuple):

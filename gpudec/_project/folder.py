@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 
 from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
-from gpudec._export.names import MANIFEST
+from gpudec._project.names import MANIFEST
 
 _LOCK = ".gpudec.lock"  # only on Windows
 _BUSY = "another gpudec is using this folder; try again when it has finished"

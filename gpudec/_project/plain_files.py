@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 
 from gpudec._core import files, fs
-from gpudec._export import records
+from gpudec._project import records
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""An export folder: its manifest, names and lock, and which of its pictures are edited."""
