@@ -22,7 +22,7 @@ def run(arguments: Namespace, report: Report) -> None:
     if not arguments.json:
         print(*diagnosis.lines(), sep="\n", flush=True)
     if arguments.benchmark:
-        from gpudec._export.benchmark import run_benchmark
+        from gpudec._jobs.benchmark import run_benchmark
 
         benchmark = run_benchmark(arguments.backend, arguments.device)
         facts["benchmark"] = benchmark.as_json()

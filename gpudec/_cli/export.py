@@ -6,12 +6,12 @@ from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._core.cores import CORES
 from gpudec._core.text import counted, printable
-from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
+from gpudec._jobs.export.settings import Settings
 from gpudec._pictures.formats import PICTURE_FORMATS
 
 if TYPE_CHECKING:
-    from gpudec._export.messages import Totals
+    from gpudec._jobs.export.messages import Totals
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -34,7 +34,7 @@ def run(arguments: Namespace, report: Report) -> None:
         return
     started = time.perf_counter()
     from gpudec._core.processes import expect_batches
-    from gpudec._export.bulk import Export
+    from gpudec._jobs.export.bulk import Export
 
     emulator = emulators().get(arguments.format)
     settings = Settings(
@@ -69,7 +69,7 @@ def run(arguments: Namespace, report: Report) -> None:
 
 
 def _export_stored(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.stored import StoredExport
+    from gpudec._jobs.export.stored import StoredExport
     from gpudec._project.plain_files import PlainFiles
 
     options.check_backend(arguments)

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.importer import Importer, ImportSettings
+    from gpudec._jobs.importer import Importer, ImportSettings
     from gpudec._project.edits import ExportedFolder
     from gpudec._project.folder import locked
 

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._export.pack import Pack, PackSettings
+    from gpudec._jobs.texture_pack.pack import Pack, PackSettings
     from gpudec._project.edits import ExportedFolder
     from gpudec._project.folder import locked, locked_for_export
     from gpudec._project.plain_files import PlainFiles

@@ -13,8 +13,8 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
-from gpudec._export.settings import Settings
 from gpudec._families.decode import decode_level
+from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._project.names import safe_step, wanted_name
 from gpudec._scan.selection import Selection
@@ -67,7 +67,7 @@ class _Failures:
 
 
 def _export(selections: Sequence[Selection], settings: Settings) -> Iterator[str]:
-    from gpudec._export.bulk import Export
+    from gpudec._jobs.export.bulk import Export
 
     failures, written, kept = _Failures(), 0, 0
     for selection in selections:

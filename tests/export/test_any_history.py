@@ -187,8 +187,8 @@ class Project(RuleBasedStateMachine):
 
 @pytest.mark.posix("fork")
 def test_any_history(monkeypatch):
-    monkeypatch.setattr("gpudec._export.parts.PART_BYTES", 100_000)  # so that the pack is shared out too
-    monkeypatch.setattr("gpudec._export.worker.HELD_TEXTURES", 100)
+    monkeypatch.setattr("gpudec._jobs.export.parts.PART_BYTES", 100_000)  # so that the pack is shared out too
+    monkeypatch.setattr("gpudec._jobs.export.worker.HELD_TEXTURES", 100)
     quick = settings(
         max_examples=int(os.environ.get("GPUDEC_HISTORIES", 10)),
         stateful_step_count=14,

@@ -11,10 +11,10 @@ from support import COLLECTIONS, EXAMPLES, WINDOWS, picture, run, sha256, textur
 
 import gpudec
 from gpudec._backend.local_device import LocalDevice
-from gpudec._export.encoder import Encoder, Order
-from gpudec._export.settings import Settings
 from gpudec._families.registry import applied_alpha
 from gpudec._gpu.raw_gl import RawGl
+from gpudec._jobs.export.encoder import Encoder, Order
+from gpudec._jobs.export.settings import Settings
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from PIL import Image
 from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
-from gpudec._export import bulk, parts, worker
+from gpudec._jobs.export import bulk, parts, worker
 from gpudec._pictures import png
 from gpudec._project.names import safe_step
 

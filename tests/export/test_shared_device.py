@@ -11,7 +11,7 @@ from support import GPUDEC, manifest, picture, run, set_limit, start_export, tre
 
 import gpudec
 from gpudec._backend import race, shared_device
-from gpudec._export import bulk, parts
+from gpudec._jobs.export import bulk, parts
 
 SVR = build.svr(0x6C, 9, 128, 128)
 

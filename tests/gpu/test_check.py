@@ -75,7 +75,7 @@ def test_auto_warns_once_and_goes_on_with_numpy(miscompile, monkeypatch):
 
 @pytest.fixture
 def short_benchmark(monkeypatch):
-    monkeypatch.setattr("gpudec._export.benchmark.TEXTURE_COUNT", 40)
+    monkeypatch.setattr("gpudec._jobs.benchmark.TEXTURE_COUNT", 40)
 
 
 def test_doctors_benchmark_checks_every_kernel_and_times_each_backend(cli, needs_gl, short_benchmark):

@@ -10,8 +10,8 @@ from typing import Literal
 
 from gpudec._core import fs
 from gpudec._core.texture import TextureRecord
-from gpudec._export.messages import ExportTask
-from gpudec._export.settings import Settings
+from gpudec._jobs.export.messages import ExportTask
+from gpudec._jobs.export.settings import Settings
 from gpudec._project import records
 from gpudec._project.records import Record
 from gpudec._project.unedited import is_as_exported

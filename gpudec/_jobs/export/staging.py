@@ -9,11 +9,11 @@ from gpudec._core.describe import grey_warning, salvage_warning
 from gpudec._core.errors import Error, file_error, located
 from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord
-from gpudec._export.decision import Decision, decide
-from gpudec._export.encoder import Encoder, Order, order_for
-from gpudec._export.messages import Committed, ExportTask, Staged, Totals, WriteFailure
-from gpudec._export.new_records import NewRecord
-from gpudec._export.settings import Settings
+from gpudec._jobs.export.decision import Decision, decide
+from gpudec._jobs.export.encoder import Encoder, Order, order_for
+from gpudec._jobs.export.messages import Committed, ExportTask, Staged, Totals, WriteFailure
+from gpudec._jobs.export.new_records import NewRecord
+from gpudec._jobs.export.settings import Settings
 from gpudec._project import records
 from gpudec._project.unedited import is_same_picture
 

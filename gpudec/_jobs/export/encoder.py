@@ -11,9 +11,9 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
-from gpudec._export.settings import Settings
 from gpudec._families.decode import decode_texture, texture_indices, texture_palette
 from gpudec._families.registry import emulators
+from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._pictures.chains import encode_chain
 from gpudec._project.records import Record, level_shown

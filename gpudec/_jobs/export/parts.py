@@ -9,7 +9,7 @@ from gpudec._containers.container import SHEET_SUFFIXES
 from gpudec._core import fs
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
-from gpudec._export.messages import Part
+from gpudec._jobs.export.messages import Part
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread, UnreadFile
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Root

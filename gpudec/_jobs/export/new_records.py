@@ -12,9 +12,9 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.describe import describe_palette
 from gpudec._core.layout import Layout
 from gpudec._core.texture import TextureRecord
-from gpudec._export.messages import Claim, ExportTask, Subject
-from gpudec._export.settings import Settings
 from gpudec._families.registry import applied_alpha
+from gpudec._jobs.export.messages import Claim, ExportTask, Subject
+from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
 from gpudec._project.records import SCHEMA, Record
 

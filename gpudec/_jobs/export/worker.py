@@ -12,11 +12,11 @@ from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
 from gpudec._core.processes import expect_batches
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._export.claims import ClaimMaker
-from gpudec._export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
-from gpudec._export.new_records import RecordMaker
-from gpudec._export.settings import Settings
 from gpudec._families.registry import emulators
+from gpudec._jobs.export.claims import ClaimMaker
+from gpudec._jobs.export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
+from gpudec._jobs.export.new_records import RecordMaker
+from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
 from gpudec._scan.allowance import Allowance
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
@@ -24,8 +24,8 @@ from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
 
 if TYPE_CHECKING:
-    from gpudec._export.encoder import Encoder
-    from gpudec._export.staging import Staging
+    from gpudec._jobs.export.encoder import Encoder
+    from gpudec._jobs.export.staging import Staging
 
 HELD_BYTES = 64 << 20
 HELD_TEXTURES = 2048
@@ -94,8 +94,8 @@ class ExportWorker:
         return self._collect(ticket, self._unfinished.pop(previous_ticket))
 
     def stage(self, ticket: int, tasks: list[ExportTask], was_folder_empty: bool) -> Staged:
-        from gpudec._export.encoder import Encoder
-        from gpudec._export.staging import Staging
+        from gpudec._jobs.export.encoder import Encoder
+        from gpudec._jobs.export.staging import Staging
 
         self._encoder = self._encoder or Encoder(self._settings, self._device)
         subjects, claims = self._held.pop(ticket)

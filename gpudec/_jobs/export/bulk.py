@@ -12,12 +12,12 @@ from gpudec._backend.local_device import LocalDevice
 from gpudec._backend.race import texels_that_repay_a_device
 from gpudec._backend.shared_device import DeviceProcess
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
-from gpudec._export.messages import Committed, Part, Scanned, Staged, Totals
-from gpudec._export.parts import PartCutter
-from gpudec._export.planner import Planner
-from gpudec._export.pool import Call, LocalWorker, Pool, ProcessWorker, Result
-from gpudec._export.settings import Settings
-from gpudec._export.worker import ExportWorker, start_in_process
+from gpudec._jobs.export.messages import Committed, Part, Scanned, Staged, Totals
+from gpudec._jobs.export.parts import PartCutter
+from gpudec._jobs.export.planner import Planner
+from gpudec._jobs.export.settings import Settings
+from gpudec._jobs.export.worker import ExportWorker, start_in_process
+from gpudec._jobs.pool import Call, LocalWorker, Pool, ProcessWorker, Result
 from gpudec._project.folder import is_empty, locked_for_export, remove_partials
 from gpudec._project.manifest import Manifest
 from gpudec._scan.allowance import Allowance

@@ -8,8 +8,8 @@ from functools import lru_cache
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
-from gpudec._export.messages import Claim, EmulatorNames, ExportTask, Totals
-from gpudec._export.settings import Settings
+from gpudec._jobs.export.messages import Claim, EmulatorNames, ExportTask, Totals
+from gpudec._jobs.export.settings import Settings
 from gpudec._project import records
 from gpudec._project.manifest import Manifest
 from gpudec._project.names import Namer

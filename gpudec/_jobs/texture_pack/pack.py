@@ -9,10 +9,10 @@ from typing import NamedTuple, TypeVar
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
-from gpudec._export.bulk import Listener
-from gpudec._export.pack_pictures import Packed, PackWorker, Skipped, Wanted
-from gpudec._export.pool import Call, Pool
 from gpudec._families.emulator import Emulator
+from gpudec._jobs.export.bulk import Listener
+from gpudec._jobs.pool import Call, Pool
+from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted
 from gpudec._project import records
 from gpudec._project.edits import ExportedFolder
 from gpudec._project.folder import remove_partials

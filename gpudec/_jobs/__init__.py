@@ -1,0 +1,1 @@
+"""Whole jobs, which the command line, the API and the viewer share."""

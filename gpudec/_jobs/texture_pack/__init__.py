@@ -1,0 +1,1 @@
+"""From an export's pictures to an emulator's replacement textures."""
