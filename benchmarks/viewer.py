@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks.harness import Bench, row, seconds
 from gpudec._scan.selection import Selection
-from gpudec._viewer import keys
 from gpudec._viewer.headless import Headless
-from gpudec._viewer.pointer import Pointer
+from gpudec._viewer.model import keys
+from gpudec._viewer.model.pointer import Pointer
 from gpudec._viewer.viewer import Options
 
 FEW = 500

@@ -10,10 +10,10 @@ from functools import partial
 
 from slimgui import imgui
 
-from gpudec._viewer import keys
-from gpudec._viewer.geometry import Point
-from gpudec._viewer.pointer import Pointer
-from gpudec._viewer.state import State
+from gpudec._viewer.model import keys
+from gpudec._viewer.model.geometry import Point
+from gpudec._viewer.model.pointer import Pointer
+from gpudec._viewer.model.state import State
 
 LEFT, RIGHT, MIDDLE = range(3)
 _FRAMES_TO_SETTLE = 3

@@ -16,21 +16,24 @@ from gpudec._pictures.formats import PICTURE_SUFFIXES
 from gpudec._pictures.reading import read_picture
 from gpudec._scan.members import open_member
 from gpudec._scan.selection import Selection
-from gpudec._viewer import chrome, explorer_view, exporting, grid_view, keys, texture_view
-from gpudec._viewer.background import Job
-from gpudec._viewer.canvas import Canvas, Ink
-from gpudec._viewer.edit_watcher import EditWatcher
+from gpudec._viewer.draw import chrome, grid_view, texture_view
+from gpudec._viewer.draw.canvas import Canvas, Ink
+from gpudec._viewer.draw.pictures import Pictures
+from gpudec._viewer.draw.residency import Residency
+from gpudec._viewer.draw.widgets import Widgets
 from gpudec._viewer.events import Events
-from gpudec._viewer.explorer import Explorer
-from gpudec._viewer.explorer_pictures import ExplorerPictures
-from gpudec._viewer.geometry import Camera, Screen
-from gpudec._viewer.library import Library
-from gpudec._viewer.loader import Loader
-from gpudec._viewer.pictures import Pictures
-from gpudec._viewer.ranking import Ranking
-from gpudec._viewer.residency import Residency
-from gpudec._viewer.state import Look, Request, State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.explorer import view as explorer_view
+from gpudec._viewer.explorer.pictures import ExplorerPictures
+from gpudec._viewer.model import keys
+from gpudec._viewer.model.explorer import Explorer
+from gpudec._viewer.model.geometry import Camera, Screen
+from gpudec._viewer.model.state import Look, Request, State
+from gpudec._viewer.work import exporting
+from gpudec._viewer.work.background import Job
+from gpudec._viewer.work.edit_watcher import EditWatcher
+from gpudec._viewer.work.library import Library
+from gpudec._viewer.work.loader import Loader
+from gpudec._viewer.work.ranking import Ranking
 
 
 class Options(NamedTuple):

@@ -9,9 +9,9 @@ import moderngl
 
 from gpudec._core.errors import BackendError
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, create_context
-from gpudec._viewer.geometry import Screen
-from gpudec._viewer.library import WATCH_EVERY
+from gpudec._viewer.model.geometry import Screen
 from gpudec._viewer.viewer import Options, Viewer
+from gpudec._viewer.work.library import WATCH_EVERY
 
 _ADVICE = "`--screenshot FILE` draws the view without one"
 

@@ -9,8 +9,8 @@ from xxhash import xxh3_64_intdigest
 import gpudec
 from gpudec._families.ps2.pcsx2 import Pcsx2
 from gpudec._scan.selection import Selection
-from gpudec._viewer.catalogue import Arrangement, Catalogue
-from gpudec._viewer.entry import make_entry
+from gpudec._viewer.model.catalogue import Arrangement, Catalogue
+from gpudec._viewer.model.entry import make_entry
 
 PALETTE = bytes((13 * n + 5) & 255 for n in range(1024))
 

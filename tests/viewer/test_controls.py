@@ -7,8 +7,9 @@ from support import EXAMPLES, manifest, paint, picture, tree, write_tree
 from viewer.driver import share
 
 import gpudec
-from gpudec._viewer import grid_view, keys, texel_grid
+from gpudec._viewer.draw import grid_view, texel_grid
 from gpudec._viewer.events import RIGHT
+from gpudec._viewer.model import keys
 
 RED, GREEN, BLUE = (255, 0, 0), (0, 255, 0), (0, 0, 255)
 EXAMPLE_FILES = {name: (EXAMPLES / name).read_bytes() for name in tree(EXAMPLES)}

@@ -9,7 +9,8 @@ from support import EXAMPLES, GPUDEC, picture, run, tree, write_tree
 from viewer.driver import share
 
 import gpudec
-from gpudec._viewer import keys, residency
+from gpudec._viewer.draw import residency
+from gpudec._viewer.model import keys
 
 RED, GREEN, BLUE, ORANGE = (255, 0, 0), (0, 255, 0), (0, 0, 255), (240, 120, 8)
 CHAIN = build.flat_chain(RED, GREEN, BLUE)

@@ -8,7 +8,8 @@ from builders import build
 from support import picture
 
 import gpudec
-from gpudec._viewer import explorer_pictures, keys
+from gpudec._viewer.explorer import pictures as explorer_pictures
+from gpudec._viewer.model import keys
 
 RAMP = np.add.outer(np.arange(64), np.arange(128)).astype(np.uint8).tobytes()
 NOISE = build.noise(1 << 17)

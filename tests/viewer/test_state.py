@@ -6,11 +6,11 @@ from support import random_textures, write_tree
 
 import gpudec
 from gpudec._scan.selection import Selection
-from gpudec._viewer import facts, keys
-from gpudec._viewer.entry import make_entry
-from gpudec._viewer.geometry import Screen
-from gpudec._viewer.pointer import Pointer
-from gpudec._viewer.state import State
+from gpudec._viewer.model import facts, keys
+from gpudec._viewer.model.entry import make_entry
+from gpudec._viewer.model.geometry import Screen
+from gpudec._viewer.model.pointer import Pointer
+from gpudec._viewer.model.state import State
 
 
 def state_of(folder, files, screen=(800, 600)):

@@ -8,11 +8,11 @@ from gpudec._backend.names import BackendName
 from gpudec._core.arrays import Rgba
 from gpudec._core.palette import PaletteRecord
 from gpudec._find.likeness import Candidates, Query
-from gpudec._viewer.background import Job
-from gpudec._viewer.entry import Key
-from gpudec._viewer.library import Library
-from gpudec._viewer.scanner import scan_descriptors
-from gpudec._viewer.state import State
+from gpudec._viewer.model.entry import Key
+from gpudec._viewer.model.state import State
+from gpudec._viewer.work.background import Job
+from gpudec._viewer.work.library import Library
+from gpudec._viewer.work.scanner import scan_descriptors
 
 _SORT_EVERY = 1.0  # seconds, while descriptors still come in
 
@@ -50,7 +50,7 @@ class Ranking:
         state.select(0)
 
     def update(self) -> bool:
-        """Whether anything changed."""
+        """Starts describing the next scan, and sorts in what has arrived. Returns whether the order may differ."""
         state = self._state
         if self._job is None and self.is_busy:
             self._job = Job(partial(self._describe, self._library.scanned[self._scans_described]), self._wake)

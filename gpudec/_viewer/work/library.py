@@ -11,10 +11,10 @@ from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._scan.selection import Selected, Selection
-from gpudec._viewer.background import Job
-from gpudec._viewer.entry import Entry, make_entry
-from gpudec._viewer.scanner import scan_entries
-from gpudec._viewer.state import State
+from gpudec._viewer.model.entry import Entry, make_entry
+from gpudec._viewer.model.state import State
+from gpudec._viewer.work.background import Job
+from gpudec._viewer.work.scanner import scan_entries
 
 WATCH_EVERY = 0.5  # seconds
 _MOST_RELOADS = 4  # at a time: each is a process
@@ -57,7 +57,7 @@ class Library:
         self._state.scanning = True
 
     def update(self) -> bool:
-        """Whether anything changed."""
+        """Takes in what the scans have found, and starts one for each changed file. Returns whether they found any."""
         changed = [self._take(scan) for scan in list(self._scans)]
         changed += [self._finish_reload(source) for source in list(self._reloads)]
         if time.monotonic() >= self._next_watch and not self._scans:

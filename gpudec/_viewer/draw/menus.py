@@ -3,9 +3,9 @@
 from slimgui import imgui
 
 from gpudec._core.alpha import ALPHA_MODES
-from gpudec._viewer.keys import BACKGROUNDS
-from gpudec._viewer.state import State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.draw.widgets import Widgets
+from gpudec._viewer.model.keys import BACKGROUNDS
+from gpudec._viewer.model.state import State
 
 _CHANNELS = ("All channels", "Red", "Green", "Blue", "Alpha")
 

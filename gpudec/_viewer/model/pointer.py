@@ -2,8 +2,8 @@
 
 import math
 
-from gpudec._viewer.geometry import Point
-from gpudec._viewer.state import State
+from gpudec._viewer.model.geometry import Point
+from gpudec._viewer.model.state import State
 
 _DOUBLE_CLICK = 0.4  # seconds
 

@@ -12,8 +12,8 @@ from slimgui import imgui
 
 from gpudec._core import fonts
 from gpudec._core.text import shortened
-from gpudec._viewer.geometry import Rect, Screen
-from gpudec._viewer.imgui_renderer import ImguiRenderer
+from gpudec._viewer.draw.imgui_renderer import ImguiRenderer
+from gpudec._viewer.model.geometry import Rect, Screen
 
 
 class Ink(IntEnum):

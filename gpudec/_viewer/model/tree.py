@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from gpudec._viewer.entry import Entry
+from gpudec._viewer.model.entry import Entry
 
 
 @dataclass(slots=True)

@@ -5,14 +5,14 @@ from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
 from gpudec._families.decode import texture_indices
 from gpudec._families.registry import applied_alpha
-from gpudec._viewer import side_panel, texel_grid, toolbars
-from gpudec._viewer.canvas import SMALL, Canvas, Ink
-from gpudec._viewer.entry import Entry
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.pictures import LEVEL_TINTS, Pictures
-from gpudec._viewer.residency import Residency
-from gpudec._viewer.state import State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.draw import side_panel, texel_grid, toolbars
+from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.draw.pictures import LEVEL_TINTS, Pictures
+from gpudec._viewer.draw.residency import Residency
+from gpudec._viewer.draw.widgets import Widgets
+from gpudec._viewer.model.entry import Entry
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.state import State
 
 
 def draw(

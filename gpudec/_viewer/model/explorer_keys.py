@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from gpudec._families.raw import entry_formats_by_name, formats_by_name
-from gpudec._viewer.explorer import Explorer
-from gpudec._viewer.state import State
+from gpudec._viewer.model.explorer import Explorer
+from gpudec._viewer.model.state import State
 
 _Choice = TypeVar("_Choice")
 _GS_MODES = ("psmt4", "psmt8", "psmct16", "psmct24", "psmct32")

@@ -15,7 +15,7 @@ from gpudec._families.registry import palette_types
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._viewer.entry import Entry, Key, make_entry
+from gpudec._viewer.model.entry import Entry, Key, make_entry
 
 if TYPE_CHECKING:
     from gpudec._find.likeness import Candidates

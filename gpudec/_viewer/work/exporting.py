@@ -18,8 +18,8 @@ from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._project.names import safe_step, wanted_name
 from gpudec._scan.selection import Selection
-from gpudec._viewer.background import Job
-from gpudec._viewer.state import State
+from gpudec._viewer.model.state import State
+from gpudec._viewer.work.background import Job
 
 
 def save_png(texture: TextureRecord, tree_path: str, folder: str, alpha: Alpha) -> str:

@@ -4,10 +4,10 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
 from gpudec._families.decode import palette_rgba
-from gpudec._viewer import facts
-from gpudec._viewer.canvas import SMALL, Canvas, Ink
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.state import State
+from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.model import facts
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.state import State
 
 _ROW = 19  # points
 

@@ -3,10 +3,10 @@
 from slimgui import imgui
 
 from gpudec._core.text import printable
-from gpudec._viewer.canvas import Canvas, Ink
-from gpudec._viewer.state import State
-from gpudec._viewer.tree import Row
-from gpudec._viewer.widgets import Widgets, plain
+from gpudec._viewer.draw.canvas import Canvas, Ink
+from gpudec._viewer.draw.widgets import Widgets, plain
+from gpudec._viewer.model.state import State
+from gpudec._viewer.model.tree import Row
 
 _Flags = imgui.TreeNodeFlags
 _ROW_FLAGS = _Flags.NO_TREE_PUSH_ON_OPEN | _Flags.OPEN_ON_ARROW | _Flags.SPAN_FULL_WIDTH | _Flags.FRAME_PADDING

@@ -10,8 +10,8 @@ from typing import Any
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.words import WordFilter
-from gpudec._viewer.entry import Entry, Key
-from gpudec._viewer.tree import Tree
+from gpudec._viewer.model.entry import Entry, Key
+from gpudec._viewer.model.tree import Tree
 
 ORDERS: dict[str, Callable[[Entry], Any] | None] = {
     "place": None,  # as they were found

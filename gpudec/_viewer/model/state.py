@@ -10,10 +10,10 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._viewer.catalogue import Catalogue
-from gpudec._viewer.entry import Entry, Key
-from gpudec._viewer.explorer import Explorer
-from gpudec._viewer.geometry import Camera, Grid, Point, Rect, Screen
+from gpudec._viewer.model.catalogue import Catalogue
+from gpudec._viewer.model.entry import Entry, Key
+from gpudec._viewer.model.explorer import Explorer
+from gpudec._viewer.model.geometry import Camera, Grid, Point, Rect, Screen
 
 Request: TypeAlias = Literal["save", "export", "find similar", "explore"]  # what needs files
 PaletteChoice: TypeAlias = Key | int  # a number is one of the texture's own; 0 is also grey, where it has none

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.text import label
 from gpudec._core.texture import source_and_member
-from gpudec._viewer import explorer_keys as raw
-from gpudec._viewer.catalogue import ORDERS
-from gpudec._viewer.explorer_keys import on_explorer
-from gpudec._viewer.geometry import Camera
-from gpudec._viewer.state import Request, State
+from gpudec._viewer.model import explorer_keys as raw
+from gpudec._viewer.model.catalogue import ORDERS
+from gpudec._viewer.model.explorer_keys import on_explorer
+from gpudec._viewer.model.geometry import Camera
+from gpudec._viewer.model.state import Request, State
 
 BACKGROUNDS = {"checkerboard": (0.23, 0.31), "black": (0.0, 0.0), "grey": (0.5, 0.5), "white": (1.0, 1.0)}
 _LOOKING = ("t", "escape", "-", "+", "=", "f", "z", "l", "r")

@@ -6,7 +6,7 @@ import moderngl
 from slimgui import imgui
 
 from gpudec._gpu import glsl
-from gpudec._viewer.geometry import Screen
+from gpudec._viewer.model.geometry import Screen
 
 _BLEND = moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ZERO, moderngl.ONE  # the window stays opaque
 

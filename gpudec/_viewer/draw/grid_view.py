@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._viewer import toolbars, tree_view
-from gpudec._viewer.canvas import SMALL, TINY, Canvas, Ink
-from gpudec._viewer.entry import Entry
-from gpudec._viewer.geometry import Grid, Rect
-from gpudec._viewer.pictures import Pictures
-from gpudec._viewer.residency import Residency
-from gpudec._viewer.state import State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.draw import toolbars, tree_view
+from gpudec._viewer.draw.canvas import SMALL, TINY, Canvas, Ink
+from gpudec._viewer.draw.pictures import Pictures
+from gpudec._viewer.draw.residency import Residency
+from gpudec._viewer.draw.widgets import Widgets
+from gpudec._viewer.model.entry import Entry
+from gpudec._viewer.model.geometry import Grid, Rect
+from gpudec._viewer.model.state import State
 
 
 def draw(state: State, canvas: Canvas, widgets: Widgets, pictures: Pictures, residency: Residency) -> None:

@@ -18,9 +18,9 @@ from gpudec._project.manifest import read_lines
 from gpudec._project.names import MANIFEST
 from gpudec._project.originals import OriginalFinder
 from gpudec._project.places import Places
-from gpudec._viewer.entry import Key
-from gpudec._viewer.library import WATCH_EVERY
-from gpudec._viewer.state import State
+from gpudec._viewer.model.entry import Key
+from gpudec._viewer.model.state import State
+from gpudec._viewer.work.library import WATCH_EVERY
 
 
 class _Picture(NamedTuple):
@@ -40,7 +40,7 @@ class EditWatcher:
         self._manifests: dict[str, tuple[Stamp, dict[Key, _Picture]]] = {}
         self._checked: dict[Key, tuple[_Picture, Stamp] | None] = {}
         self._wanted: list[Key] = []
-        self._done: list[Key] | None = self._wanted
+        self._request_number = self._finished_number = 0
         self._news: dict[Key, TextureRecord | Error | None] = {}
         self._is_due = threading.Event()
         self._is_stopped = False
@@ -48,7 +48,7 @@ class EditWatcher:
 
     @property
     def is_busy(self) -> bool:
-        return bool(self._news) or self._done is not self._wanted
+        return bool(self._news) or self._finished_number != self._request_number
 
     def follow(self, paths: Iterable[str]) -> None:
         """Those that are export folders, or that have one directly inside."""
@@ -56,14 +56,13 @@ class EditWatcher:
             manifests = [os.path.join(path, MANIFEST), *glob(os.path.join(escape(path), "*", MANIFEST))]
             found = [os.path.dirname(manifest) for manifest in manifests if fs.isfile(manifest)]
             self._folders = list(dict.fromkeys([*found, *self._folders]))
-        self._wanted = []
+        self._ask_for([])
 
     def update(self) -> bool:
-        """Whether anything changed."""
+        """Has the pictures on screen checked, and puts the edits found into the state. Returns whether any were."""
         wanted = [entry.key for entry in self._state.on_screen] if self._folders else []
-        if wanted != self._wanted or self._done is not self._wanted:
-            self._wanted = wanted if wanted != self._wanted else self._wanted
-            self._is_due.set()
+        if wanted != self._wanted:
+            self._ask_for(wanted)
         has_news = bool(self._news)
         while self._news:
             key, edit = self._news.popitem()
@@ -77,16 +76,22 @@ class EditWatcher:
         self._is_stopped = True
         self._is_due.set()
 
+    def _ask_for(self, wanted: list[Key]) -> None:
+        self._wanted = wanted
+        self._request_number += 1
+        self._is_due.set()
+
     def _serve(self) -> None:
         while not self._is_stopped:
             self._is_due.wait(WATCH_EVERY)
             self._is_due.clear()
-            wanted = self._wanted
+            number, wanted = self._request_number, self._wanted
             pictures = [self._pictures_in(folder) for folder in self._folders]
             for key in wanted:
                 real_key = fs.realpath(key[0]), key[1]
                 self._check(key, next((each[real_key] for each in pictures if real_key in each), None))
-            is_new, self._done = self._done is not wanted, wanted
+            is_new = number != self._finished_number
+            self._finished_number = number
             if (self._news or is_new) and not self._is_stopped:
                 self._wake()
 

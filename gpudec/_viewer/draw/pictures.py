@@ -6,9 +6,9 @@ import moderngl
 
 from gpudec._core.arrays import Bytes
 from gpudec._gpu import glsl
-from gpudec._viewer.geometry import Rect, Screen
-from gpudec._viewer.keys import BACKGROUNDS
-from gpudec._viewer.state import State
+from gpudec._viewer.model.geometry import Rect, Screen
+from gpudec._viewer.model.keys import BACKGROUNDS
+from gpudec._viewer.model.state import State
 
 LEVEL_TINTS = [
     (1.0, 0.2, 0.2), (1.0, 0.6, 0.1), (1.0, 1.0, 0.2), (0.2, 0.9, 0.3),

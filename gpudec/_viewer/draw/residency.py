@@ -8,10 +8,10 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
-from gpudec._viewer.entry import Entry
-from gpudec._viewer.loader import Loader
-from gpudec._viewer.pictures import Pictures
-from gpudec._viewer.state import State
+from gpudec._viewer.draw.pictures import Pictures
+from gpudec._viewer.model.entry import Entry
+from gpudec._viewer.model.state import State
+from gpudec._viewer.work.loader import Loader
 
 if TYPE_CHECKING:
     import moderngl
@@ -42,7 +42,7 @@ class Residency:
         self._pictures = pictures
 
     def update(self) -> bool:
-        """Decode what is on screen and has been read. Whether anything changed."""
+        """Decodes what is on screen and has been read. Returns whether there is anything new to draw."""
         state = self._state
         visible = [] if state.opened else [entry for entry in state.on_screen if isinstance(entry.item, TextureRecord)]
         stale = [entry for entry in visible if not self._is_fresh(self.thumbnails.get(entry), entry)]

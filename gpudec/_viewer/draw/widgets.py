@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from slimgui import imgui
 
-from gpudec._viewer import keys
-from gpudec._viewer.canvas import SMALL, TEXT, Canvas, Ink
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.state import State
+from gpudec._viewer.draw.canvas import SMALL, TEXT, Canvas, Ink
+from gpudec._viewer.model import keys
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.state import State
 
 if TYPE_CHECKING:
     import moderngl

@@ -7,9 +7,9 @@ from gpudec._core.arrays import Rgba, Values
 from gpudec._core.texture import TextureRecord
 from gpudec._families.colours import as_colours
 from gpudec._families.decode import codec_for, decode_level, texture_indices
-from gpudec._viewer.canvas import TINY, Canvas, Ink
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.state import State
+from gpudec._viewer.draw.canvas import TINY, Canvas, Ink
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.state import State
 
 _LEAST_SIDE = 24  # points
 _LINE = 0x50808080

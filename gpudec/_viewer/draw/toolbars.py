@@ -3,11 +3,11 @@
 from slimgui import imgui
 
 from gpudec._core.text import counted
-from gpudec._viewer import menus
-from gpudec._viewer.catalogue import ORDERS
-from gpudec._viewer.entry import Entry
-from gpudec._viewer.state import State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.draw import menus
+from gpudec._viewer.draw.widgets import Widgets
+from gpudec._viewer.model.catalogue import ORDERS
+from gpudec._viewer.model.entry import Entry
+from gpudec._viewer.model.state import State
 
 _WIDE = 1000  # points, from which there is room for what the menus have too
 

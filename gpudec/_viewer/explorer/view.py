@@ -7,14 +7,15 @@ from slimgui import imgui
 from gpudec._core.text import label, printable
 from gpudec._families.raw import entry_formats_by_name, formats_by_name
 from gpudec._scan.raw import parse_number
-from gpudec._viewer import facts, menus, texture_view
-from gpudec._viewer.canvas import Canvas
-from gpudec._viewer.explorer import Explorer
-from gpudec._viewer.explorer_pictures import ExplorerPictures
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.pictures import Pictures
-from gpudec._viewer.state import State
-from gpudec._viewer.widgets import Widgets
+from gpudec._viewer.draw import menus, texture_view
+from gpudec._viewer.draw.canvas import Canvas
+from gpudec._viewer.draw.pictures import Pictures
+from gpudec._viewer.draw.widgets import Widgets
+from gpudec._viewer.explorer.pictures import ExplorerPictures
+from gpudec._viewer.model import facts
+from gpudec._viewer.model.explorer import Explorer
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.state import State
 
 _LABEL_WIDTH = 62  # points
 _GUESSES_ACROSS = 3

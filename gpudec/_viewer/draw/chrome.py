@@ -1,10 +1,10 @@
 """Draws what both views have: the status bar and the list of keys."""
 
 from gpudec._core.text import label, printable
-from gpudec._viewer.canvas import SMALL, Canvas, Ink
-from gpudec._viewer.geometry import Rect
-from gpudec._viewer.keys import BACKGROUNDS, BINDINGS
-from gpudec._viewer.state import State
+from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.model.geometry import Rect
+from gpudec._viewer.model.keys import BACKGROUNDS, BINDINGS
+from gpudec._viewer.model.state import State
 
 _CHANNELS = ("RGBA", "red only", "green only", "blue only", "alpha only")
 

@@ -7,8 +7,8 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._gpu.window import FileWindow
-from gpudec._viewer.explorer import Explorer
-from gpudec._viewer.pictures import Pictures
+from gpudec._viewer.draw.pictures import Pictures
+from gpudec._viewer.model.explorer import Explorer
 
 if TYPE_CHECKING:
     import moderngl
@@ -31,7 +31,7 @@ class ExplorerPictures:
         self._guessed: object = None
 
     def update(self, explorer: Explorer | None, alpha: Alpha) -> bool:
-        """Whether anything changed."""
+        """Decodes the texture and its guesses again, if they have changed. Returns whether they had."""
         if explorer is not self._explorer:
             self._forget()
             self._explorer = explorer

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gpudec._core.errors import Error, located
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.reread import Rereader
-from gpudec._viewer.entry import Entry
+from gpudec._viewer.model.entry import Entry
 
 _TEXELS_A_FRAME = 1 << 20  # it reads no further ahead, which also bounds what one frame decodes
 

@@ -1,0 +1,1 @@
+"""What the viewer shows, and what keys and clicks do to that. No OpenGL here."""

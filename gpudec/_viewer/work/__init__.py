@@ -1,0 +1,1 @@
+"""What runs behind the window: scanning, reading, searching, exporting and following edits."""
