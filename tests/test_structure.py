@@ -65,12 +65,15 @@ def test_a_toy_family_and_container_need_no_other_change(tmp_path):
     )
     source = write_tree(tmp_path, {"toys.box": box}) / "toys.box"
 
-    assert "Toy (TOY)" in " ".join(with_toys("--help").split())
+    assert "Toy (TOY, BARE)" in " ".join(with_toys("--help").split())
     found = [json.loads(line) for line in with_toys("info", source, "--json").splitlines()]
     assert [(each["member"], each["format"], each["level_count"]) for each in found] == [
         ("a.toy", "toy_grey", 2),
         ("b.bin/@0x24", "toy_grey", 2),
     ]
+
+    folder = write_tree(tmp_path / "bare", {"c.BARE": b"...." + toy[4:], "d.bin": b"...." + toy[4:]})
+    assert with_toys("info", folder).split() == ["toy_grey", "4x2", "2", "levels", str(folder / "c.BARE")]
 
     with_toys("export", source, "-o", tmp_path / "out", "--mips", "--backend=cpu")
     assert len(tree(tmp_path / "out")) == 4

@@ -8,11 +8,12 @@ from PIL import Image, ImageFile
 
 from gpudec._core import fs
 from gpudec._core.errors import Error, FileError, UnsupportedError
-from gpudec._core.text import label
+from gpudec._core.text import label, listed
 from gpudec._core.texture import TextureRecord
 from gpudec._families.decode import decode_level
-from gpudec._families.family import FileType
-from gpudec._families.registry import file_types
+from gpudec._families.registry import FAMILIES
+from gpudec._files.file_type import FileType
+from gpudec._files.registry import FILE_TYPES
 from gpudec._scan.scanner import Scanner
 
 
@@ -72,11 +73,12 @@ class TextureFile(ImageFile.ImageFile):
 
 
 def register_plugins() -> None:
-    for file_type in file_types():
+    for file_type in FILE_TYPES:
         if file_type.holds == "palette":
             continue
         name = file_type.container.upper()
-        attributes = {"format": name, "format_description": file_type.description, "file_type": file_type}
+        consoles = listed([FAMILIES[console].title for console in file_type.consoles], "or")
+        attributes = {"format": name, "format_description": f"{consoles} {file_type.holds}", "file_type": file_type}
         plugin: Any = type(f"{name}File", (TextureFile,), attributes)
         globals()[plugin.__name__] = plugin  # so that an opened image can be pickled
         plugin.__module__ = __name__

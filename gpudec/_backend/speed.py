@@ -11,7 +11,7 @@ from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord
 from gpudec._families.decode import decode_texture
 from gpudec._families.ps2.formats import PSMT8, SWIZZLED
-from gpudec._families.ps2.svr import stored_clut
+from gpudec._files.sega.svr import stored_clut
 from gpudec._gpu.decoder import GpuDecoder
 
 _ROUNDS = 4  # the shaders' first includes compiling them

@@ -13,8 +13,8 @@ from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.text import label, listed, printable
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import FileType
-from gpudec._families.registry import FAMILIES, file_type_of
+from gpudec._files.file_type import FileType
+from gpudec._files.registry import FILE_TYPES, file_type_of, file_types_for
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import list_folder, split_label
 
@@ -94,10 +94,10 @@ def run(arguments: Namespace, report: Report) -> None:
 def _types() -> dict[str, tuple[FileType, FileType]]:
     """By suffix: the file's type, and that of its textures."""
     types = {}
-    for family in FAMILIES.values():
-        for each in family.file_types:
-            if each.writer and each.holds != "palette":
-                types[each.suffix] = each, each if each.holds == "texture" else family.file_types[0]
+    for each in FILE_TYPES:
+        if each.writer and each.holds != "palette":
+            texture_type = each if each.holds == "texture" else file_types_for(each.consoles[0], "texture")[0]
+            types[each.suffix] = each, texture_type
     return types
 
 

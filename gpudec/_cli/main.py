@@ -17,7 +17,7 @@ from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
 from gpudec._core.cores import CORES
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
-from gpudec._families.registry import describe_families
+from gpudec._files.registry import describe_file_types
 
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
@@ -53,7 +53,7 @@ class _Help(argparse.HelpFormatter):
 
 
 def _parse(argv: Sequence[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="gpudec", description=f"Decode {describe_families()} textures.")
+    parser = argparse.ArgumentParser(prog="gpudec", description=f"Decode {describe_file_types()} textures.")
     parser.add_argument("--version", action="version", version=f"gpudec {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     asked_for = next((word for word in argv if not word.startswith("-")), None)

@@ -28,7 +28,16 @@ class _GamecubeCiso(Refused):
         return head.startswith(b"CISO") and block_size >= 1 << 15 and block_size.bit_count() == 1
 
 
+class _PowerVrSdk(Refused):
+    def recognises(self, head: bytes, span: Span) -> bool:
+        """Its older header starts with its own size."""
+        is_older = head.startswith(b"\x34\0\0\0") and span.read(44, 4) == b"PVR!"
+        return is_older or head.startswith((b"PVR\x03", b"\x03RVP"))
+
+
 REFUSED = [
+    Refused("a TM2@ file, which is Tales of Destiny 2's own format and no TIM2", b"TM2@"),
+    _PowerVrSdk("a texture of Imagination's PowerVR SDK, which shares only its suffix with the Dreamcast's PVR"),
     Refused("an ECM file; convert it first with `unecm FILE`, or `ecm2bin FILE`", b"ECM\0"),
     Refused(f"an RVZ or WIA image; {_DOLPHIN}", b"RVZ\1", b"WIA\1"),
     Refused(f"a GCZ or WBFS image; {_DOLPHIN}", b"\x01\xc0\x0b\xb1", b"WBFS"),

@@ -10,7 +10,7 @@ _REGISTERED: list[Container] = []
 
 
 def register_container(container: Container) -> None:
-    """For one that is not in `built_in`, such as a family's own."""
+    """For one that is not in `built_in`, such as a file type's own."""
     _REGISTERED.append(container)
     containers.cache_clear()
     compressions.cache_clear()

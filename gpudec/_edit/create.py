@@ -13,9 +13,9 @@ from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, psnr
 from gpudec._edit.palettes import blank_palette_file
 from gpudec._edit.picture import Picture
-from gpudec._families.family import FileType
-from gpudec._families.registry import file_types
-from gpudec._families.writer import Blank, Writer
+from gpudec._files.file_type import FileType
+from gpudec._files.registry import FILE_TYPES
+from gpudec._files.writers.writer import Blank, Writer
 
 _TRIAL_SIDE = 64
 
@@ -26,7 +26,7 @@ class Created(NamedTuple):
 
 
 def texture_type(container: str) -> FileType:
-    types = {each.container: each for each in file_types() if each.holds == "texture" and each.writer}
+    types = {each.container: each for each in FILE_TYPES if each.holds == "texture" and each.writer}
     if container.lower() not in types:
         raise ArgumentError(f"the container must be {listed(list(types), 'or')}, not {container!r}")
     return types[container.lower()]

@@ -15,8 +15,8 @@ from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture
 from gpudec._families.colours import ALPHA_BITS, as_rgba
 from gpudec._families.decode import clut_colours, codec_for, texture_indices
-from gpudec._families.registry import palette_types
 from gpudec._families.values import pack_values, unpack_values
+from gpudec._files.registry import palette_types
 
 
 def write_clut(clut: Clut, data: bytes, rgba: Rgba, alpha: Alpha) -> bytes:
@@ -59,7 +59,7 @@ def palette_bytes(palette: PaletteRecord) -> bytes:
     """One that has no file becomes its console's, or else the first console's with 32-bit entries."""
     if palette.header is not None:
         return palette.header + palette.data
-    from gpudec._families.raw import entry_formats_by_name
+    from gpudec._files.raw import entry_formats_by_name
 
     count = 16 if palette.clut.entry_count <= 16 else 256
     widest = (entry for entry in entry_formats_by_name().values() if entry.block_bits == 32)

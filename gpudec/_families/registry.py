@@ -1,60 +1,22 @@
-"""The one list of families. The search, the Pillow plugin, `--help` and the messages are derived from it."""
+"""The one list of families, and what is asked of a texture's own."""
 
 from collections.abc import Sequence
 
-from gpudec._containers.registry import register_container
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import SwizzleError
-from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
 from gpudec._families.dreamcast.family import DREAMCAST
 from gpudec._families.emulator import Emulator
-from gpudec._families.family import Family, FileType
 from gpudec._families.gamecube.family import GAMECUBE
 from gpudec._families.glide.family import GLIDE
 from gpudec._families.ps2.family import PS2
 
-FAMILIES: dict[str, Family] = {}
-FILE_TYPES_BY_MAGIC: dict[bytes, list[FileType]] = {}
-ROUNDS: dict[str, int] = {}  # by container
-
-
-def register(family: Family) -> None:
-    FAMILIES[family.name] = family
-    for container in family.containers:
-        register_container(container)
-    for file_type in family.file_types:
-        ROUNDS[file_type.container] = file_type.round
-        for magic in file_type.magics:
-            FILE_TYPES_BY_MAGIC.setdefault(magic, []).append(file_type)
-
-
-register(PS2)
-register(DREAMCAST)
-register(GAMECUBE)
-register(GLIDE)
-
-
-def file_types() -> list[FileType]:
-    return [file_type for family in FAMILIES.values() for file_type in family.file_types]
-
-
-def palette_types() -> list[FileType]:
-    return [file_type for file_type in file_types() if file_type.holds == "palette"]
+FAMILIES = {family.name: family for family in (PS2, DREAMCAST, GAMECUBE, GLIDE)}
 
 
 def emulators() -> dict[str, Emulator]:
     return {family.emulator.name: family.emulator for family in FAMILIES.values() if family.emulator}
-
-
-def describe_families() -> str:
-    """Such as "GameCube (GVR, GVM, GVP) and 3dfx Glide (.3df)"."""
-    parts = []
-    for family in FAMILIES.values():
-        names = ", ".join(file_type.name for file_type in family.file_types)
-        parts.append(f"{family.title} ({names})")
-    return listed(parts, "and")
 
 
 def applied_alpha(texture: TextureRecord, alpha: Alpha) -> Alpha:
@@ -70,7 +32,7 @@ def swizzle_names() -> list[str]:
 
 def swizzles_for(texture: TextureRecord) -> tuple[str, ...]:
     swizzler = FAMILIES[texture.layout.format.family].swizzler
-    return swizzler.names_for(texture) if swizzler else ()
+    return swizzler.names_for(texture.layout.format) if swizzler and texture.layout.takes_swizzle else ()
 
 
 def with_swizzle(texture: TextureRecord, name: str) -> TextureRecord:
@@ -84,14 +46,6 @@ def with_swizzle(texture: TextureRecord, name: str) -> TextureRecord:
     if name not in names:
         raise SwizzleError(f"the swizzle of {layout.format.name} must be {listed(names, 'or')}, not {name!r}")
     return swizzler.apply(texture, name)
-
-
-def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
-    """Of the file that it would be on its own."""
-    if isinstance(item, PaletteRecord):
-        return next(each for each in FAMILIES[item.clut.entry.family].file_types if each.holds == "palette")
-    types = [each for each in FAMILIES[item.layout.format.family].file_types if each.holds == "texture"]
-    return next((each for each in types if each.container == item.layout.container), types[0])
 
 
 def emulator_for(texture: TextureRecord) -> Emulator | None:

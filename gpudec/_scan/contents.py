@@ -20,7 +20,8 @@ from gpudec._core.origin import Origin, join_member
 from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+from gpudec._files.file_type import FileType
+from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.directory import Directory
 from gpudec._scan.member_filter import MemberFilter
@@ -104,6 +105,8 @@ class ContentReader:
         try:
             entry = self._read_entry(span, context)
             container = None if entry else container_of(span.read(0, HEAD), span)
+            if not (entry or container or context.is_hit):
+                entry = self._read_file(file_types_by_suffix(context.file_name), span, context)
             compressed = None if entry or container else _as_unmarked_stream(span, context)
         except UnreadableError:
             # A disc may have no sector 0. In anything else, the search reports it and finds what lies beyond.
@@ -256,16 +259,8 @@ class ContentReader:
     def _read_entry(self, span: Span, context: ScanContext) -> _Entry | None:
         """The entry at the span's start, if there is one."""
         magic = span.read(0, 4)
-        for file_type in FILE_TYPES_BY_MAGIC.get(magic, ()):
-            origin = context.origin(span)
-            try:
-                parsed = file_type.read(span, origin, self._salvage)
-            except (CorruptError, UnsupportedError) as error:
-                if file_type.holds != "textures":
-                    located_in_item(error, origin)
-                return _Entry(_report(error, span, context), None)
-            if parsed:
-                return _Entry(self._completed(parsed.items, origin, context), parsed.size)
+        if entry := self._read_file(FILE_TYPES_BY_MAGIC.get(magic, ()), span, context):
+            return entry
         compression = self._compressions.get(magic)
         if compression is None:
             return None
@@ -275,6 +270,20 @@ class ContentReader:
             return _Entry(_report(error, span, context), None)
         # A member of an archive has the padding after its stream to itself.
         return _Entry([Compressed(compression, span, size if context.is_hit else span.size, context)], size)
+
+    def _read_file(self, file_types: Iterable[FileType], span: Span, context: ScanContext) -> _Entry | None:
+        """As the first of those types whose it is."""
+        for file_type in file_types:
+            origin = context.origin(span)
+            try:
+                parsed = file_type.read(span, origin, self._salvage)
+            except (CorruptError, UnsupportedError) as error:
+                if file_type.holds != "textures":
+                    located_in_item(error, origin)
+                return _Entry(_report(error, span, context), None)
+            if parsed:
+                return _Entry(self._completed(parsed.items, origin, context), parsed.size)
+        return None
 
     def _completed(self, items: Iterable[Item], origin: Origin, context: ScanContext) -> Iterator[Item]:
         """With what only the scan knows of them."""

@@ -40,3 +40,10 @@ def as_searched(former: FormerPath | None, member: str, span: Span) -> FormerPat
         return former  # so was what lies around it
     member = former.member if former else member
     return FormerPath(member, Searched(member, span.start, len(span.layers)))
+
+
+def release_of(container: str) -> int:
+    """That first read such files. Where two textures want one output name, that of the earlier release gets it."""
+    if container in ("svr", "svm", "3df"):
+        return 1
+    return 2 if container in ("tim2", "pvr", "pvm", "gvr", "gvm") else 3

@@ -9,9 +9,10 @@ from gpudec._core.errors import Error
 from gpudec._core.names import base_name
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.registry import ROUNDS, palette_types
+from gpudec._files.registry import palette_types
 from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
 from gpudec._scan.directory import Directory
+from gpudec._scan.former import release_of
 from gpudec._scan.sources import list_folder, open_unread_file
 
 _MOST_CANDIDATES = 16
@@ -27,7 +28,7 @@ class Neighbours:
         self._siblings: OrderedDict[Hashable, _Siblings] = OrderedDict()  # least recently used first
 
     def may_matter_to(self, texture: TextureRecord) -> bool:
-        return texture.needs_palette or (self._marks_juniors and ROUNDS[texture.layout.container] > 1)
+        return texture.needs_palette or (self._marks_juniors and release_of(texture.layout.container) > 1)
 
     def find_palette(self, texture: TextureRecord, context: ScanContext) -> PaletteRecord | None:
         """Nothing in the files says which is whose, so it is the first of its own family with its base name."""
@@ -46,13 +47,13 @@ class Neighbours:
 
     def mark_if_junior(self, texture: TextureRecord, context: ScanContext) -> TextureRecord:
         """`b.pvr` comes before `b.svr`, but must not take the name that the SVR got before PVR could be read."""
-        parent, own_round = context.parent, ROUNDS[texture.layout.container]
-        if not self._marks_juniors or own_round == 1 or parent is None or texture.origin.member != context.member:
+        parent, own_release = context.parent, release_of(texture.layout.container)
+        if not self._marks_juniors or own_release == 1 or parent is None or texture.origin.member != context.member:
             return texture
         siblings = self._siblings_in(parent)
         for number in siblings.candidates(context, texture.origin.name):
             item = self._read(siblings, parent, number, "texture")
-            if isinstance(item, TextureRecord) and ROUNDS[item.layout.container] < own_round:
+            if isinstance(item, TextureRecord) and release_of(item.layout.container) < own_release:
                 return texture.with_origin(texture.origin.beside_a_senior())
         return texture
 

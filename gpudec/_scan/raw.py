@@ -12,7 +12,7 @@ from gpudec._core.layout import LINEAR
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted, printable
 from gpudec._core.texture import TextureRecord
-from gpudec._families.raw import find_format, raw_layout, raw_palette, raw_texture
+from gpudec._files.raw import find_format, raw_layout, raw_palette, raw_texture
 from gpudec._scan.members import Bytes
 
 _MOST_GUESSED = 16 << 20

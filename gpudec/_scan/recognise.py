@@ -7,7 +7,7 @@ from gpudec._containers.container import HEAD, SECTOR, Archive, Compression, Con
 from gpudec._containers.registry import compressions, container_of
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.span import Span
-from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+from gpudec._files.registry import FILE_TYPES_BY_MAGIC
 
 _LEAST_PEEKED = 32  # plain bytes may pass for a stream that ends after its first few literals
 _LONGEST_UNLISTED_STREAM = 64 << 20

@@ -8,7 +8,7 @@ from gpudec._core.layout import Layout
 from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import FILE_TYPES_BY_MAGIC
+from gpudec._files.registry import FILE_TYPES_BY_MAGIC
 from gpudec._scan.context import CompressedRun, ScanContext
 from gpudec._scan.search import BLOCK, Search
 

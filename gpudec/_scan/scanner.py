@@ -11,7 +11,7 @@ from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import Item
-from gpudec._families.registry import file_types
+from gpudec._files.registry import FILE_TYPES
 from gpudec._scan.allowance import Allowance
 from gpudec._scan.contents import ContentReader, unpack
 from gpudec._scan.context import Compressed, CompressedRun, Found, ScanContext, Unread, UnreadFile
@@ -84,7 +84,7 @@ class Scanner:
 
 
 def holds_nothing(source: str, member: str = "") -> UnknownFormatError:
-    names = [file_type.name for file_type in file_types()]
+    names = [file_type.name for file_type in FILE_TYPES]
     return UnknownFormatError(f"holds no {listed(names, 'or')} data", source, member)
 
 

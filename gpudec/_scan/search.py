@@ -10,7 +10,7 @@ from gpudec._containers.registry import containers
 from gpudec._core.errors import CorruptError, UnreadableError, UnsupportedError
 from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
-from gpudec._families.registry import FILE_TYPES_BY_MAGIC, file_types
+from gpudec._files.registry import FILE_TYPES, FILE_TYPES_BY_MAGIC
 from gpudec._scan.recognise import container_at_sector
 
 BLOCK = 1 << 20
@@ -27,7 +27,7 @@ class Signatures(NamedTuple):
 
 
 def all_signatures() -> Signatures:
-    signatures = [signature for file_type in file_types() for signature in file_type.signatures]
+    signatures = [signature for file_type in FILE_TYPES for signature in file_type.signatures]
     signatures += [container.signature for container in containers() if container.signature]
     sector_patterns = [container.sector_pattern for container in containers() if container.sector_pattern]
     return _compile(tuple(dict.fromkeys(signatures)), tuple(sector_patterns))

@@ -11,8 +11,10 @@ from gpudec._core.layout import Layout, Level
 from gpudec._core.signature import Signature
 from gpudec._core.texture import TextureRecord
 from gpudec._families.codec import Codec
-from gpudec._families.family import Family, FileType, Parsed
-from gpudec._families.registry import register
+from gpudec._families.family import Family
+from gpudec._families.registry import FAMILIES
+from gpudec._files.file_type import FileType, Parsed
+from gpudec._files.registry import register
 
 GREY = Format("toy_grey", "toy", block_bits=8, block_width=2, channels=(*[BitField(0, 8)] * 3, BitField()))
 
@@ -36,5 +38,6 @@ class ToyCodec(Codec):
 
 
 SIGNATURE = Signature(b"TOY1", rb"[\x02-\x10]{2}", lambda span: True)
-TOY = FileType("TOY", ".toy", "Toy texture", "texture", (b"TOY1",), read, (SIGNATURE,))
-register(Family("toy", "Toy", [TOY], [GREY], ToyCodec))
+FAMILIES["toy"] = Family("toy", "Toy", [GREY], ToyCodec)
+register(FileType("TOY", ".toy", "texture", ("toy",), read, (b"TOY1",), (SIGNATURE,)))
+register(FileType("BARE", ".bare", "texture", ("toy",), read))  # known by its suffix alone

@@ -12,7 +12,7 @@ from support import CORPUS, EXAMPLES, assert_matches_numpy, listed, or_grey, pic
 
 import gpudec
 from gpudec import Palette, Texture
-from gpudec._families.raw import formats_by_name
+from gpudec._files.raw import formats_by_name
 
 CASES = pytest.mark.parametrize(("folder", "name", "entry"), listed("raw.json"))
 NOISE = build.noise(1 << 16)

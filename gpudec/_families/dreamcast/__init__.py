@@ -1,1 +1,1 @@
-"""Sega's Dreamcast and NAOMI textures: PVR, PVM, PVP and PVZ."""
+"""The Dreamcast's and NAOMI's PowerVR."""

@@ -22,8 +22,8 @@ def raw_layout(format: Format, width: int, height: int) -> Layout:
 class Twiddler:
     names: tuple[str, ...] = ()
 
-    def names_for(self, texture: TextureRecord) -> tuple[str, ...]:
-        return ("none", "twiddled") if texture.layout.container == "raw" else ()
+    def names_for(self, format: Format) -> tuple[str, ...]:
+        return "none", "twiddled"
 
     def apply(self, texture: TextureRecord, name: str) -> TextureRecord:
         offset, size, width, height, _ = texture.layout.levels[0]

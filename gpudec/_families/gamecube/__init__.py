@@ -1,1 +1,1 @@
-"""Sega's GameCube and Wii textures: GVR, GVM and GVP."""
+"""The GameCube's and Wii's GX."""

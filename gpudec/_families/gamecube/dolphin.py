@@ -6,7 +6,7 @@ from xxhash import xxh64_hexdigest
 
 from gpudec._core.texture import TextureRecord
 from gpudec._families.emulator import Emulator, last_step
-from gpudec._families.gamecube.formats import DATA_FORMATS, HAS_MIPS, NAME
+from gpudec._families.gamecube.formats import DATA_FORMATS, NAME
 
 _CODES = {format: code for code, format in DATA_FORMATS.items()}
 _ANY_PALETTE = "_$"
@@ -29,7 +29,8 @@ class Dolphin(Emulator):
         level = texture.level(0)
         stored = texture.data[level.offset : level.end]
         rest = f"{xxh64_hexdigest(stored)}{_palette_part(texture, stored)}_{_CODES[texture.layout.format]}.png"
-        markers = ("_m", "") if int(texture.metadata.get("flags", 0)) & HAS_MIPS else ("", "_m")
+        has_mips = texture.level_count > 1 or texture.layout.is_marked_for_mips
+        markers = ("_m", "") if has_mips else ("", "_m")
         return [f"tex1_{level.width}x{level.height}{marker}_{rest}" for marker in markers]
 
     def as_file_name(self, dump: str) -> str | None:

@@ -19,7 +19,6 @@ CMPR = Format("gx_cmpr", NAME, block_bits=64, block_width=4, block_height=4, byt
 DATA_FORMATS = {0: I4, 1: I8, 2: IA4, 3: IA8, 4: RGB565, 5: RGB5A3, 6: ARGB8888, 8: C4, 9: C8, 14: CMPR}
 PALETTE_ENTRIES = (IA8, RGB565, RGB5A3)  # by their codes
 FORMATS = tuple(DATA_FORMATS.values())
-HAS_MIPS, HAS_PALETTE = 0x1, 0x8  # a GVR's flags
 
 
 def tile_size(format: Format) -> tuple[int, int]:

@@ -1,1 +1,1 @@
-"""3dfx Glide textures: .3df."""
+"""3dfx's Voodoo cards, as Glide drives them."""

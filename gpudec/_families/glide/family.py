@@ -5,11 +5,9 @@ from typing import TYPE_CHECKING
 from gpudec._core.alpha import Alpha
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut, Layout, Level
-from gpudec._core.signature import Signature
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import Family, FileType, rows_layout
+from gpudec._families.family import Family, rows_layout
 from gpudec._families.glide.formats import A8, FORMATS, NAME, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
-from gpudec._families.glide.reader import is_likely_3df, read_3df
 
 if TYPE_CHECKING:
     from gpudec._families.codec import Codec
@@ -43,17 +41,9 @@ def _raw_layout(format: Format, width: int, height: int) -> Layout:
     return Layout("raw", format, (level,), Clut(PALETTE_ENTRY, 256, 0, YIQ_TABLE_SIZE, YIQ))
 
 
-_MAGICS = (b"3df ", b"3DF ")
-_SIGNATURES = tuple(Signature(magic, rb"[vV]\d", is_likely_3df) for magic in _MAGICS)
-
-_WRITER = f"{__package__}.writers:GlideWriter"
-
 GLIDE = Family(
     NAME,
     "3dfx Glide",
-    file_types=(
-        FileType(".3df", ".3df", "3dfx Glide texture", "texture", _MAGICS, read_3df, _SIGNATURES, writer=_WRITER),
-    ),
     formats=FORMATS,
     load_codec=_load_codec,
     auto_alpha=_auto_alpha,

@@ -1,1 +1,1 @@
-"""The PS2's textures: Sega's SVR, SVM and SVP, and Sony's TIM2."""
+"""The PS2's Graphics Synthesizer."""

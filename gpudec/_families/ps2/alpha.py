@@ -9,8 +9,8 @@ _UP_TO_OPAQUE = bytes(range(0x81))
 
 
 def auto_alpha(texture: TextureRecord) -> Alpha:
-    """The PSP's TIM2 files run to 0xFF, and no header tells. They have more texels above 0x80 than at it."""
-    if texture.layout.container != "tim2" or not texture.has_scalable_alpha:
+    """One whose alpha runs to 0xFF has more texels above 0x80 than at it."""
+    if not texture.layout.may_have_full_alpha or not texture.has_scalable_alpha:
         return "scaled"
     alphas = _texel_alphas(texture)
     above = len(alphas.translate(None, delete=_UP_TO_OPAQUE))

@@ -12,14 +12,13 @@ _ORDERS = {
     "ct32t": {PSMT4: CT32T},
     "ct16": {PSMT4: CT16},
 }
-_NOT_FROM_A_HEADER = ("tim2", "raw")
 
 
 class Ps2Swizzler:
     names: tuple[str, ...] = ("none", *_ORDERS, "psp")
 
-    def names_for(self, texture: TextureRecord) -> tuple[str, ...]:
-        return swizzle_names_for(texture.layout.format) if texture.layout.container in _NOT_FROM_A_HEADER else ()
+    def names_for(self, format: Format) -> tuple[str, ...]:
+        return swizzle_names_for(format)
 
     def apply(self, texture: TextureRecord, name: str) -> TextureRecord:
         """Lower levels that are too small for it stay in rows."""

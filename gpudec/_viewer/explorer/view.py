@@ -5,7 +5,7 @@ import os
 from slimgui import imgui
 
 from gpudec._core.text import label, printable
-from gpudec._families.raw import entry_formats_by_name, formats_by_name
+from gpudec._files.raw import entry_formats_by_name, formats_by_name
 from gpudec._scan.raw import parse_number
 from gpudec._viewer.draw import menus, texture_view
 from gpudec._viewer.draw.canvas import Canvas

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from gpudec._families.raw import entry_formats_by_name, formats_by_name
+from gpudec._files.raw import entry_formats_by_name, formats_by_name
 from gpudec._viewer.model.explorer import Explorer
 from gpudec._viewer.model.state import State
 

@@ -11,7 +11,7 @@ from gpudec._backend.names import BackendName
 from gpudec._core import fs
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._families.registry import palette_types
+from gpudec._files.registry import palette_types
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder

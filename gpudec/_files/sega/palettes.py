@@ -9,8 +9,8 @@ from gpudec._core.layout import Clut
 from gpudec._core.origin import Origin
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
-from gpudec._families.family import Parsed, Reader
-from gpudec._families.sega.chunks import CHUNK_HEADER, SECTOR_PADDING
+from gpudec._files.file_type import Parsed, Reader
+from gpudec._files.sega.chunks import CHUNK_HEADER, SECTOR_PADDING
 
 HEADER_SIZE = 16
 

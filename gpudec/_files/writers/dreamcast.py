@@ -7,9 +7,9 @@ from gpudec._core.format import Format
 from gpudec._core.texture import TextureRecord
 from gpudec._families.dreamcast import formats
 from gpudec._families.dreamcast.formats import ABGR8888, CODEBOOK_FORMATS, PAL4, PAL8, PALETTE_ENTRIES, PIXEL_FORMATS
-from gpudec._families.dreamcast.pvr import read_header
-from gpudec._families.sega import writing
-from gpudec._families.writer import Blank
+from gpudec._files.sega.pvr import read_header
+from gpudec._files.writers import chunks
+from gpudec._files.writers.writer import Blank
 
 _ENTRY_TYPES = {entry: code for code, entry in PALETTE_ENTRIES.items()}
 _PLAIN_COLOURS = PIXEL_FORMATS[:3]
@@ -41,17 +41,17 @@ class PvrWriter:
         header = struct.pack("<BB2xHH", pixel_format, _data_format(blank), blank.width, blank.height)
         layout, _ = read_header("pvr", 0, b"PVRT\xff\xff\xff\xff" + header)
         body = header.ljust(layout.levels[0].end - 8, b"\0")
-        return writing.index_chunk(blank.global_index, "little") + writing.chunk(b"PVRT", body, 4)
+        return chunks.index_chunk(blank.global_index, "little") + chunks.chunk(b"PVRT", body, 4)
 
 
 def write_pvm(textures: Sequence[TextureRecord]) -> bytes:
-    return writing.archive(textures, b"PVMH", "<", 0x010F, alignment=32)
+    return chunks.archive(textures, b"PVMH", "<", 0x010F, alignment=32)
 
 
 def write_pvp(entry: Format, count: int) -> bytes | None:
     if entry not in _ENTRY_TYPES:
         return None
-    return writing.palette_file(b"PVPL", "<", _ENTRY_TYPES[entry], count, entry.size_of(1))
+    return chunks.palette_file(b"PVPL", "<", _ENTRY_TYPES[entry], count, entry.size_of(1))
 
 
 def _data_format(blank: Blank) -> int:

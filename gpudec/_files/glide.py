@@ -6,11 +6,13 @@ from functools import lru_cache
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.layout import Clut, Layout, Level
 from gpudec._core.origin import Origin
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import Parsed
 from gpudec._families.glide.formats import FORMATS, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
-from gpudec._families.reading import check_sides, salvage_texture
+from gpudec._families.glide.formats import NAME as GLIDE
+from gpudec._files.file_type import FileType, Parsed
+from gpudec._files.reading import check_sides, salvage_texture
 
 _LONGEST_HEADER = 4096
 # Exactly one LF ends the header: the first byte of data may look like white space.
@@ -81,3 +83,8 @@ def _layout(offset: int, version: bytes, spelling: bytes, *numbers: bytes) -> tu
         levels.append(Level(offset, format.size_of(level_width, level_height), level_width, level_height))
         offset = levels[-1].end
     return Layout("3df", format, tuple(levels), clut, (("version", version.decode()),)), offset
+
+
+_MAGICS = (b"3df ", b"3DF ")
+_SIGNATURES = tuple(Signature(magic, rb"[vV]\d", is_likely_3df) for magic in _MAGICS)
+GLIDE_3DF = FileType(".3df", ".3df", "texture", (GLIDE,), read_3df, _MAGICS, _SIGNATURES, "glide:GlideWriter")

@@ -6,7 +6,7 @@ from typing import Literal
 
 from gpudec._core.errors import ArgumentError
 from gpudec._core.texture import TextureRecord
-from gpudec._families.sega.chunks import CHUNK_HEADER, TEXTURE_HEADER_SIZE
+from gpudec._files.sega.chunks import CHUNK_HEADER, TEXTURE_HEADER_SIZE
 
 _INDEX_CHUNK_SIZE = 16
 _NAME_SIZE = 28

@@ -10,11 +10,13 @@ from gpudec._core.format import Format, round_up
 from gpudec._core.layout import LINEAR, Clut, Layout, Level
 from gpudec._core.names import stored_name
 from gpudec._core.origin import Origin, join_member
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.family import Parsed
 from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8
-from gpudec._families.reading import check_sides, salvage_texture
+from gpudec._families.ps2.formats import NAME as PS2
+from gpudec._files.file_type import FileType, Parsed
+from gpudec._files.reading import check_sides, salvage_texture
 
 _FILE_HEADER = struct.Struct("<4xBBH8x")  # version, alignment, picture count
 LONE_HEADER = b"TIM2" + _FILE_HEADER.pack(4, 0, 1)[4:]
@@ -200,9 +202,13 @@ def _layout(start: int, header: _Header, listed_sizes: tuple[int, ...], stored_c
         offset += listed_sizes[number] if listed_sizes else 0
 
     stated = (("image_type", header.image_type), ("clut_type", header.clut_type))
+    # The PSP's TIM2 files have alpha up to 0xFF.
+    layout = Layout(
+        "tim2", format, tuple(levels), None, stated, variant=" tim2", takes_swizzle=True, may_have_full_alpha=True
+    )
     entry = _clut_entry(header)
     if entry is None:
-        return Layout("tim2", format, tuple(levels), None, stated, variant=" tim2")
+        return layout
     clut_start = image_start + header.image_size
     if levels[-1].end > clut_start:
         short = levels[-1].end - clut_start
@@ -211,7 +217,7 @@ def _layout(start: int, header: _Header, listed_sizes: tuple[int, ...], stored_c
         )
     cluts = tuple(_cluts(header, entry, clut_start, stored_colours))
     several = cluts if len(cluts) > 1 else ()
-    return Layout("tim2", format, tuple(levels), cluts[0], stated, several, variant=f" tim2 {cluts[0].order}")
+    return layout._replace(clut=cluts[0], cluts=several, variant=f" tim2 {cluts[0].order}")
 
 
 def _cluts(header: _Header, entry: Format, start: int, stored_colours: int) -> Iterator[Clut]:
@@ -237,3 +243,7 @@ def _stated(headers: bytes) -> tuple[tuple[str, str], ...]:
     _, in_use, user_size = _USER_HEADER.unpack_from(headers, start)
     comment = stored_name(headers[start + _USER_HEADER.size + user_size : start + in_use][:_LONGEST_COMMENT])
     return (*stated, ("comment", comment)) if comment else stated
+
+
+_SIGNATURE = Signature(b"TIM2", rb"\x04 [\0\x01]", is_likely_tim2)
+TIM2 = FileType("TIM2", ".tm2", "texture", (PS2,), read_tim2, (b"TIM2",), (_SIGNATURE,), "ps2:Tim2Writer", LONE_HEADER)

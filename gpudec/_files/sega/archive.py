@@ -13,8 +13,14 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.family import FileType, Parsed, Reader
-from gpudec._families.sega.chunks import CHUNK_HEADER, INDEX_TAGS, is_decoy
+from gpudec._files.file_type import FileType, Parsed, Reader
+from gpudec._files.sega.chunks import CHUNK_HEADER, INDEX_TAGS, is_decoy
+from gpudec._files.sega.gvr import GVR, is_likely_gvr, read_gvm_entry, read_gvp
+from gpudec._files.sega.pvp import read_pvp
+from gpudec._files.sega.pvr import is_likely_pvr, read_pvm_entry
+from gpudec._files.sega.pvz import PVR
+from gpudec._files.sega.svp import read_svp
+from gpudec._files.sega.svr import SVR, is_likely_svr, read_svm_entry
 
 _TABLE_HEADER_SIZE = 12  # the chunk's header, then u16 flags and a u16 count
 # An entry is a u16 number, then each of these fields whose flag is set.
@@ -49,23 +55,14 @@ class EntryKind(NamedTuple):
 
 class TextureArchive:
     def __init__(self, tag_start: bytes, byte_order: Literal["little", "big"], kinds: list[EntryKind]) -> None:
-        self.kinds = kinds
+        self._kinds = kinds
         self._table_tag, self._texture_tag, self._palette_tag = (tag_start + end for end in (b"MH", b"RT", b"PL"))
         self._byte_order = byte_order
 
-    def file_type(self, name: str, description: str, writer: str, *, round: int = 1) -> FileType:
-        signature = Signature(self._table_tag, rb"..[\0-\x3f]\0", self.is_likely)
-        return FileType(
-            name,
-            f".{name.lower()}",
-            description,
-            "textures",
-            (self._table_tag,),
-            self.read,
-            (signature,),
-            round,
-            writer,
-        )
+    def file_type(self, name: str, entries: FileType, writer: str) -> FileType:
+        tag, suffix = self._table_tag, f".{name.lower()}"
+        signature = Signature(tag, rb"..[\0-\x3f]\0", self.is_likely)
+        return FileType(name, suffix, "textures", entries.consoles, self.read, (tag,), (signature,), writer)
 
     def is_likely(self, span: Span) -> bool:
         """Whether a table that a search met is one: a texture must follow."""
@@ -73,7 +70,7 @@ class TextureArchive:
         if is_decoy(span) or not table.entry_count:
             return False
         first = next((chunk for chunk in self._chunks(span, table) if not chunk.is_palette), None)
-        for kind in self.kinds:
+        for kind in self._kinds:
             with suppress(CorruptError, UnsupportedError):
                 if first and kind.is_likely_texture(span.part(first.own_start)):
                     return True
@@ -113,7 +110,7 @@ class TextureArchive:
             yield located(CorruptError(reason), origin)
 
     def _read_texture(self, span: Span, origin: Origin, salvage: bool, global_index: int | None) -> TextureRecord:
-        for kind in self.kinds:
+        for kind in self._kinds:
             if texture := kind.read_texture(span, origin, salvage, global_index):
                 return texture
         raise CorruptError("it is a texture of no console that such an archive is for")
@@ -122,7 +119,7 @@ class TextureArchive:
         own = span.part(chunk.start, chunk.end - chunk.start)
         inner = Origin(origin.source, join_member(origin.member, f"@{chunk.start:#x}"), "", own.layers, own.start)
         try:
-            parsed = next(filter(None, (kind.read_palette(own, inner, False) for kind in self.kinds)))
+            parsed = next(filter(None, (kind.read_palette(own, inner, False) for kind in self._kinds)))
         except Error as error:
             return located_in_item(error, inner)
         return next(iter(parsed.items))
@@ -179,9 +176,6 @@ class TextureArchive:
         return None
 
 
-PVMH_ARCHIVE = TextureArchive(b"PV", "little", [])  # SVM and PVM differ only in their entries: each family adds its own
-
-
 def _with_inner_palette(texture: TextureRecord, palettes: list[PaletteRecord]) -> TextureRecord:
     """It takes the last one in front of it, or else the first."""
     if not texture.needs_palette or not palettes:
@@ -198,3 +192,12 @@ def _padding_size(span: Span, position: int) -> int:
         if block != bytes(step):
             return skipped + len(block) - len(block.lstrip(b"\0"))
     return _MOST_PADDING
+
+
+_SVM_ENTRY = EntryKind(read_svm_entry, is_likely_svr, read_svp)
+_PVM_ENTRY = EntryKind(read_pvm_entry, is_likely_pvr, read_pvp)
+_PVMH = TextureArchive(b"PV", "little", [_PVM_ENTRY, _SVM_ENTRY])  # SVM and PVM differ only in their entries
+_GVMH = TextureArchive(b"GV", "big", [EntryKind(read_gvm_entry, is_likely_gvr, read_gvp)])
+SVM = _PVMH.file_type("SVM", SVR, "ps2:write_svm")
+PVM = _PVMH.file_type("PVM", PVR, "dreamcast:write_pvm")
+GVM = _GVMH.file_type("GVM", GVR, "gamecube:write_gvm")

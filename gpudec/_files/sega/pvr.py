@@ -11,9 +11,9 @@ from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._families.dreamcast import formats
-from gpudec._families.family import Parsed
-from gpudec._families.reading import check_sides, salvage_texture
-from gpudec._families.sega.chunks import (
+from gpudec._files.file_type import Parsed
+from gpudec._files.reading import check_sides, salvage_texture
+from gpudec._files.sega.chunks import (
     CHUNK_HEADER,
     FIRST_SVR_FORMAT,
     SECTOR_PADDING,

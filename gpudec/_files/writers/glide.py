@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from gpudec._core.format import Format
 from gpudec._families.glide.formats import FORMATS, PALETTE_ENTRY
-from gpudec._families.writer import Blank
+from gpudec._files.writers.writer import Blank
 
 
 class GlideWriter:

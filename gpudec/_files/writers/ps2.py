@@ -7,9 +7,9 @@ from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.texture import TextureRecord
 from gpudec._families.ps2.formats import FORMATS, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
 from gpudec._families.ps2.swizzles import texel_order
-from gpudec._families.ps2.tim2 import LONE_HEADER
-from gpudec._families.sega import writing
-from gpudec._families.writer import Blank
+from gpudec._files.tim2 import LONE_HEADER
+from gpudec._files.writers import chunks
+from gpudec._files.writers.writer import Blank
 
 _LONGEST_SIDE = 1024  # that the GS samples
 _SMALLEST_LEVEL = 8
@@ -43,7 +43,7 @@ class SvrWriter:
         data_format = (_DATA_FORMATS[format, entry] if entry else 0x60) | blank.has_mips
         header = struct.pack("<BB2xHH", _PIXEL_FORMATS[entry or format], data_format, blank.width, blank.height)
         body = bytes(_clut_size(blank) + sum(_level_sizes(blank)))
-        return writing.index_chunk(blank.global_index, "little") + writing.chunk(b"PVRT", header + body)
+        return chunks.index_chunk(blank.global_index, "little") + chunks.chunk(b"PVRT", header + body)
 
 
 class Tim2Writer:
@@ -74,13 +74,13 @@ class Tim2Writer:
 
 
 def write_svm(textures: Sequence[TextureRecord]) -> bytes:
-    return writing.archive(textures, b"PVMH", "<", 0x010F, alignment=16)
+    return chunks.archive(textures, b"PVMH", "<", 0x010F, alignment=16)
 
 
 def write_svp(entry: Format, count: int) -> bytes | None:
     if entry not in _PIXEL_FORMATS:
         return None
-    return writing.palette_file(b"PVPL", "<", _PIXEL_FORMATS[entry], count, entry.size_of(1))
+    return chunks.palette_file(b"PVPL", "<", _PIXEL_FORMATS[entry], count, entry.size_of(1))
 
 
 def _level_sizes(blank: Blank) -> list[int]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from gpudec._core.format import Format
 from gpudec._core.texture import TextureRecord
-from gpudec._families.gamecube.formats import DATA_FORMATS, FORMATS, HAS_MIPS, HAS_PALETTE, PALETTE_ENTRIES, tiled_level
-from gpudec._families.sega import writing
-from gpudec._families.writer import Blank
+from gpudec._families.gamecube.formats import DATA_FORMATS, FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._files.sega.gvr import HAS_MIPS, HAS_PALETTE
+from gpudec._files.writers import chunks
+from gpudec._files.writers.writer import Blank
 
 _CODES = {format: code for code, format in DATA_FORMATS.items()}
 
@@ -35,14 +36,14 @@ class GvrWriter:
         for number in range(max(width, height).bit_length() if has_mips else 1):
             size += tiled_level(format, 0, max(width >> number, 1), max(height >> number, 1)).size
         header = struct.pack(">2xBBHH", flags, _CODES[format], width, height)
-        return writing.index_chunk(global_index, "big") + writing.chunk(b"GVRT", header + bytes(size))
+        return chunks.index_chunk(global_index, "big") + chunks.chunk(b"GVRT", header + bytes(size))
 
 
 def write_gvm(textures: Sequence[TextureRecord]) -> bytes:
-    return writing.archive(textures, b"GVMH", ">", 0x000F, alignment=16)
+    return chunks.archive(textures, b"GVMH", ">", 0x000F, alignment=16)
 
 
 def write_gvp(entry: Format, count: int) -> bytes | None:
     if entry not in PALETTE_ENTRIES:
         return None
-    return writing.palette_file(b"GVPL", ">", PALETTE_ENTRIES.index(entry), count, entry.size_of(1))
+    return chunks.palette_file(b"GVPL", ">", PALETTE_ENTRIES.index(entry), count, entry.size_of(1))

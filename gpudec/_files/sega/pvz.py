@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from gpudec._containers.container import Opened, Wrapper, fit_into_slot
 from gpudec._core.errors import CorruptError, Error, truncated
+from gpudec._core.signature import Signature
 from gpudec._core.span import Change, Layer, Span, with_changes
-from gpudec._families.dreamcast.pvr import is_pvr_header, read_header
-from gpudec._families.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
+from gpudec._families.dreamcast.formats import NAME as DREAMCAST
+from gpudec._files.file_type import FileType
+from gpudec._files.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
+from gpudec._files.sega.pvr import is_likely_pvr, is_pvr_header, read_header, read_pvr
 
 _SIZE_FIELD = 4
 _LONGEST_RUN = 256
@@ -66,7 +69,7 @@ class Pvz(Wrapper):
         return [Change(start, fit_into_slot(runs, packed.part(start), old_size))]
 
 
-def pvr_lead_in(span: Span, tag_position: int) -> int:
+def _pvr_lead_in(span: Span, tag_position: int) -> int:
     """A PVRT that a search met may have runs behind it. Then its entry starts with the size."""
     lead_in = index_chunk_size(span, tag_position)
     if tag_position - lead_in < _SIZE_FIELD:
@@ -130,3 +133,12 @@ def _pack_runs(texels: bytes, texel_size: int) -> bytes:
         for done in range(0, length, _LONGEST_RUN):
             runs += texel + bytes([min(length - done, _LONGEST_RUN) - 1])
     return bytes(runs)
+
+
+# Length, pixel format, a data format up to 0x12, a u16, and two sides of up to 0x20FF.
+_SIGNATURE = Signature(b"PVRT", rb".... . [\x01-\x12] .. .[\0-\x20] .[\0-\x20]", is_likely_pvr, _pvr_lead_in)
+_MAGICS = (*INDEX_TAGS, b"PVRT")
+# It is here, as any PVR may be packed so.
+PVR = FileType(
+    "PVR", ".pvr", "texture", (DREAMCAST,), read_pvr, _MAGICS, (_SIGNATURE,), "dreamcast:PvrWriter", wrapper=Pvz()
+)

@@ -8,8 +8,8 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import counted, listed
 from gpudec._core.texture import TextureRecord
-from gpudec._families.reading import check_sides
 from gpudec._families.registry import FAMILIES, with_swizzle
+from gpudec._files.reading import check_sides
 
 _MOST_ENTRIES = 1024
 
@@ -35,7 +35,7 @@ def raw_layout(format: Format, width: int, height: int) -> Layout:
         check_sides(width, height)
     except Error as error:
         raise ArgumentError(error.args[0]) from None
-    return FAMILIES[format.family].raw_layout(format, width, height)
+    return FAMILIES[format.family].raw_layout(format, width, height)._replace(takes_swizzle=True)
 
 
 def raw_texture(span: Span, origin: Origin, layout: Layout, swizzle: str) -> TextureRecord:

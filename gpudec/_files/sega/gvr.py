@@ -1,21 +1,31 @@
 """Sega's GVR: an optional GBIX chunk, then a big-endian GVRT chunk with any palette and the levels, largest first."""
 
 import struct
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut, Layout
 from gpudec._core.origin import Origin
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import Parsed
-from gpudec._families.gamecube.formats import DATA_FORMATS, HAS_MIPS, HAS_PALETTE, PALETTE_ENTRIES, tiled_level
-from gpudec._families.reading import check_sides, salvage_texture
-from gpudec._families.sega.chunks import CHUNK_HEADER, SECTOR_PADDING, find_texture_chunk, read_with_padding
-from gpudec._families.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
+from gpudec._families.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._families.gamecube.formats import NAME as GAMECUBE
+from gpudec._files.file_type import FileType, Parsed
+from gpudec._files.reading import check_sides, salvage_texture
+from gpudec._files.sega.chunks import (
+    CHUNK_HEADER,
+    INDEX_TAGS,
+    SECTOR_PADDING,
+    find_texture_chunk,
+    index_chunk_size,
+    read_with_padding,
+)
+from gpudec._files.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
 
 _GVRT = struct.Struct(">10xBBHH")  # the palette's type and the flags, the data format, width, height
+HAS_MIPS, HAS_PALETTE = 0x1, 0x8  # flags
 _MOST_PALETTE_ENTRIES = 1 << 14
 
 
@@ -39,10 +49,6 @@ def is_likely_gvr(span: Span) -> bool:
 def read_gvp(span: Span, origin: Origin, salvage: bool) -> Parsed:
     header = read_palette_header(span, "big")
     return read_plain_palette(span, origin, header, _palette_entry(header.entry_type), _MOST_PALETTE_ENTRIES)
-
-
-def is_likely_gvp(span: Span) -> bool:
-    return is_likely_palette(read_gvp, span)
 
 
 def _read_texture(
@@ -90,10 +96,19 @@ def _read_header(container: str, start: int, header: bytes, end: int) -> Layout:
         if level.end > end:
             break
         levels.append(level)
-    return Layout(container, format, tuple(levels), clut, (("data_format", data_format), ("flags", flags)))
+    stated = (("data_format", data_format), ("flags", flags))
+    return Layout(container, format, tuple(levels), clut, stated, is_marked_for_mips=bool(flags & HAS_MIPS))
 
 
 def _palette_entry(code: int) -> Format:
     if code >= len(PALETTE_ENTRIES):
         raise UnsupportedError(f"{code} is no known type of GameCube palette entry")
     return PALETTE_ENTRIES[code]
+
+
+# Length, a u16, flags, a data format up to 0x0E, and two sides of up to 0x20FF.
+_GVR_SIGNATURE = Signature(b"GVRT", rb".... .. . [\0-\x0e] [\0-\x20]. [\0-\x20].", is_likely_gvr, index_chunk_size)
+_GVP_SIGNATURE = Signature(b"GVPL", rb"..\0\0 \0[\0-\x02]", partial(is_likely_palette, read_gvp))
+_MAGICS = (*INDEX_TAGS, b"GVRT")
+GVR = FileType("GVR", ".gvr", "texture", (GAMECUBE,), read_gvr, _MAGICS, (_GVR_SIGNATURE,), "gamecube:GvrWriter")
+GVP = FileType("GVP", ".gvp", "palette", (GAMECUBE,), read_gvp, (b"GVPL",), (_GVP_SIGNATURE,), "gamecube:write_gvp")

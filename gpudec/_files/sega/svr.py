@@ -7,13 +7,23 @@ from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format, round_up
 from gpudec._core.layout import LINEAR, ROWS, Clut, Layout, Level, TexelOrder
 from gpudec._core.origin import Origin
+from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.family import Parsed
 from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._families.ps2.formats import NAME as PS2
 from gpudec._families.ps2.swizzles import texel_order
-from gpudec._families.reading import check_sides, salvage_texture
-from gpudec._families.sega.chunks import CHUNK_HEADER, FIRST_SVR_FORMAT, SECTOR_PADDING, find_texture_chunk, is_decoy
+from gpudec._files.file_type import FileType, Parsed
+from gpudec._files.reading import check_sides, salvage_texture
+from gpudec._files.sega.chunks import (
+    CHUNK_HEADER,
+    FIRST_SVR_FORMAT,
+    INDEX_TAGS,
+    SECTOR_PADDING,
+    find_texture_chunk,
+    index_chunk_size,
+    is_decoy,
+)
 
 # Tag, length, pixel format, data format, a level count that real files leave at 0, width, height.
 _PVRT = struct.Struct("<4sIBB2xHH")
@@ -136,3 +146,8 @@ def _texel_order(format: Format, width: int, height: int) -> TexelOrder:
             "GS pages, and no layout is known for that"
         )
     return order
+
+
+# Length, pixel format, a data format from 0x60, a u16, and two sides of up to 0x20FF.
+_SIGNATURE = Signature(b"PVRT", rb".... . [\x60-\x6d] .. .[\0-\x20] .[\0-\x20]", is_likely_svr, index_chunk_size)
+SVR = FileType("SVR", ".svr", "texture", (PS2,), read_svr, (*INDEX_TAGS, b"PVRT"), (_SIGNATURE,), "ps2:SvrWriter")

@@ -1,1 +1,0 @@
-"""The chunks and archives that Sega's files have in common on every console."""

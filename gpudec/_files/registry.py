@@ -1,0 +1,61 @@
+"""The one list of file types. The search, the Pillow plugin, `--help` and the messages are derived from it."""
+
+from gpudec._containers.registry import register_container
+from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import listed
+from gpudec._core.texture import TextureRecord
+from gpudec._families.registry import FAMILIES
+from gpudec._files.file_type import FileType
+from gpudec._files.glide import GLIDE_3DF
+from gpudec._files.sega.archive import GVM, PVM, SVM
+from gpudec._files.sega.gvr import GVP, GVR
+from gpudec._files.sega.pvp import PVP
+from gpudec._files.sega.pvz import PVR
+from gpudec._files.sega.svp import SVP
+from gpudec._files.sega.svr import SVR
+from gpudec._files.tim2 import TIM2
+
+FILE_TYPES: list[FileType] = []
+FILE_TYPES_BY_MAGIC: dict[bytes, list[FileType]] = {}
+
+
+def register(*file_types: FileType) -> None:
+    FILE_TYPES.extend(file_types)
+    for file_type in file_types:
+        for magic in file_type.magics:
+            FILE_TYPES_BY_MAGIC.setdefault(magic, []).append(file_type)
+        if file_type.wrapper:
+            register_container(file_type.wrapper)
+
+
+register(SVR, SVM, SVP, TIM2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF)
+
+
+def file_types_by_suffix(file_name: str) -> list[FileType]:
+    """Of those that have no magic."""
+    return [each for each in FILE_TYPES if not each.magics and file_name.lower().endswith(each.suffix)]
+
+
+def palette_types() -> list[FileType]:
+    return [file_type for file_type in FILE_TYPES if file_type.holds == "palette"]
+
+
+def file_types_for(console: str, holds: str) -> list[FileType]:
+    return [each for each in FILE_TYPES if console in each.consoles and each.holds == holds]
+
+
+def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
+    """Of the file that it would be on its own."""
+    if isinstance(item, PaletteRecord):
+        return file_types_for(item.clut.entry.family, "palette")[0]
+    types = file_types_for(item.layout.format.family, "texture")
+    return next((each for each in types if each.container == item.layout.container), types[0])
+
+
+def describe_file_types() -> str:
+    """Such as "GameCube (GVR, GVM, GVP) and 3dfx Glide (.3df)"."""
+    parts = []
+    for family in FAMILIES.values():
+        names = ", ".join(each.name for each in FILE_TYPES if family.name in each.consoles)
+        parts.append(f"{family.title} ({names})")
+    return listed(parts, "and")

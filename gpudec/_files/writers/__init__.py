@@ -1,0 +1,1 @@
+"""New files, for `create`. They are loaded on first use."""
