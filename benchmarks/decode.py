@@ -10,8 +10,8 @@ from typing import NamedTuple
 import gpudec
 from benchmarks import baseline
 from benchmarks.harness import Bench, best_of, drain, row
-from gpudec._families.gamecube.formats import DATA_FORMATS as GX_FORMATS
-from gpudec._families.glide.formats import FORMATS as GLIDE_FORMATS
+from gpudec._consoles.gamecube.formats import DATA_FORMATS as GX_FORMATS
+from gpudec._consoles.glide.formats import FORMATS as GLIDE_FORMATS
 from gpudec._gpu.decoder import GpuDecoder
 from gpudec._gpu.plan import Batch, template_for
 

@@ -17,7 +17,7 @@ uint clut_entry(DecodeJob job, uint position) {
 
 uint clut_linear(DecodeJob job, uint index) { return clut_entry(job, index); }
 
-#include FAMILY
+#include CONSOLE
 #include "common/defaults.glsl"
 
 void main() {

@@ -13,7 +13,7 @@ layout(local_size_x = GROUP_SIZE) in;
 #include "common/clut.glsl"
 #include "common/output.glsl"
 #include "common/rows.glsl"
-#include FAMILY
+#include CONSOLE
 #include "common/defaults.glsl"
 
 void main() { DECODE_TILE(this_job()); }

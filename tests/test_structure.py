@@ -10,10 +10,10 @@ import pytest
 from PIL import Image
 from support import ROOT, picture, run, tree, write_tree
 
-from gpudec._families.registry import FAMILIES
+from gpudec._consoles.registry import CONSOLES
 
 WITH_TOYS = """if True:
-    from builders import toy_container, toy_family
+    from builders import toy_container, toy_console
     import gpudec.pillow
     from gpudec._cli.main import main
     raise SystemExit(main())
@@ -41,7 +41,7 @@ def test_few_uses_of_another_objects_underscore_names():
 
 
 def test_format_names_are_unique():
-    names = [format.name for family in FAMILIES.values() for format in family.formats]
+    names = [format.name for console in CONSOLES.values() for format in console.formats]
     assert len(set(names)) == len(names)
 
 
@@ -51,7 +51,7 @@ def test_listing_a_file_loads_no_large_library():
     assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL"} & set(loaded)
 
 
-def test_a_toy_family_and_container_need_no_other_change(tmp_path):
+def test_a_toy_console_and_container_need_no_other_change(tmp_path):
     def with_toys(*arguments):
         result = run(sys.executable, "-c", WITH_TOYS, *arguments, cwd=ROOT / "tests")
         assert result.returncode == 0, result.stderr

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
     """One level as a `(height, width, 4)` RGBA array, through numpy. Makes no GL context."""
-    from gpudec._families.decode import decode_level
+    from gpudec._consoles.decode import decode_level
 
     check_alpha(alpha)
     if type(level) is not int:

@@ -64,7 +64,7 @@ class Palette:
     @property
     def colors(self) -> Rgba:
         """`(len(self), 4)` RGBA in index order, with scaled alpha."""
-        from gpudec._families.decode import palette_rgba
+        from gpudec._consoles.decode import palette_rgba
 
         return palette_rgba(self._record)
 

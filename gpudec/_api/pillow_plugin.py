@@ -6,12 +6,12 @@ from typing import Any
 
 from PIL import Image, ImageFile
 
+from gpudec._consoles.decode import decode_level
+from gpudec._consoles.registry import CONSOLES
 from gpudec._core import fs
 from gpudec._core.errors import Error, FileError, UnsupportedError
 from gpudec._core.text import label, listed
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import decode_level
-from gpudec._families.registry import FAMILIES
 from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES
 from gpudec._scan.scanner import Scanner
@@ -77,7 +77,7 @@ def register_plugins() -> None:
         if file_type.holds == "palette":
             continue
         name = file_type.container.upper()
-        consoles = listed([FAMILIES[console].title for console in file_type.consoles], "or")
+        consoles = listed([CONSOLES[console].title for console in file_type.consoles], "or")
         attributes = {"format": name, "format_description": f"{consoles} {file_type.holds}", "file_type": file_type}
         plugin: Any = type(f"{name}File", (TextureFile,), attributes)
         globals()[plugin.__name__] = plugin  # so that an opened image can be pickled

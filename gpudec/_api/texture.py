@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from gpudec._api.arguments import check_alpha, check_numbers, check_source, checked
 from gpudec._api.palette import Palette
+from gpudec._consoles.registry import with_swizzle
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.origin import Origin
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import with_swizzle
 from gpudec._scan.members import open_bytes
 from gpudec._scan.raw import RawLayout, read_raw_texture
 from gpudec._scan.sources import Source
@@ -139,7 +139,7 @@ class Texture:
 
     def indices(self, level: int = 0) -> Bytes:
         """`(height, width)` palette indices, unpacked and unswizzled."""
-        from gpudec._families.decode import texture_indices
+        from gpudec._consoles.decode import texture_indices
 
         if not self.palette_size:
             raise ValueError(f"{self.format} textures have no palette indices")
@@ -171,7 +171,7 @@ class Texture:
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""
-        from gpudec._families.decode import decode_level
+        from gpudec._consoles.decode import decode_level
         from gpudec._pictures import png
 
         return png.encode_rgba(decode_level(self._record.or_grey(), 0, "auto"))

@@ -79,7 +79,7 @@ class Backend:
 
     def decode(self, textures: Iterable[TextureRecord], alpha: Alpha, *, mips: bool) -> Iterator[DecodedRecord]:
         """Lazily and in order."""
-        from gpudec._families.decode import decode_texture
+        from gpudec._consoles.decode import decode_texture
 
         remaining = iter(textures)
         while not self._uses_shaders:
@@ -103,8 +103,8 @@ class Backend:
         """Stacks of descriptors, lazily and in order."""
         import numpy as np
 
+        from gpudec._consoles.decode import decode_level
         from gpudec._core.descriptor import describe
-        from gpudec._families.decode import decode_level
 
         remaining = iter(textures)
         while not self._uses_shaders:
@@ -134,7 +134,7 @@ class Backend:
 
     def upload(self, textures: Sequence[TextureRecord], alpha: Alpha, *, mips: bool) -> list[moderngl.Texture]:
         """The context is left current."""
-        from gpudec._families.decode import decode_texture
+        from gpudec._consoles.decode import decode_texture
         from gpudec._gpu.textures import check_size, from_arrays
 
         device = self.gpu.open_drawing_device()

@@ -6,11 +6,11 @@ from collections import deque
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from gpudec._consoles.decode import decode_texture
+from gpudec._consoles.ps2.formats import PSMT8, SWIZZLED
 from gpudec._core.layout import Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import decode_texture
-from gpudec._families.ps2.formats import PSMT8, SWIZZLED
 from gpudec._files.sega.svr import stored_clut
 from gpudec._gpu.decoder import GpuDecoder
 

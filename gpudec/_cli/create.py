@@ -102,8 +102,8 @@ def _types() -> dict[str, tuple[FileType, FileType]]:
 
 
 def _read_all(arguments: list[str]) -> Iterator[_Input]:
+    from gpudec._consoles.decode import decode_level
     from gpudec._edit.picture import Picture
-    from gpudec._families.decode import decode_level
     from gpudec._pictures.formats import PICTURE_SUFFIXES
 
     for argument in arguments:

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._consoles.registry import emulators
 from gpudec._core.cores import CORES
 from gpudec._core.text import counted, printable
-from gpudec._families.registry import emulators
 from gpudec._jobs.export.settings import Settings
 from gpudec._pictures.formats import PICTURE_FORMATS
 

@@ -3,11 +3,11 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._consoles.registry import emulators
 from gpudec._core.describe import describe_palette, describe_texture
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import emulators
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,13 +6,13 @@ from typing import Any
 
 from gpudec._backend.names import BACKENDS
 from gpudec._cli.report import Report
+from gpudec._consoles.registry import emulators, swizzle_names
 from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import emulators, swizzle_names
 from gpudec._scan.selection import Selection, read_palettes
 from gpudec._scan.sources import split_label
 

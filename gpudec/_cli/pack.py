@@ -2,12 +2,12 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._consoles.emulator import Emulator
+from gpudec._consoles.registry import emulators
 from gpudec._core import files, fs
 from gpudec._core.cores import CORES
 from gpudec._core.errors import ArgumentError, Error
 from gpudec._core.text import counted
-from gpudec._families.emulator import Emulator
-from gpudec._families.registry import emulators
 
 
 def add_arguments(parser: ArgumentParser) -> None:

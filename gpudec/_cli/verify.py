@@ -13,7 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._families.decode import decode_level
+    from gpudec._consoles.decode import decode_level
 
     textures = levels = different = 0
     with Backend("gpu", arguments.device) as backend:

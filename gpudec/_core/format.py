@@ -1,4 +1,4 @@
-"""How texels and CLUT entries are stored. Each family has a table of these."""
+"""How texels and CLUT entries are stored. Each console has a table of these."""
 
 from typing import Literal, NamedTuple
 
@@ -18,8 +18,8 @@ ABSENT = BitField()
 class Format(NamedTuple):
     """A format stores blocks of texels. Most have one texel in a block, and bit fields that describe it."""
 
-    name: str  # unique among all families
-    family: str
+    name: str  # unique among all consoles
+    console: str
     block_bits: int
     block_width: int = 1
     block_height: int = 1
@@ -46,7 +46,7 @@ class Format(NamedTuple):
 
 def packed_format(
     name: str,
-    family: str,
+    console: str,
     byte_order: Literal["little", "big"],
     spelling: str,
     *,
@@ -67,7 +67,7 @@ def packed_format(
     index = fields.get("i", ABSENT)
     return Format(
         name,
-        family,
+        console,
         block_bits=shift,
         byte_order=byte_order,
         channels=tuple(fields.get(letter, ABSENT) for letter in "rgba"),

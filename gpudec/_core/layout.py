@@ -8,7 +8,7 @@ LINEAR = "linear"  # the CLUT order in which entry i is stored at position i
 
 
 class TexelOrder(NamedTuple):
-    """How a level's texels are arranged. The family's shader has a function `decode_NAME` for one tile of them."""
+    """How a level's texels are arranged. The console's shader has a function `decode_NAME` for one tile of them."""
 
     name: str
     tile_width: int
@@ -39,7 +39,7 @@ class Clut(NamedTuple):
     entry_count: int
     offset: int
     size: int
-    order: str = LINEAR  # the entry's family knows any other; its shader has a function `clut_NAME`
+    order: str = LINEAR  # the entry's console knows any other; its shader has a function `clut_NAME`
     positions_stored: int | None = None  # where that is not its count, as another CLUT's entries lie among its own
 
     @property

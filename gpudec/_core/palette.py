@@ -6,7 +6,7 @@ from gpudec._core.format import Format, packed_format
 from gpudec._core.layout import LINEAR, Clut
 from gpudec._core.origin import Origin
 
-# These are of no family.
+# These are of no console.
 RGBA_ENTRY = packed_format("rgba", "", "little", "a8 b8 g8 r8")
 GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")
 _FEWEST_FOR_8_BIT = 32  # games pair 8-bit textures with palettes this short
@@ -32,7 +32,7 @@ class PaletteRecord(NamedTuple):
 
     def is_worth_offering_for(self, format: Format) -> bool:
         """Not one of another console, nor for a 4-bit texture one that is in the order of an 8-bit texture's."""
-        if self.clut.entry.family != format.family or (self.clut.order != LINEAR and format.palette_size == 16):
+        if self.clut.entry.console != format.console or (self.clut.order != LINEAR and format.palette_size == 16):
             return False
         return self.is_long_enough_for(format.palette_size)
 

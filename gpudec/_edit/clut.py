@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gpudec._consoles.colours import as_colours, as_rgba
+from gpudec._consoles.decode import codec_for, texture_indices
+from gpudec._consoles.quantise import nearest_entries, quantise
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Colours, Rgba
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.palettes import write_clut
-from gpudec._families.colours import as_colours, as_rgba
-from gpudec._families.decode import codec_for, texture_indices
-from gpudec._families.quantise import nearest_entries, quantise
 
 _WITHOUT_ALPHA = np.array([1, 1, 1, 0], np.uint8)
 
@@ -22,7 +22,7 @@ class ClutEditor:
         in_use = texture.clut_in_use()
         assert in_use is not None
         self.clut, self._data = in_use
-        self._codec = codec_for(self.clut.entry.family)
+        self._codec = codec_for(self.clut.entry.console)
         self._alpha = alpha
         self._channels = channels
         self._size = texture.palette_size or 256

@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+from gpudec._consoles.decode import decode_level
+from gpudec._consoles.registry import emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import PaletteError, located
@@ -12,8 +14,6 @@ from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
 from gpudec._edit.palettes import palette_bytes, recoloured_palette
 from gpudec._edit.picture import Picture, restore_hidden_colours, with_full_alpha
-from gpudec._families.decode import decode_level
-from gpudec._families.registry import emulator_for
 
 _LEAST_GOOD_PSNR = 30
 

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from gpudec._consoles.decode import codec_for, decode_level, decode_texture
+from gpudec._consoles.registry import applied_alpha
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba, Values
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.clut import ClutEditor
 from gpudec._edit.mips import remake_levels
 from gpudec._edit.picture import Picture
-from gpudec._families.decode import codec_for, decode_level, decode_texture
-from gpudec._families.registry import applied_alpha
 
 
 def encode_picture(texture: TextureRecord, picture: Picture, alpha: Alpha, *, keep_palette: bool) -> TextureRecord:
@@ -42,7 +42,7 @@ class _Encoder:
         self._texture = texture
         self._picture = picture
         self._format = texture.layout.format
-        self._codec = codec_for(self._format.family)
+        self._codec = codec_for(self._format.console)
         self._channels = _shown_channels(alpha)
         # Where the picture does not show alpha, the work is done with the stored alpha put back.
         self._hides_alpha = alpha == "opaque"

@@ -3,6 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpudec._consoles.colours import ALPHA_BITS, as_rgba
+from gpudec._consoles.decode import clut_colours, codec_for, texture_indices
+from gpudec._consoles.values import pack_values, unpack_values
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import PictureError
@@ -13,15 +16,12 @@ from gpudec._core.palette import RGBA_ENTRY, PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture
-from gpudec._families.colours import ALPHA_BITS, as_rgba
-from gpudec._families.decode import clut_colours, codec_for, texture_indices
-from gpudec._families.values import pack_values, unpack_values
 from gpudec._files.registry import palette_types
 
 
 def write_clut(clut: Clut, data: bytes, rgba: Rgba, alpha: Alpha) -> bytes:
     """`data` with these colours, in index order. Entries that are as they were keep their very bits."""
-    entry, codec = clut.entry, codec_for(clut.entry.family)
+    entry, codec = clut.entry, codec_for(clut.entry.console)
     positions = np.arange(len(rgba)) if clut.order == LINEAR else codec.clut_positions(clut)[: len(rgba)]
     before = as_rgba(codec.read_clut(clut, data, alpha))[: len(rgba)]
     is_changed = (rgba != before).any(axis=1) & (positions < clut.stored_count)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from gpudec._consoles.registry import emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.errors import NoArrayError, PictureError
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import emulator_for
 
 
 class Picture(NamedTuple):

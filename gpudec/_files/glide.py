@@ -3,14 +3,14 @@
 import re
 from functools import lru_cache
 
+from gpudec._consoles.glide.formats import FORMATS, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
+from gpudec._consoles.glide.formats import NAME as GLIDE
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.layout import Clut, Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.glide.formats import FORMATS, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
-from gpudec._families.glide.formats import NAME as GLIDE
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 

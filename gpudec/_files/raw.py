@@ -1,5 +1,6 @@
 """Textures and palettes with no header, laid out as the user says."""
 
+from gpudec._consoles.registry import CONSOLES, with_swizzle
 from gpudec._core.errors import ArgumentError, CorruptError, Error, located
 from gpudec._core.format import Format
 from gpudec._core.layout import LINEAR, Clut, Layout
@@ -8,18 +9,17 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import counted, listed
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import FAMILIES, with_swizzle
 from gpudec._files.reading import check_sides
 
 _MOST_ENTRIES = 1024
 
 
 def formats_by_name() -> dict[str, Format]:
-    return {format.name: format for family in FAMILIES.values() for format in family.formats}
+    return {format.name: format for console in CONSOLES.values() for format in console.formats}
 
 
 def entry_formats_by_name() -> dict[str, Format]:
-    return {entry.name: entry for family in FAMILIES.values() for entry in family.palette_entries}
+    return {entry.name: entry for console in CONSOLES.values() for entry in console.palette_entries}
 
 
 def find_format(name: str) -> Format:
@@ -27,7 +27,7 @@ def find_format(name: str) -> Format:
 
 
 def clut_orders_for(entry: Format) -> list[str]:
-    return [LINEAR, *FAMILIES[entry.family].clut_orders]
+    return [LINEAR, *CONSOLES[entry.console].clut_orders]
 
 
 def raw_layout(format: Format, width: int, height: int) -> Layout:
@@ -35,7 +35,7 @@ def raw_layout(format: Format, width: int, height: int) -> Layout:
         check_sides(width, height)
     except Error as error:
         raise ArgumentError(error.args[0]) from None
-    return FAMILIES[format.family].raw_layout(format, width, height)._replace(takes_swizzle=True)
+    return CONSOLES[format.console].raw_layout(format, width, height)._replace(takes_swizzle=True)
 
 
 def raw_texture(span: Span, origin: Origin, layout: Layout, swizzle: str) -> TextureRecord:
@@ -57,12 +57,12 @@ def raw_clut(count: int, format_name: str, order_name: str) -> Clut:
         raise ArgumentError(f"a palette has 1 to {_MOST_ENTRIES} entries, not {count}")
     if order_name not in clut_orders_for(entry):
         raise ArgumentError(f"the order of a {entry.name} CLUT must be {listed(clut_orders_for(entry), 'or')}")
-    order = LINEAR if order_name == LINEAR else FAMILIES[entry.family].clut_orders[order_name](entry, count)
+    order = LINEAR if order_name == LINEAR else CONSOLES[entry.console].clut_orders[order_name](entry, count)
     return Clut(entry, count, 0, entry.size_of(count), order)
 
 
 def _find(name: str, formats: dict[str, Format], what: str) -> Format:
-    aliases = {alias: format for family in FAMILIES.values() for alias, format in family.aliases.items()}
+    aliases = {alias: format for console in CONSOLES.values() for alias, format in console.aliases.items()}
     format = formats.get(name.lower()) or aliases.get(name.lower())
     if format is None or format.name not in formats:
         raise ArgumentError(f"the {what} {name!r} is none of {', '.join(formats)}")

@@ -1,10 +1,10 @@
 """The one list of file types. The search, the Pillow plugin, `--help` and the messages are derived from it."""
 
+from gpudec._consoles.registry import CONSOLES
 from gpudec._containers.registry import register_container
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import FAMILIES
 from gpudec._files.file_type import FileType
 from gpudec._files.glide import GLIDE_3DF
 from gpudec._files.sega.archive import GVM, PVM, SVM
@@ -47,15 +47,15 @@ def file_types_for(console: str, holds: str) -> list[FileType]:
 def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
     """Of the file that it would be on its own."""
     if isinstance(item, PaletteRecord):
-        return file_types_for(item.clut.entry.family, "palette")[0]
-    types = file_types_for(item.layout.format.family, "texture")
+        return file_types_for(item.clut.entry.console, "palette")[0]
+    types = file_types_for(item.layout.format.console, "texture")
     return next((each for each in types if each.container == item.layout.container), types[0])
 
 
 def describe_file_types() -> str:
     """Such as "GameCube (GVR, GVM, GVP) and 3dfx Glide (.3df)"."""
     parts = []
-    for family in FAMILIES.values():
-        names = ", ".join(each.name for each in FILE_TYPES if family.name in each.consoles)
-        parts.append(f"{family.title} ({names})")
+    for console in CONSOLES.values():
+        names = ", ".join(each.name for each in FILE_TYPES if console.name in each.consoles)
+        parts.append(f"{console.title} ({names})")
     return listed(parts, "and")

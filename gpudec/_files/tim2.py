@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from gpudec._consoles.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8
+from gpudec._consoles.ps2.formats import NAME as PS2
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, located, located_in_item, truncated
 from gpudec._core.format import Format, round_up
 from gpudec._core.layout import LINEAR, Clut, Layout, Level
@@ -13,8 +15,6 @@ from gpudec._core.origin import Origin, join_member
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8
-from gpudec._families.ps2.formats import NAME as PS2
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from gpudec._consoles.decode import codec_for, decode_level, texture_clut
+from gpudec._consoles.registry import CONSOLES
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Bytes
 from gpudec._core.format import Format, packed_format
@@ -12,14 +14,12 @@ from gpudec._core.layout import Clut, Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.palette import GREY_ENTRY, RGBA_ENTRY
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import codec_for, decode_level, texture_clut
-from gpudec._families.registry import FAMILIES
 from gpudec._gpu.kernels import ClutKernel, Kernel, TexelKernel, texel_kernel
 from gpudec._gpu.passes import DecodePasses
 from gpudec._gpu.plan import CLUT_BYTES, Batch, Plan, template_for
 from gpudec._gpu.readback import Staging
 
-PLAIN_INDEX = packed_format("index", "", "little", "i8")  # of no family
+PLAIN_INDEX = packed_format("index", "", "little", "i8")  # of no console
 _ALPHA_MODES: tuple[Alpha, ...] = ("scaled", "raw", "opaque")
 _PLAIN_CLUT = Clut(RGBA_ENTRY, 256, 0, CLUT_BYTES)
 
@@ -65,7 +65,7 @@ class KernelChecker:
 
     def _load(self, layouts: list[Layout]) -> tuple[Batch, Plan]:
         """Each in every alpha mode, with other noise."""
-        assert layouts, "a family's codec must have a sample for each of its kernels"
+        assert layouts, "a console's codec must have a sample for each of its kernels"
         batch, noise = Batch(self._passes.limits, self._passes.limits.storage_bytes), random.Random(0)
         for layout in layouts:
             size = max(layout.levels[0].end, layout.clut.end if layout.clut else 0)
@@ -79,20 +79,20 @@ class KernelChecker:
 
 def every_kernel() -> Iterator[Kernel]:
     """That any texture can need to be decoded."""
-    entries = [RGBA_ENTRY, GREY_ENTRY, *(entry for family in FAMILIES.values() for entry in family.palette_entries)]
+    entries = [RGBA_ENTRY, GREY_ENTRY, *(entry for console in CONSOLES.values() for entry in console.palette_entries)]
     for entry in entries:
         yield from dict.fromkeys(ClutKernel(entry, clut.order) for clut in _sample_cluts(entry))
-    for family in FAMILIES.values():
-        for format in family.formats:
+    for console in CONSOLES.values():
+        for format in console.formats:
             yield from dict.fromkeys(map(_kernel_of, _sample_layouts(format)))
 
 
 def _sample_cluts(entry: Format) -> list[Clut]:
-    return codec_for(entry.family).sample_cluts(entry)
+    return codec_for(entry.console).sample_cluts(entry)
 
 
 def _sample_layouts(format: Format) -> list[Layout]:
-    return codec_for(format.family).sample_layouts(format)
+    return codec_for(format.console).sample_layouts(format)
 
 
 def _kernel_of(layout: Layout) -> TexelKernel:

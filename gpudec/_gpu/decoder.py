@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gpudec._consoles.registry import applied_alpha
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.descriptor import Descriptor, describe
 from gpudec._core.texture import DecodedRecord, TextureRecord
-from gpudec._families.registry import applied_alpha
 from gpudec._gpu import textures as gl_textures
 from gpudec._gpu.check import KernelChecker
 from gpudec._gpu.descriptors import DecodedLevel, Describer

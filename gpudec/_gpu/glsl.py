@@ -7,13 +7,13 @@ from importlib.resources import files
 
 import numpy as np
 
-_INCLUDE = re.compile(r'^#include (?:"(?P<path>.+)"|FAMILY)$', re.MULTILINE)
+_INCLUDE = re.compile(r'^#include (?:"(?P<path>.+)"|CONSOLE)$', re.MULTILINE)
 _FIELD = re.compile(r"^ +uint (\w+)(?:\[(\d+)\])?;", re.MULTILINE)
 
 
-def source(name: str, defines: Mapping[str, int | str] | None = None, family: str = "") -> str:
-    """A shader with its includes in place, as few drivers can do that. `#include FAMILY` is that family's file."""
-    version, _, body = _with_includes(name, family).partition("\n")
+def source(name: str, defines: Mapping[str, int | str] | None = None, console: str = "") -> str:
+    """A shader with its includes in place, as few drivers can do that. `#include CONSOLE` is that console's file."""
+    version, _, body = _with_includes(name, console).partition("\n")
     lines = [f"#define {macro} {value}" for macro, value in (defines or {}).items()]
     return "\n".join([version, *lines, body])
 
@@ -25,11 +25,11 @@ def record_type(name: str, struct: str) -> np.dtype[np.void]:
     return np.dtype([(field, "<u4", (int(count),) if count else ()) for field, count in fields])
 
 
-def _with_includes(name: str, family: str) -> str:
+def _with_includes(name: str, console: str) -> str:
     def included(match: re.Match[str]) -> str:
         if match["path"]:
-            return _with_includes(match["path"], family)
-        return _with_includes(f"families/{family}.glsl", family) if family else ""
+            return _with_includes(match["path"], console)
+        return _with_includes(f"consoles/{console}.glsl", console) if console else ""
 
     return _INCLUDE.sub(included, _read(name))
 

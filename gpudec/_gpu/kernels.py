@@ -29,7 +29,7 @@ class TexelKernel(NamedTuple):
         defines["RAGGED"] = int(self.is_ragged)
         defines["TILE_WIDTH"] = f"{self.order.tile_width}u"
         defines["TILE_HEIGHT"] = f"{self.order.tile_height}u"
-        return glsl.source("texels.comp", defines, self.format.family)
+        return glsl.source("texels.comp", defines, self.format.console)
 
 
 class ClutKernel(NamedTuple):
@@ -43,7 +43,7 @@ class ClutKernel(NamedTuple):
     def source(self, tuning: Tuning) -> str:
         defines = _format_defines(self.format) | _tuning_defines(tuning)
         defines["CLUT_COLOUR"] = f"clut_{self.order}"
-        return glsl.source("cluts.comp", defines, self.format.family)
+        return glsl.source("cluts.comp", defines, self.format.console)
 
 
 Kernel: TypeAlias = TexelKernel | ClutKernel

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from gpudec._consoles.registry import with_swizzle
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, MissingFileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._families.registry import with_swizzle
 from gpudec._project import records
 from gpudec._project.places import Places
 from gpudec._project.records import Record

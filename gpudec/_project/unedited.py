@@ -2,10 +2,10 @@
 
 import os
 
+from gpudec._consoles.decode import decode_level, texture_indices, texture_palette
 from gpudec._core import fs
 from gpudec._core.errors import file_error
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import decode_level, texture_indices, texture_palette
 from gpudec._pictures import png
 from gpudec._project import records
 from gpudec._project.records import Record

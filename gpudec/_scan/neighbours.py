@@ -31,7 +31,7 @@ class Neighbours:
         return texture.needs_palette or (self._marks_juniors and release_of(texture.layout.container) > 1)
 
     def find_palette(self, texture: TextureRecord, context: ScanContext) -> PaletteRecord | None:
-        """Nothing in the files says which is whose, so it is the first of its own family with its base name."""
+        """Nothing in the files says which is whose, so it is the first of its own console with its base name."""
         parent = context.parent
         if parent is None:
             return None
@@ -41,7 +41,7 @@ class Neighbours:
                 item = self._read(siblings, parent, number, "palette")
                 siblings.palettes[number] = item if isinstance(item, PaletteRecord) else None
             palette = siblings.palettes[number]
-            if palette and palette.clut.entry.family == texture.layout.format.family:
+            if palette and palette.clut.entry.console == texture.layout.format.console:
                 return palette
         return None
 

@@ -47,7 +47,7 @@ def read_raw_palette(data: Bytes, count: int, clut: RawClut) -> PaletteRecord:
 
 def guess_raw_layouts(data: Bytes, offset: int, length: int | None, top: int) -> list[RawLayout]:
     """Without a length, the texture may end before the data does."""
-    from gpudec._families.ps2.guess import guess_layouts
+    from gpudec._consoles.ps2.guess import guess_layouts
 
     _check_offset(offset)
     rest = data.span.part(offset)

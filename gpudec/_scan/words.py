@@ -1,8 +1,8 @@
 """The filter that the viewer and --filter share."""
 
+from gpudec._consoles.registry import emulator_search_terms
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
-from gpudec._families.registry import emulator_search_terms
 
 
 def words_about(item: Item, path: str) -> str:

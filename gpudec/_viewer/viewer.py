@@ -8,10 +8,10 @@ import moderngl
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
+from gpudec._consoles.decode import decode_level
 from gpudec._core import fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._families.decode import decode_level
 from gpudec._pictures.formats import PICTURE_SUFFIXES
 from gpudec._pictures.reading import read_picture
 from gpudec._scan.members import open_member

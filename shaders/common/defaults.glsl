@@ -1,4 +1,4 @@
-// What a family gets, unless it has written its own and says so with a macro.
+// What a console gets, unless it has written its own and says so with a macro.
 
 #ifndef OWN_DIRECT_COLOUR
 uint direct_colour(DecodeJob job, uint value) { return field_colour(job, value); }

@@ -48,7 +48,7 @@ def test_the_choice_comes_before_100_million_texels_and_is_measured_on_the_last_
     samples = []
     monkeypatch.setattr(speed, "measure_speeds", lambda _, sample, mips: samples.append(sample) or Speeds(1.0, 0.5))
     large = gpudec.load(build.svr(0x60, 10, 1000, 1000))
-    monkeypatch.setattr("gpudec._families.codec.Codec.decode_level", lambda *_: None)
+    monkeypatch.setattr("gpudec._consoles.codec.Codec.decode_level", lambda *_: None)
     with gpudec.Decoder() as decoder:
         list(decoder.decode_many([large] * 100))
     assert samples == [[large._record] * 4]

@@ -64,7 +64,7 @@ def glide(name="rgb565", largest=8, smallest=None, aspect=(1, 1), body=None, see
 
 
 def any_texture(rng):
-    """A random file of either family, and the SVP that it needs, if any."""
+    """A random file of either console, and the SVP that it needs, if any."""
     seed = rng.random()
     if rng.random() < 0.4:
         largest = rng.randrange(8)

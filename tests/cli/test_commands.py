@@ -71,7 +71,7 @@ def test_verify(cli, needs_gl, monkeypatch):
     result = cli("verify", EXAMPLES)
     assert result.status == 0 and result.out.startswith("18 textures, 79 levels: all identical on numpy and ")
     monkeypatch.setattr("gpudec._gpu.check.KernelChecker.check", lambda *_: None)  # as for a fault that it misses
-    monkeypatch.setattr("gpudec._families.ps2.codec._CSM1_POSITIONS", range(256))
+    monkeypatch.setattr("gpudec._consoles.ps2.codec._CSM1_POSITIONS", range(256))
     result = cli("verify", EXAMPLES / "ps2/bricks.svr")
     assert result.status == 1 and "bricks.svr: the backends differ" in result.err
 

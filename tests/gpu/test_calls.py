@@ -11,7 +11,7 @@ from builders import build
 from support import ROOT, run, unavailable
 
 import gpudec
-from gpudec._families.registry import FAMILIES
+from gpudec._consoles.registry import CONSOLES
 from gpudec._gpu import check, glsl
 from gpudec._gpu.internals import function_address
 from gpudec._gpu.png import passes as png_passes
@@ -127,7 +127,7 @@ def test_a_kernel_is_compiled_when_it_is_first_used_and_only_then(needs_gl, monk
 
 def every_shader():
     kernels = list(check.every_kernel())
-    assert {kernel.format for kernel in kernels} >= {format for each in FAMILIES.values() for format in each.formats}
+    assert {kernel.format for kernel in kernels} >= {format for each in CONSOLES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
     for name in ("keys", "close", "join"):

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from support import EXAMPLES, or_grey, random_textures
 
 import gpudec
+from gpudec._consoles.registry import applied_alpha
 from gpudec._core.alpha import ALPHA_MODES
-from gpudec._families.registry import applied_alpha
 from gpudec._gpu.buffers import Limits
 from gpudec._gpu.png import codes, passes
 from gpudec._gpu.png.streams import Request, deflate

@@ -3,6 +3,8 @@
 import struct
 from functools import lru_cache, partial
 
+from gpudec._consoles.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._consoles.gamecube.formats import NAME as GAMECUBE
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut, Layout
@@ -10,8 +12,6 @@ from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
-from gpudec._families.gamecube.formats import NAME as GAMECUBE
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 from gpudec._files.sega.chunks import (

@@ -2,12 +2,12 @@
 
 from functools import partial
 
+from gpudec._consoles.dreamcast.formats import NAME as DREAMCAST
+from gpudec._consoles.dreamcast.formats import PALETTE_ENTRIES
 from gpudec._core.errors import UnsupportedError
 from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
-from gpudec._families.dreamcast.formats import NAME as DREAMCAST
-from gpudec._families.dreamcast.formats import PALETTE_ENTRIES
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
 

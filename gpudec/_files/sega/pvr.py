@@ -4,13 +4,13 @@ import struct
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
+from gpudec._consoles.dreamcast import formats
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format
 from gpudec._core.layout import ROWS, Codebook, Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.dreamcast import formats
 from gpudec._files.file_type import Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 from gpudec._files.sega.chunks import (

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
+from gpudec._consoles.dreamcast.formats import NAME as DREAMCAST
 from gpudec._containers.container import Opened, Wrapper, fit_into_slot
 from gpudec._core.errors import CorruptError, Error, truncated
 from gpudec._core.signature import Signature
 from gpudec._core.span import Change, Layer, Span, with_changes
-from gpudec._families.dreamcast.formats import NAME as DREAMCAST
 from gpudec._files.file_type import FileType
 from gpudec._files.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
 from gpudec._files.sega.pvr import is_likely_pvr, is_pvr_header, read_header, read_pvr

@@ -2,13 +2,13 @@
 
 from functools import partial
 
+from gpudec._consoles.ps2.formats import CSM1
+from gpudec._consoles.ps2.formats import NAME as PS2
 from gpudec._core.layout import Clut
 from gpudec._core.origin import Origin
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
-from gpudec._families.ps2.formats import CSM1
-from gpudec._families.ps2.formats import NAME as PS2
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.sega.palettes import HEADER_SIZE, is_likely_palette, read_entries, read_palette_header
 from gpudec._files.sega.svr import stored_clut

@@ -3,6 +3,9 @@
 import struct
 from functools import lru_cache
 
+from gpudec._consoles.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._consoles.ps2.formats import NAME as PS2
+from gpudec._consoles.ps2.swizzles import texel_order
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format, round_up
 from gpudec._core.layout import LINEAR, ROWS, Clut, Layout, Level, TexelOrder
@@ -10,9 +13,6 @@ from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._families.ps2.formats import CSM1, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
-from gpudec._families.ps2.formats import NAME as PS2
-from gpudec._families.ps2.swizzles import texel_order
 from gpudec._files.file_type import FileType, Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 from gpudec._files.sega.chunks import (

@@ -3,10 +3,10 @@
 import struct
 from collections.abc import Sequence
 
+from gpudec._consoles.dreamcast import formats
+from gpudec._consoles.dreamcast.formats import ABGR8888, CODEBOOK_FORMATS, PAL4, PAL8, PALETTE_ENTRIES, PIXEL_FORMATS
 from gpudec._core.format import Format
 from gpudec._core.texture import TextureRecord
-from gpudec._families.dreamcast import formats
-from gpudec._families.dreamcast.formats import ABGR8888, CODEBOOK_FORMATS, PAL4, PAL8, PALETTE_ENTRIES, PIXEL_FORMATS
 from gpudec._files.sega.pvr import read_header
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank

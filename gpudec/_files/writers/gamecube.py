@@ -3,9 +3,9 @@
 import struct
 from collections.abc import Sequence
 
+from gpudec._consoles.gamecube.formats import DATA_FORMATS, FORMATS, PALETTE_ENTRIES, tiled_level
 from gpudec._core.format import Format
 from gpudec._core.texture import TextureRecord
-from gpudec._families.gamecube.formats import DATA_FORMATS, FORMATS, PALETTE_ENTRIES, tiled_level
 from gpudec._files.sega.gvr import HAS_MIPS, HAS_PALETTE
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from gpudec._consoles.glide.formats import FORMATS, PALETTE_ENTRY
 from gpudec._core.format import Format
-from gpudec._families.glide.formats import FORMATS, PALETTE_ENTRY
 from gpudec._files.writers.writer import Blank
 
 

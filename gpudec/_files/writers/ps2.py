@@ -3,10 +3,10 @@
 import struct
 from collections.abc import Sequence
 
+from gpudec._consoles.ps2.formats import FORMATS, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
+from gpudec._consoles.ps2.swizzles import texel_order
 from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.texture import TextureRecord
-from gpudec._families.ps2.formats import FORMATS, PSMCT16, PSMCT24, PSMCT32, PSMT4, PSMT8, SWIZZLED
-from gpudec._families.ps2.swizzles import texel_order
 from gpudec._files.tim2 import LONE_HEADER
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank

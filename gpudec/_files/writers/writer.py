@@ -1,4 +1,4 @@
-"""How a family makes new files. It writes the headers, and the encoders that edits use fill in the rest."""
+"""How a console makes new files. It writes the headers, and the encoders that edits use fill in the rest."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol

@@ -5,12 +5,12 @@ import zlib
 
 import numpy as np
 
+from gpudec._consoles.codec import sample_layout
+from gpudec._consoles.decode import decode_level, texture_indices
 from gpudec._core.layout import ROWS, Clut
 from gpudec._core.origin import Origin
 from gpudec._core.palette import RGBA_ENTRY
 from gpudec._core.texture import TextureRecord
-from gpudec._families.codec import sample_layout
-from gpudec._families.decode import decode_level, texture_indices
 from gpudec._gpu.check import PLAIN_INDEX
 from gpudec._gpu.plan import CLUT_BYTES
 from gpudec._gpu.png.plan import Mode

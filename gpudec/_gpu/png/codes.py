@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gpudec._consoles.colours import widened
 from gpudec._core.format import Format
-from gpudec._families.colours import widened
 from gpudec._gpu import glsl
 from gpudec._gpu.png import huffman
 from gpudec._gpu.png.huffman import DISTANCE_SYMBOLS, END_OF_BLOCK, LENGTH_SYMBOLS, LONGEST_MATCH, Bits

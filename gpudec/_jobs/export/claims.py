@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
+from gpudec._consoles.emulator import Emulator
 from gpudec._core.origin import Origin
-from gpudec._families.emulator import Emulator
 from gpudec._jobs.export.messages import Claim, EmulatorNames, Subject
 from gpudec._project import records
 from gpudec._project.names import safe_folder, wanted_name

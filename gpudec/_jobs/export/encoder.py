@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from gpudec._backend.local_device import ExportDevice, OpenDevice
 from gpudec._backend.race import Race
+from gpudec._consoles.decode import decode_texture, texture_indices, texture_palette
+from gpudec._consoles.registry import emulators
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import BackendError
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import decode_texture, texture_indices, texture_palette
-from gpudec._families.registry import emulators
 from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._pictures.chains import encode_chain

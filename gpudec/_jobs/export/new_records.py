@@ -8,11 +8,11 @@ from functools import lru_cache
 from json.encoder import encode_basestring_ascii as quoted
 from typing import NamedTuple
 
+from gpudec._consoles.registry import applied_alpha
 from gpudec._core.alpha import Alpha
 from gpudec._core.describe import describe_palette
 from gpudec._core.layout import Layout
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import applied_alpha
 from gpudec._jobs.export.messages import Claim, ExportTask, Subject
 from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places

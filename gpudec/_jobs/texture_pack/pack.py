@@ -6,10 +6,10 @@ from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
+from gpudec._consoles.emulator import Emulator
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
-from gpudec._families.emulator import Emulator
 from gpudec._jobs.export.bulk import Listener
 from gpudec._jobs.pool import Call, Pool
 from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted

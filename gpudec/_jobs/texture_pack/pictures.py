@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from gpudec._consoles.decode import decode_level, texture_indices, texture_palette
+from gpudec._consoles.emulator import Emulator
+from gpudec._consoles.quantise import nearest_entries
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture, with_full_alpha
-from gpudec._families.decode import decode_level, texture_indices, texture_palette
-from gpudec._families.emulator import Emulator
-from gpudec._families.quantise import nearest_entries
 from gpudec._pictures import png
 from gpudec._pictures.reading import read_picture
 from gpudec._project.originals import OriginalFinder

@@ -1,9 +1,9 @@
 """Draws the facts about an opened texture, the texel inspector and the palette."""
 
+from gpudec._consoles.decode import palette_rgba
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import palette_rgba
 from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.model import facts
 from gpudec._viewer.model.geometry import Rect

@@ -3,10 +3,10 @@
 import math
 from functools import lru_cache
 
+from gpudec._consoles.colours import as_colours
+from gpudec._consoles.decode import codec_for, decode_level, texture_indices
 from gpudec._core.arrays import Rgba, Values
 from gpudec._core.texture import TextureRecord
-from gpudec._families.colours import as_colours
-from gpudec._families.decode import codec_for, decode_level, texture_indices
 from gpudec._viewer.draw.canvas import TINY, Canvas, Ink
 from gpudec._viewer.model.geometry import Rect
 from gpudec._viewer.model.state import State
@@ -49,7 +49,7 @@ def values_of(texture: TextureRecord, number: int) -> tuple[Values, str, Rgba]:
         return texture_indices(texture, number), "d", rgba
     if format.block_width * format.block_height > 1:
         return (as_colours(rgba).byteswap() >> 8).astype("<u4"), "06X", rgba
-    return codec_for(format.family).read_values(texture, texture.level(number)), f"0{format.block_bits // 4}X", rgba
+    return codec_for(format.console).read_values(texture, texture.level(number)), f"0{format.block_bits // 4}X", rgba
 
 
 def _in_sight(start: float, length: float, side: float, count: int) -> range:

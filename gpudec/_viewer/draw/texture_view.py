@@ -1,10 +1,10 @@
 """Draws an opened texture."""
 
+from gpudec._consoles.decode import texture_indices
+from gpudec._consoles.registry import applied_alpha
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import texture_indices
-from gpudec._families.registry import applied_alpha
 from gpudec._viewer.draw import side_panel, texel_grid, toolbars
 from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
 from gpudec._viewer.draw.pictures import LEVEL_TINTS, Pictures

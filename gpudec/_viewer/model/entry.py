@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from gpudec._consoles.registry import emulator_search_text
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
-from gpudec._families.registry import emulator_search_text
 from gpudec._scan.selection import Selected
 from gpudec._scan.words import words_about
 

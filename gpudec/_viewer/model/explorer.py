@@ -3,12 +3,12 @@
 import os
 from contextlib import suppress
 
+from gpudec._consoles.registry import swizzles_for
 from gpudec._core.errors import Error, SwizzleError
 from gpudec._core.limits import MAX_SIDE
 from gpudec._core.span import Span
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
-from gpudec._families.registry import swizzles_for
 from gpudec._files.raw import clut_orders_for, entry_formats_by_name, find_format, raw_layout
 from gpudec._scan.members import Bytes, open_bytes
 from gpudec._scan.raw import (

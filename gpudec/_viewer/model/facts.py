@@ -2,9 +2,9 @@
 
 from typing import NamedTuple, TypeAlias
 
+from gpudec._consoles.decode import codec_for, texture_clut
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import codec_for, texture_clut
 
 Facts: TypeAlias = list[tuple[str, str]]
 
@@ -22,7 +22,7 @@ class Texel(NamedTuple):
 
 def inspect(texture: TextureRecord, number: int, x: int, y: int) -> Texel:
     format, level = texture.layout.format, texture.level(number)
-    codec = codec_for(format.family)
+    codec = codec_for(format.console)
     distance, value = codec.locate_texel(texture, level, x, y)
     raw = codec.decode_texel(texture, level, x, y, texture_clut(texture, "raw"), "raw")
     scaled = codec.decode_texel(texture, level, x, y, texture_clut(texture, "scaled"), "scaled")

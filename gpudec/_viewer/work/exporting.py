@@ -7,13 +7,13 @@ from functools import partial
 from itertools import count
 
 from gpudec._backend.names import BackendName
+from gpudec._consoles.decode import decode_level
 from gpudec._core import files, fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
-from gpudec._families.decode import decode_level
 from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._project.names import safe_step, wanted_name

@@ -1,1 +1,0 @@
-"""Texture families: one folder each, listed in `registry`, and the code that they share."""

@@ -1,0 +1,219 @@
+"""Texture packs, patch files, dry runs, and textures as they are stored."""
+
+import shutil
+import struct
+
+import numpy as np
+import pytest
+from builders import build, consoles, discs, pack
+from PIL import Image
+from support import CORPUS, paint, picture, run, tree, unavailable, write_tree
+from xxhash import xxh3_64_intdigest
+
+import gpudec
+from gpudec._consoles.ps2.pcsx2 import Pcsx2
+from gpudec._consoles.registry import emulators
+from gpudec._core.span import Change, Span
+from gpudec._edit import xdelta
+
+TEXELS = bytes((7 * n + 3) & 255 for n in range(4096))
+COLOURS = bytes((13 * n + 5) & 255 for n in range(512))
+PVP = build.chunk(b"PVPL", struct.pack("<H4xH", 2, 256) + COLOURS)
+
+
+def names_of(emulator, texture):
+    return emulators()[emulator].file_names(texture._record)
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        ((0x01, 1, 16, 16), "750eb127"), ((0x02, 0, 16, 16), "e1af3d1c"), ((0x04, 2, 32, 32), "7d776a7f"),
+        ((0x09, 1, 32, 8), "710eb127"), ((0x05, 2, 16, 16), "99a20b8"), ((0x08, 2, 16, 16), "d93614f3"),
+    ],
+)  # fmt: skip
+def test_flycasts_own_values(header, name):
+    texture = gpudec.load(consoles.pvrt(*header, body=TEXELS))
+    texture = texture.with_palette(gpudec.load_palette(PVP)) if texture.needs_palette else texture
+    assert names_of("flycast", texture)[0] == f"{name}.png"
+
+
+@pytest.mark.parametrize(
+    ("header", "palette", "name"),
+    [
+        ((14, 16, 16, 0x01), b"", "tex1_16x16_m_46fbcfbf0150793f_14"),
+        ((5, 10, 6, 0), b"", "tex1_10x6_20eb3632e61275f5_5"),
+        ((8, 8, 8, 0x28), COLOURS[:32], "tex1_8x8_23c3c17ef790fd97_41a8e95f7fcbd612_8"),
+        ((9, 8, 4, 0x28), COLOURS, "tex1_8x4_23c3c17ef790fd97_5557f762a0683783_9"),
+        ((9, 8, 4, 0x02), b"", "tex1_8x4_23c3c17ef790fd97_$_9"),
+    ],
+)
+def test_dolphins_own_values(header, palette, name):
+    assert names_of("dolphin", gpudec.load(consoles.gvrt(*header, body=palette + TEXELS)))[0] == f"{name}.png"
+
+
+def test_16_bit_colours_are_widened_by_texa():
+    texture = gpudec.load(build.svr(0x60, 8, 4, 1, body=struct.pack("<4H", 0x801F, 0x03E0, 0, 0x8000)))._record
+    for texa, alphas, bits in (("0,0,0x80", (128, 0, 0, 128), "80000082"), ("64,1,255", (255, 64, 0, 255), "ffa00082")):
+        rgba = np.c_[[(248, 0, 0), (0, 248, 0), (0, 0, 0), (0, 0, 0)], alphas].astype(np.uint8)
+        assert Pcsx2().with_setting(texa).file_names(texture) == [f"{xxh3_64_intdigest(rgba.tobytes()):x}-{bits}.png"]
+
+
+FILES = {
+    "a.svr": build.svr(0x6D, 9, 32, 32, 3),
+    "copy.svr": build.svr(0x6D, 9, 32, 32, 3),
+    "short.svr": build.svr(0x60, 8),
+    "short_palette.svr": build.svr(0x6A, 8),
+    "kits.tm2": consoles.tim2(consoles.tim2_picture(4, cluts=2)),
+    "d.pvr": consoles.pvrt(),
+    "g.gvr": consoles.gvrt(),
+}
+
+
+@pytest.fixture
+def exported(cli, tmp_path):
+    assert cli("export", write_tree(tmp_path / "in", FILES), "-o", tmp_path / "out").status == 0
+    return tmp_path / "out"
+
+
+def enlarge(path):
+    large = picture(path).repeat(3, axis=0).repeat(3, axis=1)
+    Image.fromarray(large).save(path)
+    return large
+
+
+def test_edited_pictures_of_any_size_get_each_emulators_names_and_ways(cli, tmp_path, exported):
+    large = {name: enlarge(exported / f"{name}.png") for name in ("copy", "d", "g")}
+    Image.fromarray(picture(exported / "short.png")).save(exported / "short.png")  # other bytes, but no edit
+    large["copy"][..., 3] = (large["copy"][..., 3].astype(int) + 1) // 2
+    expected = {
+        "pcsx2": ("copy.svr", large["copy"], 4),
+        "flycast": ("d.pvr", large["d"][::-1], 1),
+        "dolphin": ("g.gvr", large["g"], 1),
+    }
+    for emulator, (source, rgba, count) in expected.items():
+        result = cli("pack", exported, "--for", emulator, "-o", tmp_path / emulator)
+        names = tree(tmp_path / emulator)
+        assert result.status == 0 and "name for 2 textures: it is not a" in result.err and len(names) == count
+        for name in names:
+            assert np.array_equal(picture(tmp_path / emulator / name), rgba)
+            assert source in cli("info", tmp_path / "in", "--only", name).out
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_all_of_them_and_a_second_run(cli, tmp_path, exported, monkeypatch, jobs):
+    monkeypatch.setattr("gpudec._jobs.texture_pack.pack._PARTS_IN_A_CALL", 1)
+    command, out = ("pack", exported, "--for=pcsx2", "--all", "-j", jobs, "-o", tmp_path / "pack"), tmp_path / "pack"
+    enlarge(exported / "copy.png")
+    assert "8 files written, 2 skipped" in cli(*command).out
+    assert picture(out / names_of("pcsx2", gpudec.load(FILES["a.svr"]))[0]).shape == (96, 96, 4)
+    assert set(picture(out / names_of("pcsx2", gpudec.load(FILES["short.svr"]))[0])[..., 3].flat) == {0, 0x80}
+
+    enlarge(exported / "kits.png")
+    (out / ".gpudec-1-1.part").touch()
+    result = cli(*command)
+    assert "0 files written, 8 existing kept" in result.out and "2 existing files kept, though different" in result.err
+    assert "8 files written" in cli(*command, "--overwrite").out and len(tree(out)) == 8
+    kits = gpudec.load(FILES["kits.tm2"])
+    away = kits.with_palette(kits.palettes[1])
+    assert np.array_equal(picture(out / names_of("pcsx2", away)[0])[::3, ::3, :3], gpudec.decode(away)[..., :3])
+
+
+@pytest.mark.parametrize("dumped", ["short.svr", "short_palette.svr"])
+def test_texa_is_learnt_from_dumps(cli, tmp_path, exported, dumped):
+    game = Pcsx2().with_setting("0x80,0,0x7f")
+    names = {name: game.file_names(gpudec.load(FILES[name])._record)[0] for name in ("short.svr", "short_palette.svr")}
+    dumps = write_tree(tmp_path / "dumps", {names[dumped].upper(): b"", "123456789-00001980.png": b"", "x.txt": b""})
+    result = cli("pack", exported, "--for=pcsx2", "--all", "--dumps", dumps, "-o", tmp_path / "pack")
+    assert "1 of 2 dumps matched" in result.out and "TEXA 0x80,0,0x7f" in result.out
+    assert set(names.values()) <= set(tree(tmp_path / "pack"))
+    assert set(picture(tmp_path / "pack" / names["short.svr"])[..., 3].flat) == {0x80, 0x7F}
+    assert dumped in cli("info", tmp_path / "in", "--only", names[dumped]).out
+    assert "TA0,AEM,TA1" in cli("pack", exported, "--for=pcsx2", "--texa=1,2", "-o", tmp_path / "pack").err
+
+
+def test_a_pcsx2_export_of_16_bit_colours_imports_and_packs(cli, tmp_path):
+    source, out = write_tree(tmp_path / "in", {"a.svr": FILES["short_palette.svr"]}), tmp_path / "out"
+    cli("export", source, "-o", out, "--format=pcsx2")
+    (name,) = tree(out)
+    edited = paint(out / name)
+    assert "exact" in cli("import", out, "-o", tmp_path / "new").out
+    assert gpudec.load(tmp_path / "new/a.svr").palette.to_bytes() == gpudec.load(source).palette.to_bytes()
+    cli("pack", out, "--for=pcsx2", "-o", tmp_path / "pack")
+    assert np.array_equal(picture(tmp_path / "pack" / name.rpartition("/")[2]), edited)
+
+
+@pytest.mark.skipif(not CORPUS, reason="GPUDEC_CORPUS is not set")
+def test_nearly_all_real_svrs_get_a_name(cli, tmp_path):
+    cli("export", CORPUS / "public/svr", "-o", tmp_path / "out")
+    result = cli("pack", tmp_path / "out", "--for=pcsx2", "--all", "-o", tmp_path / "pack")
+    assert int(result.out.split()[0]) >= 85
+
+
+def test_a_literal_patch():
+    patch = xdelta.from_changes(Span.from_bytes(b"abcdefgh"), [Change(3, b"XY")])
+    assert patch == bytes.fromhex("D6C3C40000 05 08 00 13 08 00 020602 0D94030D 5859 130301021303 0005")
+
+
+DISC = pack.iso(("A.SVR", build.svr()), ("PAD", bytes(30_000)), ("B.PRS", pack.prs(build.flat_chain((1, 2, 3)))))
+CUE = b'FILE "a.bin" BINARY\n TRACK 01 MODE2/2352\n INDEX 01 00:00:00\nFILE "b.bin" BINARY\n TRACK 02 AUDIO\n'
+SOURCES = {
+    "iso": ({"a.iso": DISC}, "a.iso", None),
+    "track": ({"a.bin": discs.sectors(DISC)}, "a.bin", None),
+    "sheet": (
+        {"a.cue": CUE + b" INDEX 01 00:00:00\n", "a.bin": discs.sectors(DISC), "b.bin": bytes(2352)},
+        "a.bin",
+        None,
+    ),
+    "cso": ({"a.cso": discs.cso(DISC)}, "a.iso", DISC),
+    "pvz": ({"a.pvz": consoles.pvz(consoles.indexed(consoles.pvrt(body=bytes(512))))}, "a.pvz", None),
+}
+
+
+@pytest.mark.parametrize(("files", "name", "plain"), SOURCES.values(), ids=SOURCES)
+@pytest.mark.posix("xdelta3")
+def test_xdelta3_applies_a_patch(cli, tmp_path, monkeypatch, files, name, plain):
+    if not shutil.which("xdelta3"):
+        unavailable("needs xdelta3")
+    monkeypatch.setattr(xdelta, "WINDOW", 30 if name == "a.pvz" else 7000)
+    out, patches = tmp_path / "out", tmp_path / "patches"
+    cli("export", write_tree(tmp_path / "in", files), "-o", out)
+    for path in out.rglob("*.png"):
+        edited = picture(path).copy()
+        edited[:4, :8, :3] = np.frombuffer(build.noise(96), np.uint8).reshape(4, 8, 3)
+        Image.fromarray(edited).save(path)
+    dry = cli("import", out, "-o", patches, "--patch", "--dry-run")
+    assert dry.status == 0 and f"would write {patches / name}.xdelta" in dry.out and not patches.exists()
+    assert cli("import", out, "-o", patches, "--patch").status == cli("import", out, "-o", tmp_path / "new").status == 0
+    assert tree(patches) == [f"{name}.xdelta"]
+
+    def applied(old):
+        (tmp_path / "old").write_bytes(old)
+        result = run("xdelta3", "-dfs", tmp_path / "old", patches / f"{name}.xdelta", tmp_path / "applied")
+        return result.returncode == 0 and (tmp_path / "applied").read_bytes()
+
+    assert applied(plain or files[name]) == (tmp_path / "new" / name).read_bytes()
+    assert not applied(b"?" + (plain or files[name])[1:])
+
+
+def test_a_dry_run_reports_what_an_import_would(cli, tmp_path, exported):
+    paint(exported / "a.png")
+    enlarge(exported / "d.png")
+    dry = cli("import", exported, "-o", tmp_path / "new", "--dry-run")
+    assert not (tmp_path / "new").exists()
+    real = cli("import", exported, "-o", tmp_path / "new")
+    assert (dry.status, dry.err, dry.out.splitlines()[0]) == (1, real.err, real.out.splitlines()[0])
+
+
+def test_stored_files(cli, tmp_path):
+    two = consoles.tim2(consoles.tim2_picture(), consoles.tim2_picture(seed=1))
+    members = {"kit.svr": build.svr(0x62), "kit.svp": build.svp(16), "d.bin": consoles.pvrt(), "e.3df": build.glide()}
+    files = {"p.afs": pack.afs(*[(name, pack.prs(data)) for name, data in members.items()]), "two.tm2": two}
+    source = write_tree(tmp_path, {**files, "a.svm": build.svm(("water", build.pvrt()))})
+    before, out = list(gpudec.scan(source)), source / "stored"
+    assert cli("export", source, "-o", out, "--format=stored").status == 0
+    expected = {name.replace(".bin", ".pvr"): data for name, data in members.items()}
+    assert {name: (out / "p.afs" / name).read_bytes() for name in tree(out / "p.afs")} == expected
+    pictures = [sorted(gpudec.decode(each).tobytes() for each in found) for found in (before, gpudec.scan(out))]
+    assert pictures[0] == pictures[1] and tree(out / "two.tm2") == ["#0.tm2", "#1.tm2"]
+    assert " 0 files written" in cli("export", source, "-o", out, "--format=stored").out
