@@ -10,21 +10,19 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing, suppress
-from multiprocessing.connection import Connection, wait
+from functools import partial
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
 
 from gpudec._backend.local_device import LocalDevice, OpenDevice
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
-from gpudec._core.channel import Channel, make_channels
+from gpudec._core.channel import Channel, make_channel
 from gpudec._core.errors import BackendError
-from gpudec._core.processes import SPAWN, become_helper, expect_batches, starting_helpers
 from gpudec._core.texture import TextureRecord
+from gpudec._core.workers import Worker, WorkerDiedError, expect_batches
 
 if TYPE_CHECKING:
-    from multiprocessing.process import BaseProcess
-
     from gpudec._gpu.buffers import Limits
     from gpudec._gpu.plan import StoredPart
     from gpudec._gpu.png.plan import PngPlan
@@ -42,43 +40,28 @@ class DeviceProcess:
 
     def __init__(self, selector: int | str | None, worker_count: int) -> None:
         self._selector = selector
-        pairs = make_channels(worker_count)
+        pairs = [make_channel() for _ in range(worker_count)]
         self.worker_channels = [ours for ours, _ in pairs]  # each for one `DeviceClient`
         self._served_channels = [theirs for _, theirs in pairs]
-        self._news, self._its_news = SPAWN.Pipe(duplex=False)
-        self._process: BaseProcess | None = None
+        self._worker: Worker | None = None
 
     def start(self) -> None:
-        arguments = self._selector, self._served_channels, self._its_news
-        with starting_helpers():
-            self._process = SPAWN.Process(target=_serve, args=arguments, daemon=True)
-            self._process.start()
-        self._close_its_ends()  # so that its death closes them for good
+        self._worker = Worker(partial(_Server, self._selector), *self._served_channels)
+        self._opening = self._worker.call(_Server.open)
+        self._worker.call(_Server.serve)
 
     def wait_until_open(self) -> str:
         """After `start`. It gives the renderer's name, or raises the reason why the device did not open."""
-        assert self._process is not None
-        wait([self._news, self._process.sentinel])
+        assert self._worker is not None
         try:
-            news = self._news.recv() if self._news.poll() else BackendError(_DIED)
-        except (EOFError, OSError):
-            news = BackendError(_DIED)
-        if isinstance(news, BackendError):
-            raise news
-        return str(news)
+            return self._worker.result_of(self._opening)
+        except WorkerDiedError:
+            raise BackendError(_DIED) from None
 
     def stop(self) -> None:
-        if self._process and self._process.pid:
-            self._process.kill()
-            self._process.join()
-        self._close_its_ends()
-        self._news.close()
-        for channel in self.worker_channels:
-            channel.close()
-
-    def _close_its_ends(self) -> None:
-        self._its_news.close()
-        for channel in self._served_channels:
+        if self._worker:
+            self._worker.stop()
+        for channel in (*self.worker_channels, *self._served_channels):
             channel.close()
 
 
@@ -131,25 +114,27 @@ class DeviceClient:
         return cast(_Result, result)
 
 
-def _serve(selector: int | str | None, worker_channels: list[Channel], news: Connection) -> None:
-    """This thread has the context. Others move the messages meanwhile."""
-    become_helper()
-    expect_batches()
-    device = LocalDevice(selector)
-    device.start()
-    try:
-        renderer = device.wait_until_open()
-    except BackendError as error:
-        news.send(error)
-        return
-    questions: SimpleQueue[_Question] = SimpleQueue()
-    for channel in worker_channels:
-        with suppress(OSError):
-            channel.send(device.opened())
-        threading.Thread(target=_relay, args=(channel, questions), daemon=True).start()
-    news.send(renderer)
-    while True:
-        _answer(device, *questions.get())
+class _Server:
+    """The main thread has the context. Others move the messages meanwhile."""
+
+    def __init__(self, selector: int | str | None, *worker_channels: Channel) -> None:
+        expect_batches()
+        self._device = LocalDevice(selector)
+        self._worker_channels = worker_channels
+        self._questions: SimpleQueue[_Question] = SimpleQueue()
+
+    def open(self) -> str:
+        self._device.start()
+        renderer = self._device.wait_until_open()
+        for channel in self._worker_channels:
+            with suppress(OSError):
+                channel.send(self._device.opened())
+            threading.Thread(target=_relay, args=(channel, self._questions), daemon=True).start()
+        return renderer
+
+    def serve(self) -> None:
+        while True:
+            _answer(self._device, *self._questions.get())
 
 
 def _answer(

@@ -33,7 +33,7 @@ def run(arguments: Namespace, report: Report) -> None:
         _export_stored(arguments, report)
         return
     started = time.perf_counter()
-    from gpudec._core.processes import expect_batches
+    from gpudec._core.workers import expect_batches
     from gpudec._jobs.export.bulk import Export
 
     emulator = emulators().get(arguments.format)

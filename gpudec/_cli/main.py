@@ -27,7 +27,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     report = Report(quiet=arguments.quiet)
     try:
-        with report, _warnings_in(report), CORES.with_processes(getattr(arguments, "jobs", None)):
+        with report, _warnings_in(report), CORES.limited_to(getattr(arguments, "jobs", None)):
             status: int | None = arguments.run(arguments, report)
             sys.stdout.flush()
     except Error as error:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
 from gpudec._core.cores import CORES
 from gpudec._core.disk import Stamp, open_file, stamp_of
-from gpudec._core.errors import Error, UnsupportedError, unreadable
+from gpudec._core.errors import UnsupportedError, unreadable
 from gpudec._core.format import divide_up
 from gpudec._core.limits import MAX_IMAGE, MAX_IMAGE_BLOCKS
 from gpudec._core.span import Span
@@ -56,7 +56,7 @@ class BlockImage(ABC):
 
     @abstractmethod
     def make_job(self, first: int, count: int) -> Callable[[], Run]:
-        """Reads those blocks' packed bytes. The job expands them, and may be sent to another process."""
+        """Reads those blocks' packed bytes. The job expands them, and may run on another thread."""
 
     def read(self, start: int, count: int) -> bytes:
         end = start + count
@@ -82,7 +82,7 @@ class BlockImage(ABC):
     def _run(self, number: int) -> Run:
         run = self._runs.pop(number, None)
         if run is not None and not isinstance(run, Run):
-            run = _result_of(run)
+            run = run.result()
         self._runs[number] = run = run or self._job_for(number)()
         while len(self._runs) * self._run_size > _KEPT + CORES.count * _AHEAD_FOR_EACH_CORE:
             self._runs.popitem(last=False)
@@ -99,18 +99,6 @@ class BlockImage(ABC):
                 while following in run.failures:
                     following += 1
                 raise unreadable(reason, number * self.block_size, following * self.block_size)
-
-
-def _result_of(future: Future[Run]) -> Run | None:
-    """None if it was cancelled, as at the end of a command."""
-    from concurrent.futures import BrokenExecutor, CancelledError
-
-    try:
-        return future.result()
-    except CancelledError:
-        return None
-    except BrokenExecutor:
-        raise Error("a helper process died while it expanded the image") from None
 
 
 class BlockStore:

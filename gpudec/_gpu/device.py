@@ -5,11 +5,11 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpudec._core.errors import BackendError
-from gpudec._gpu import egl, trial
+from gpudec._gpu import egl
 from gpudec._gpu.hardware import may_have_hardware
 from gpudec._gpu.internals import default_context_kept
 from gpudec._gpu.native import callers_context_kept
@@ -97,14 +97,14 @@ def candidates(*, is_wary: bool = False) -> list[Candidate]:
         raise BackendError(f"GPUDEC_GL must be egl, osmesa or native, not {forced!r}")
     is_wary = (
         is_wary
-        or trial.stage_of_crash.cache_info().currsize > 0
+        or _stage_of_crash.cache_info().currsize > 0
         or may_have_hardware()
         or any(map(os.environ.get, DRIVER_SETTINGS))
     )
     kinds = [forced] if forced else ["native"] if sys.platform in ("win32", "darwin") else ["egl", "osmesa"]
     found = []
     for kind in kinds:
-        if is_wary and kind == "egl" and trial.stage_of_crash(kind, 0) == trial.STARTED:
+        if is_wary and kind == "egl" and _stage_of_crash(kind, 0) == "listing":
             found.append(Candidate(kind, partial(_refuse, _crashed())))
             continue
         for number, (_, open) in enumerate(_candidates_of(kind)):
@@ -112,16 +112,19 @@ def candidates(*, is_wary: bool = False) -> list[Candidate]:
     return found
 
 
-def try_out(kind: str, number: int) -> None:
-    """What the other process runs."""
-    print(trial.STARTED, flush=True)
-    candidate = _candidates_of(kind)[number]
-    print(trial.LISTED, flush=True)
+@cache
+def _stage_of_crash(kind: str, number: int) -> str | None:
+    from gpudec._gpu.trial import first_to_crash
+
+    stage = first_to_crash(partial(_candidates_of, kind), partial(_open_and_release, kind, number))
+    return None if stage is None else ("listing", "opening")[stage]
+
+
+def _open_and_release(kind: str, number: int) -> None:
     for version in (COMPUTE_VERSION, DRAWING_VERSION):
         with suppress(BackendError):
-            candidate.open(version).release()
-            break
-    print(trial.FINISHED, flush=True)
+            _candidates_of(kind)[number].open(version).release()
+            return
 
 
 def _candidates_of(kind: str) -> list[Candidate]:
@@ -134,7 +137,7 @@ def _candidates_of(kind: str) -> list[Candidate]:
 
 
 def _open_after_trial(kind: str, number: int, open: Callable[[int], Device], version: int) -> Device:
-    if trial.stage_of_crash(kind, number):
+    if _stage_of_crash(kind, number):
         raise _crashed()
     return open(version)
 

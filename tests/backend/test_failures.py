@@ -1,6 +1,11 @@
 """Drivers that crash or fail."""
 
 import json
+import os
+import subprocess
+import sys
+import time
+from functools import cache, partial
 
 import pytest
 from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
@@ -8,7 +13,7 @@ from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
 import gpudec
 from gpudec._backend import diagnosis
 from gpudec._backend.speed import Speeds
-from gpudec._gpu import trial
+from gpudec._gpu import device, trial
 from gpudec._gpu.decoder import GpuDecoder
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.tuning import Tuning
@@ -23,18 +28,15 @@ def test_a_driver_setting_that_crashes_osmesa(driver, tmp_path):
     assert run(*GPUDEC, "verify", EXAMPLES, env={**env, "GPUDEC_GL": "osmesa"}).returncode in (0, 3)
 
 
-@pytest.fixture
-def fresh_trials():
-    trial.stage_of_crash.cache_clear()
-    yield
-    trial.stage_of_crash.cache_clear()
+@pytest.mark.parametrize("stage", [0, 1])
+def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, stage):
+    def crashing(*_, original=trial.first_to_crash):
+        return original(*[int] * stage, partial(os._exit, 139))
 
-
-@pytest.mark.parametrize("stages", [[trial.STARTED], [trial.STARTED, trial.LISTED]], ids=len)
-def test_a_driver_that_crashes_in_its_trial_is_never_loaded(cli, monkeypatch, fresh_trials, stages):
-    monkeypatch.setattr(trial, "_PROGRAM", f"import os; print(*{stages}, flush=True); os._exit(139)")
+    monkeypatch.setattr(trial, "first_to_crash", crashing)
+    monkeypatch.setattr(device, "_stage_of_crash", cache(device._stage_of_crash.__wrapped__))
     doctor = json.loads(cli("doctor", "--json").out)
-    assert doctor["backend"] == "cpu" and all("crashed" in device["problem"] for device in doctor["devices"])
+    assert doctor["backend"] == "cpu" and all("crashed" in each["problem"] for each in doctor["devices"])
 
 
 # Runs until its marker is removed, or else removes it after 20 seconds.
@@ -49,21 +51,19 @@ marker.unlink(missing_ok=True)
 """
 
 
-def test_a_trial_does_not_wait_for_a_helper_that_the_driver_leaves_running(monkeypatch, fresh_trials, tmp_path):
+def test_a_trial_does_not_wait_for_a_helper_that_the_driver_leaves_running(tmp_path):
     marker = tmp_path / "running"
     marker.touch()
-    command = ["-c", HELPER, str(marker)]
-    start_helper = f"import subprocess, sys; subprocess.Popen([sys.executable, *{command!a}], stdout=1, stderr=2)"
-    monkeypatch.setattr(trial, "_PROGRAM", f"{start_helper}; print({trial.STARTED!r})")
-    assert trial.stage_of_crash("native", 0) == trial.STARTED
+    start_helper = partial(subprocess.Popen, [sys.executable, "-c", HELPER, str(marker)], close_fds=False)
+    assert trial.first_to_crash(start_helper, partial(os._exit, 139)) == 1
     assert marker.exists()
     marker.unlink()
 
 
-def test_a_trial_that_hangs_is_given_up(monkeypatch, fresh_trials):
-    monkeypatch.setattr(trial, "_PROGRAM", f"import time; print({trial.STARTED!r}, flush=True); time.sleep(600)")
+def test_a_trial_that_hangs_is_given_up(monkeypatch):
     monkeypatch.setattr(trial, "_PATIENCE", 5)
-    assert trial.stage_of_crash("native", 0) == trial.STARTED
+    assert trial.first_to_crash(int, partial(time.sleep, 600)) == 1
+    assert trial.first_to_crash(int, int) is None
 
 
 @pytest.mark.posix("softpipe")

@@ -12,12 +12,13 @@ from gpudec._backend.local_device import LocalDevice
 from gpudec._backend.race import texels_that_repay_a_device
 from gpudec._backend.shared_device import DeviceProcess
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
+from gpudec._core.workers import Call, LocalWorker, Result, Worker
 from gpudec._jobs.export.messages import Committed, Part, Scanned, Staged, Totals
 from gpudec._jobs.export.parts import PartCutter
 from gpudec._jobs.export.planner import Planner
 from gpudec._jobs.export.settings import Settings
 from gpudec._jobs.export.worker import ExportWorker, start_in_process
-from gpudec._jobs.pool import Call, LocalWorker, Pool, ProcessWorker, Result
+from gpudec._jobs.pool import Pool
 from gpudec._project.folder import is_empty, locked_for_export, remove_partials
 from gpudec._project.manifest import Manifest
 from gpudec._scan.allowance import Allowance
@@ -37,7 +38,7 @@ class Listener(Protocol):
 
 class _Step(NamedTuple, Generic[Result]):
     call: Call[Result]
-    worker: LocalWorker | ProcessWorker
+    worker: LocalWorker | Worker
     ticket: int  # by which the worker knows what it holds
     large_source: str | None = None
 
@@ -48,15 +49,14 @@ class Export:
         self._selection = selection
         self._settings = settings
         self._listener = listener
-        self._jobs = jobs
         self._device: LocalDevice | DeviceProcess | None = None
         self._texels_until_device = texels_that_repay_a_device()
         self._has_warned_of_shaders = False
         self._roots = roots = selection.roots()
         self._cutter = PartCutter(selection.make_scanner(roots, for_export=True), selection.wants_file)
-        self._pool = Pool()
+        self._pool = Pool(jobs)
         self._local: LocalWorker | None = None
-        self._load: Counter[LocalWorker | ProcessWorker] = Counter()  # steps under way
+        self._load: Counter[LocalWorker | Worker] = Counter()  # steps under way
         self._tickets = count()
         self._allowances: dict[str, Allowance] = {}  # of the large sources
         self._empty_files = {
@@ -82,11 +82,11 @@ class Export:
         settings, parts = self._settings, self._cutter.cut(self._roots)
         first_parts = list(islice(parts, PARTS_THAT_REPAY_WORKERS))
         may_use_device = settings.needs_shaders or (settings.backend == "auto" and settings.shaders_can_deflate)
-        if self._jobs == 1 or len(first_parts) < PARTS_THAT_REPAY_WORKERS:
+        if self._pool.size == 1 or len(first_parts) < PARTS_THAT_REPAY_WORKERS:
             self._device = LocalDevice(settings.device) if may_use_device else None
             self._local = LocalWorker(ExportWorker(self._selection, settings, self._device))
         elif may_use_device:
-            self._device = DeviceProcess(settings.device, self._jobs)
+            self._device = DeviceProcess(settings.device, self._pool.size)
         parts = chain(first_parts, parts)
         if self._device and settings.needs_shaders:
             self._device.start()
@@ -119,7 +119,7 @@ class Export:
                 self._pool.wait()
 
     def _hand_out(self, parts: Iterator[Part]) -> None:
-        room = 1 if self._local else self._jobs * _PARTS_FOR_EACH_WORKER
+        room = 1 if self._local else self._pool.size * _PARTS_FOR_EACH_WORKER
         while self._load.total() < room and (part := next(parts, None)):
             if self._is_cut_off(part.large_source):
                 continue
@@ -129,10 +129,10 @@ class Export:
                 _Step(worker.call(ExportWorker.scan, ticket, part), worker, ticket, part.large_source)
             )
 
-    def _least_busy_worker(self) -> LocalWorker | ProcessWorker:
+    def _least_busy_worker(self) -> LocalWorker | Worker:
         if self._local:
             return self._local
-        if len(self._pool.workers) < self._jobs:
+        if len(self._pool.workers) < self._pool.size:
             channels = [self._device.worker_channels.pop()] if isinstance(self._device, DeviceProcess) else []
             return self._pool.start_worker(partial(start_in_process, self._selection, self._settings), *channels)
         return min(self._pool.workers, key=self._load.__getitem__)

@@ -11,8 +11,8 @@ from gpudec._consoles.registry import emulators
 from gpudec._core.channel import Channel
 from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
-from gpudec._core.processes import expect_batches
 from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._core.workers import expect_batches
 from gpudec._jobs.export.claims import ClaimMaker
 from gpudec._jobs.export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
 from gpudec._jobs.export.new_records import RecordMaker

@@ -10,8 +10,9 @@ from gpudec._consoles.emulator import Emulator
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
+from gpudec._core.workers import Call
 from gpudec._jobs.export.bulk import Listener
-from gpudec._jobs.pool import Call, Pool
+from gpudec._jobs.pool import Pool
 from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted
 from gpudec._project import records
 from gpudec._project.edits import ExportedFolder
@@ -51,7 +52,7 @@ class Pack:
         self._listener = listener
         self._owners: dict[str, tuple[str, str | None]] = {}  # by name: the hash of its file, and its picture
         self._reported: set[str] = set()
-        self._pool = Pool()
+        self._pool = Pool(settings.jobs)
         self._make_worker = partial(
             PackWorker, exported.folder, settings.sources, settings.dumps, wants_all=settings.wants_all
         )
@@ -114,19 +115,19 @@ class Pack:
         """In order, and on other processes if there is enough to do."""
         calls = _cut(wanted)
         first_calls = list(islice(calls, _CALLS_THAT_REPAY_WORKERS))
-        if self._settings.jobs == 1 or len(first_calls) < _CALLS_THAT_REPAY_WORKERS:
+        if self._pool.size == 1 or len(first_calls) < _CALLS_THAT_REPAY_WORKERS:
             worker = self._make_worker()
             for parts in chain(first_calls, calls):
                 yield from self._noting(parts, _each_part(worker, method, parts, self.emulator))
             return
-        while len(self._pool.workers) < self._settings.jobs:
+        while len(self._pool.workers) < self._pool.size:
             self._pool.start_worker(self._make_worker)
         under_way: deque[tuple[list[list[Wanted]], Call[list[_Result]]]] = deque()
         for number, parts in enumerate(chain(first_calls, calls, [[]])):
             if parts:
-                helper = self._pool.workers[number % self._settings.jobs]
+                helper = self._pool.workers[number % self._pool.size]
                 under_way.append((parts, helper.call(_each_part, method, parts, self.emulator)))
-            while len(under_way) > (2 * self._settings.jobs if parts else 0):
+            while len(under_way) > (2 * self._pool.size if parts else 0):
                 done, call = under_way.popleft()
                 while not call.is_done:
                     self._pool.wait()

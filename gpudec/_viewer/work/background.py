@@ -1,14 +1,13 @@
 """Long work runs in another process, so that the window never waits for the GIL."""
 
 import threading
-import time
 from collections import deque
 from collections.abc import Callable, Iterable
-from contextlib import suppress
-from multiprocessing.connection import Connection, wait
-from typing import Generic, TypeVar
+from functools import partial
+from typing import Any, Generic, TypeVar
 
-from gpudec._core.processes import SPAWN, become_helper, starting_helpers
+from gpudec._core.errors import Error
+from gpudec._core.workers import Worker
 
 _Result = TypeVar("_Result")
 
@@ -23,12 +22,8 @@ class Job(Generic[_Result]):
         self._batches: deque[list[_Result] | None] = deque()
         self.finished = False
         self.has_died = False
-        receiver, sender = SPAWN.Pipe(duplex=False)
-        self._process = SPAWN.Process(target=_serve, args=(work, sender), daemon=True)
-        with starting_helpers():
-            self._process.start()
-        sender.close()
-        self._thread = threading.Thread(target=self._receive, args=(receiver, wake), daemon=True)
+        self._worker = Worker(partial(_Results, work))
+        self._thread = threading.Thread(target=self._receive, args=(wake,), daemon=True)
         self._thread.start()
 
     def take(self) -> list[_Result]:
@@ -43,44 +38,41 @@ class Job(Generic[_Result]):
         self._thread.join()
 
     def stop(self) -> None:
-        self._process.kill()
+        self._worker.kill()
         self.wait()
 
-    def _receive(self, receiver: Connection, wake: Callable[[], object]) -> None:
-        with receiver:
-            try:
-                wait([receiver, self._process.sentinel])
-                if not receiver.poll():  # on Windows, the pipe of a process that dies as it starts is never closed
-                    raise EOFError
-                while (batch := receiver.recv()) is not None:
-                    self._batches.append(batch)
-                    wake()
-            except (EOFError, OSError):
-                self.has_died = True
+    def _receive(self, wake: Callable[[], object]) -> None:
+        try:
+            while batch := self._worker.result_of(self._worker.call(_Results.take)):
+                self._batches.append(batch)
+                wake()
+        except Error:
+            self.has_died = True
         self._batches.append(None)
         wake()
-        self._process.join()
+        self._worker.stop()
 
 
-def _serve(work: Callable[[], Iterable[object]], sender: Connection) -> None:
-    become_helper()
-    found: deque[object] = deque()
+class _Results:
+    """The work has a thread of its own, so that what it has found goes out while a long search finds nothing more."""
 
-    def send() -> None:
-        # In a thread of its own, so that what is found goes out while a long search finds nothing more.
-        with suppress(OSError):
-            while True:
-                if len(found) < _MOST_AT_ONCE:
-                    time.sleep(_SEND_EVERY)
-                batch = [found.popleft() for _ in range(min(len(found), _MOST_AT_ONCE))]
-                if batch:
-                    sender.send([result for result in batch if result is not None])
-                if batch and batch[-1] is None:
-                    return sender.send(None)
+    def __init__(self, work: Callable[[], Iterable[object]]) -> None:
+        self._found: deque[Any] = deque()
+        self._is_complete = False
+        self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self._thread.start()
 
-    thread = threading.Thread(target=send, daemon=True)
-    thread.start()
-    for result in work():
-        found.append(result)
-    found.append(None)
-    thread.join()
+    def take(self) -> list[Any]:
+        """Waits for some. There are none once the work has ended."""
+        while len(self._found) < _MOST_AT_ONCE and self._thread.is_alive():
+            self._thread.join(_SEND_EVERY)
+            if self._found:
+                break
+        if not self._found and not self._is_complete:
+            raise Error("the work failed")
+        return [self._found.popleft() for _ in range(min(len(self._found), _MOST_AT_ONCE))]
+
+    def _run(self, work: Callable[[], Iterable[object]]) -> None:
+        for result in work():
+            self._found.append(result)
+        self._is_complete = True
