@@ -2,6 +2,7 @@
 
 import random
 import struct
+from itertools import starmap
 from pathlib import Path
 from typing import BinaryIO
 
@@ -9,9 +10,7 @@ import gpudec
 from benchmarks import plain_prs
 from benchmarks.harness import Bench, best_of, drain, python, row
 from benchmarks.workload import packed_entries
-from gpudec._containers.compressions.prs.compress import compress
-from gpudec._containers.compressions.prs.expand import expand
-from gpudec._containers.streams import Stream
+from gpudec._containers.compressions.prs import EXPANDER, compress_stream
 
 SECTOR = 2048
 # The second half gets past the first, cheap test of a hit.
@@ -75,14 +74,16 @@ def _prs(bench: Bench) -> None:
     streams = []
     for entry in packed_entries(bench.mix, bench.count(2000)):
         start, size, expanded = struct.unpack_from("<III", entry, 4)
-        streams.append(Stream(entry[start : start + size], expanded, sized=True))
+        streams.append((entry[start : start + size], expanded))
     some = streams[:200]
-    some_bytes, all_bytes = (sum(stream.limit for stream in each) / 1e6 for each in (some, streams))
+    some_bytes, all_bytes = (sum(size for _, size in each) / 1e6 for each in (some, streams))
     theirs, ours = best_of(
-        3, lambda: drain(plain_prs.expand(stream.data) for stream in some), lambda: drain(map(expand, streams))
+        3,
+        lambda: drain(plain_prs.expand(stream) for stream, _ in some),
+        lambda: drain(starmap(EXPANDER.expand, streams)),
     )
     rate, their_rate = all_bytes / ours, some_bytes / theirs
     row("expanding PRS, against the baseline", rate / their_rate, "x", f"{rate:,.0f} MB/s; baseline {their_rate:.1f}")
 
-    files = [expand(stream).data for stream in some]
-    row("compressing PRS", some_bytes / best_of(3, lambda: drain(map(compress, files)))[0], "MB/s", least=5)
+    files = [EXPANDER.expand(*stream).data for stream in some]
+    row("compressing PRS", some_bytes / best_of(3, lambda: drain(map(compress_stream, files)))[0], "MB/s", least=5)

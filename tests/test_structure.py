@@ -3,13 +3,16 @@
 import ast
 import json
 import sys
+import zlib
 from graphlib import TopologicalSorter
 
 import numpy as np
 import pytest
+from builders import build, pack
 from PIL import Image
-from support import ROOT, picture, run, tree, write_tree
+from support import ROOT, paint, picture, run, tree, write_tree
 
+import gpudec
 from gpudec._consoles.registry import CONSOLES
 
 WITH_TOYS = """if True:
@@ -51,12 +54,27 @@ def test_listing_a_file_loads_no_large_library():
     assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL"} & set(loaded)
 
 
-def test_a_toy_console_and_container_need_no_other_change(tmp_path):
-    def with_toys(*arguments):
-        result = run(sys.executable, "-c", WITH_TOYS, *arguments, cwd=ROOT / "tests")
-        assert result.returncode == 0, result.stderr
-        return result.stdout
+def with_toys(*arguments):
+    result = run(sys.executable, "-c", WITH_TOYS, *arguments, cwd=ROOT / "tests")
+    assert result.returncode == 0, result.stderr
+    return result.stdout
 
+
+def test_a_toy_compression_needs_no_other_change(tmp_path):
+    first, behind = build.svr(0x60, 9, 16, 16, seed=1), build.svr(seed=2)
+    source = write_tree(tmp_path, {"a.afs": pack.afs(("a", b"SQZ1" + zlib.compress(first) + behind))}) / "a.afs"
+    members = [json.loads(line)["member"] for line in with_toys("info", source, "--json").splitlines()]
+    assert members == ["a", f"a/@{4 + len(zlib.compress(first)):#x}"]
+
+    with_toys("export", source, "-o", tmp_path / "out")
+    edited = paint(tmp_path / "out/a.afs/a.png")
+    with_toys("import", tmp_path / "out", "-o", tmp_path / "new")
+    new = (tmp_path / "new/a.afs").read_bytes()
+    texture = gpudec.load(zlib.decompressobj().decompress(new.partition(b"SQZ1")[2]))
+    assert np.array_equal(gpudec.decode(texture), edited) and new.find(behind) == source.read_bytes().find(behind)
+
+
+def test_a_toy_console_and_archive_need_no_other_change(tmp_path):
     # Two levels, the smaller first, of blocks of 2x1 texels that share one grey byte.
     toy = b"TOY1" + bytes([4, 2]) + bytes([99]) + bytes([10, 20, 30, 40])
     members = {b"a.toy": toy, b"b.bin": b"junk" * 9 + toy}

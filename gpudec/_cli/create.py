@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._cli import options
 from gpudec._cli.report import Report
+from gpudec._containers.registry import base_name
 from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error, UnknownFormatError
-from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.text import label, listed, printable
 from gpudec._core.texture import TextureRecord

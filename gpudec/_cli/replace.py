@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from gpudec._cli import options
 from gpudec._cli.report import Report
 from gpudec._consoles.registry import with_swizzle
+from gpudec._containers.registry import base_name
 from gpudec._core import fs
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
-from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._scan.context import UnreadFile

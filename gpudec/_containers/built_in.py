@@ -4,7 +4,7 @@ from gpudec._containers.archives.afs import Afs
 from gpudec._containers.archives.binpac import Binpac
 from gpudec._containers.archives.zip import Zip
 from gpudec._containers.compressions.gzip import Gzip
-from gpudec._containers.compressions.prs.containers import BarePrs, Prsh, SizeFirstPrs
+from gpudec._containers.compressions.prs import BarePrs, Prsh, SizeFirstPrs
 from gpudec._containers.container import Container
 from gpudec._containers.discs.cd.cdi import Cdi
 from gpudec._containers.discs.cd.lone import LoneImage

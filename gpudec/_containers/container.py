@@ -5,7 +5,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._containers.streams import Expansion, Stream
 from gpudec._core.errors import CorruptError, Error, NotReadError, SlotError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.limits import MAX_MEMBERS
@@ -35,6 +34,7 @@ class Container(ABC):
 
     patch_refusal: str | None = None
     has_plain_copy = False  # as a whole file it is not patched, but written out by `plain_copy`
+    suffix: str | None = None  # that a file gets behind its own, when it is packed so
     signature: Signature | None = None
     # What the search tries at the start of each sector. MAGIC stands for that of any texture or palette.
     sector_pattern: bytes | None = None
@@ -159,36 +159,6 @@ class Refused(Wrapper):
 
     def open(self, span: Span) -> Opened:
         raise NotReadError(self._reason)
-
-
-class Compression(Container):
-    """Holds one stream."""
-
-    @abstractmethod
-    def peek(self, span: Span) -> bytes:
-        """The first few expanded bytes."""
-
-    @abstractmethod
-    def read_stream(self, span: Span) -> Stream: ...
-
-    @abstractmethod
-    def expand(self, stream: Stream) -> Expansion: ...
-
-    @abstractmethod
-    def unused_stretch(self, span: Span, stream: Stream, expansion: Expansion) -> tuple[int, int]:
-        """The start and end of what the stream did not use of its entry, where other entries may hide."""
-
-    def size_in_a_run(self, span: Span) -> int | None:
-        """Of an entry that directly follows another, where its header is proof enough. None leaves it to the search."""
-        return None
-
-    def may_be(self, span: Span, file_name: str) -> bool:
-        """For a compression that has no magic: whether bytes that nothing recognises are worth expanding."""
-        return False
-
-    def proved_to_be(self, span: Span, file_name: str, expansion: Expansion) -> bool:
-        """Whether expanding bore out `may_be`."""
-        return True
 
 
 def gaps_between(members: Sequence[Member], stretches: list[tuple[int, int]], alignment: int) -> list[tuple[int, int]]:

@@ -2,7 +2,8 @@
 
 from functools import cache
 
-from gpudec._containers.container import Compression, Container
+from gpudec._containers.compression import Compression, UnmarkedCompression
+from gpudec._containers.container import Container
 from gpudec._core.errors import UnreadableError
 from gpudec._core.span import Span
 
@@ -14,6 +15,7 @@ def register_container(container: Container) -> None:
     _REGISTERED.append(container)
     containers.cache_clear()
     compressions.cache_clear()
+    unmarked_compressions.cache_clear()
 
 
 @cache
@@ -26,6 +28,20 @@ def containers() -> list[Container]:
 @cache
 def compressions() -> list[Compression]:
     return [container for container in containers() if isinstance(container, Compression)]
+
+
+@cache
+def unmarked_compressions() -> list[UnmarkedCompression]:
+    return [container for container in containers() if isinstance(container, UnmarkedCompression)]
+
+
+def base_name(name: str) -> str:
+    """`face` for `chr/face.svr` and for `face.svr.gz`, and nothing for a bare `.svr`."""
+    leaf = name.replace("\\", "/").rpartition("/")[2]
+    stem, dot, suffix = leaf.rpartition(".")
+    if "." in stem and any(container.suffix == f".{suffix.lower()}" for container in containers()):
+        return stem.rpartition(".")[0]
+    return stem if dot else leaf
 
 
 def container_of(head: bytes, span: Span) -> Container | None:

@@ -18,11 +18,3 @@ def member_steps(names: Sequence[str]) -> list[str]:
     # A stored name may look just like one of those that get a number. Then it gets a number too.
     unclear |= {f"{step}#{index}" for index, step in enumerate(steps) if step in unclear}
     return [f"{step}#{index}" if step in unclear else step for index, step in enumerate(steps)]
-
-
-def base_name(name: str) -> str:
-    """`face` for `chr/face.svr`, `face.svr.prs` or `face.svr.gz`, and nothing for a bare `.svr`."""
-    leaf = name.replace("\\", "/").rpartition("/")[2]
-    if leaf[-4:].lower().endswith((".prs", ".gz")):
-        leaf = leaf.rpartition(".")[0]
-    return leaf.rpartition(".")[0] if "." in leaf else leaf

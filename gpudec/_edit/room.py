@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from gpudec._containers.container import SECTOR, Compression
+from gpudec._containers.compression import Compression
+from gpudec._containers.container import SECTOR
 from gpudec._core.format import round_up
 from gpudec._core.origin import Origin
 from gpudec._core.span import Change, Layer
@@ -37,7 +38,7 @@ def find_room(origin: Origin, outer_layers: tuple[Layer, ...], layer: Layer) -> 
 
 
 def _states_its_size(layer: Layer) -> bool:
-    return isinstance(layer.packing, Compression) and layer.packing.signature is not None
+    return isinstance(layer.packing, Compression) and layer.packing.states_its_size
 
 
 def _room_in_archive(member: Unread) -> Room | None:

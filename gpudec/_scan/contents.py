@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from gpudec._containers.container import HEAD, Archive, Compression, Wrapper
-from gpudec._containers.registry import compressions, container_of
-from gpudec._containers.streams import Ending, expansion_problem
+from gpudec._containers.compression import Compression
+from gpudec._containers.container import HEAD, Archive, Wrapper
+from gpudec._containers.registry import compressions, container_of, unmarked_compressions
 from gpudec._core.errors import (
     CorruptError,
     Error,
@@ -79,25 +79,22 @@ class ContentReader:
         try:
             if entry.size <= _READ_AT_ONCE:
                 span = span.holding_first(entry.size)
-            stream = compression.read_stream(span)
-            expansion = compression.expand(stream)
-            context.allowance.spend_on_expansion(
-                stream.limit if expansion.ending is Ending.TOO_LONG else expansion.produced
-            )
-            if not entry.is_certain and not compression.proved_to_be(span, context.file_name, expansion):
+            expansion = compression.expand(span)
+            context.allowance.spend_on_expansion(len(expansion.data) + expansion.discarded)
+            if entry.is_disproved_by(expansion):
                 yield from self._search(span, context, 0, span.size)
                 return
-            inner = context.one_level_deeper()
-            if problem := expansion_problem(stream, expansion):
-                yield from _report(problem, span, context)
+            inner, end = context.one_level_deeper(), expansion.packed_size
+            if expansion.problem:
+                yield from _report(expansion.problem, span, context)
                 inner = inner.as_reported()
-            # A wrong size in a header must not hide the entries after this one.
-            start, end = compression.unused_stretch(span, stream, expansion)
             # What follows a stream that the search found may be another file's, so an edit must not grow into it.
-            layer = Layer(compression, span.start, start if context.is_hit and not stream.sized else entry.size)
+            layer = Layer(compression, span.start, end if context.is_hit else entry.size)
             yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
-            if start < end:
-                yield from self._search(span, context.as_reported() if stream.sized else context, start, end)
+            if expansion.unused:
+                yield from self._search(span, context.as_reported(), end - expansion.unused, end)
+            if not compression.signature:  # otherwise whatever found it goes on behind it
+                yield from self._search(span, context, end, span.size)
         except Error as error:
             yield located(error, context.origin(span))
 
@@ -119,6 +116,8 @@ class ContentReader:
             yield from self._list_archive(container, span, context.one_level_deeper())
         elif isinstance(container, Wrapper):
             yield from self._unwrap(container, span, context.one_level_deeper())
+        elif isinstance(container, Compression):
+            yield Compressed(container, span, span.size, context)
         elif compressed:
             yield compressed
         else:
@@ -333,11 +332,10 @@ def unpack(unread: Unread) -> Span:
 
 def _as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
     """Bytes that nothing recognises may be in a compression that has no magic."""
-    unmarked = [compression for compression in compressions() if not compression.signature]
-    for compression in unmarked:
+    for compression in unmarked_compressions():
         if starts_something_known(compression, span):
             return Compressed(compression, span, span.size, context)
-    for compression in unmarked:
+    for compression in unmarked_compressions():
         if compression.may_be(span, context.file_name):
             return Compressed(compression, span, span.size, context, is_certain=False)
     return None

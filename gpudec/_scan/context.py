@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
-from gpudec._containers.container import Archive, Compression
+from gpudec._containers.compression import Compression, Expansion, UnmarkedCompression
+from gpudec._containers.container import Archive
+from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error, UnsupportedError
 from gpudec._core.limits import MAX_NESTING
-from gpudec._core.names import base_name
 from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item
@@ -93,6 +94,11 @@ class Compressed(NamedTuple):
     size: int
     context: ScanContext
     is_certain: bool = True  # otherwise only expanding it can tell whether it is compressed at all
+
+    def is_disproved_by(self, expansion: Expansion) -> bool:
+        if self.is_certain or not isinstance(self.compression, UnmarkedCompression):
+            return False
+        return not self.compression.proved_to_be(self.span, self.context.file_name, expansion)
 
     def with_context(self, context: ScanContext) -> Compressed:
         return Compressed(self.compression, self.span, self.size, context, self.is_certain)

@@ -5,13 +5,12 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from gpudec._containers.container import HEAD, SECTOR, Compression, Refused, Wrapper
-from gpudec._containers.registry import compressions, container_of
-from gpudec._containers.streams import Ending, expansion_problem
+from gpudec._containers.compression import Compression
+from gpudec._containers.container import HEAD, SECTOR, Refused, Wrapper
+from gpudec._containers.registry import base_name, container_of, unmarked_compressions
 from gpudec._core.disk import open_stream
 from gpudec._core.errors import Error, UnknownFormatError, located
 from gpudec._core.limits import MAX_NESTING
-from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import TextureRecord
@@ -148,23 +147,20 @@ def _expanded(span: Span, file_name: str) -> Span:
 
 
 def _expand_stream(compression: Compression, span: Span) -> Span:
-    stream = compression.read_stream(span)
-    expansion = compression.expand(stream)
-    if problem := expansion_problem(stream, expansion):
-        raise problem
+    expansion = compression.expand(span)
+    if expansion.problem:
+        raise expansion.problem
     return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
 
 
 def _expand_if_unmarked(span: Span, file_name: str) -> Span | None:
     """Raw texels may start like a stream. So it must expand whole, and nothing but padding may follow it."""
-    for compression in compressions():
-        if compression.signature or not compression.may_be(span, file_name):
+    for compression in unmarked_compressions():
+        if not compression.may_be(span, file_name):
             continue
-        stream = compression.read_stream(span)
-        expansion = compression.expand(stream)
-        rest = span.part(compression.unused_stretch(span, stream, expansion)[0])
-        is_padding = rest.size <= SECTOR and not any(rest.read(0, rest.size))
-        is_named_so = file_name.lower().endswith(".prs")
-        if expansion.ending is Ending.COMPLETE and (is_named_so or (is_padding and expansion.consumed > 32)):
+        expansion = compression.expand(span)
+        rest = span.part(expansion.packed_size)
+        fills_it = expansion.packed_size > 32 and rest.size <= SECTOR and not any(rest.read(0, rest.size))
+        if not expansion.problem and (fills_it or compression.is_named_in(file_name)):
             return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
     return None

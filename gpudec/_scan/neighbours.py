@@ -5,8 +5,8 @@ from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 
+from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error
-from gpudec._core.names import base_name
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.registry import palette_types

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 
-from gpudec._containers.container import HEAD, SECTOR, Archive, Compression, Container, Wrapper
-from gpudec._containers.registry import compressions, container_of
+from gpudec._containers.compression import Compression
+from gpudec._containers.container import HEAD, SECTOR, Archive, Container, Wrapper
+from gpudec._containers.registry import compressions, container_of, unmarked_compressions
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.span import Span
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC
@@ -34,8 +35,8 @@ def container_at_sector(span: Span) -> Container | None:
             if isinstance(container, Archive):
                 container.stated_size(span)
             return container
-        for compression in compressions():
-            if not compression.signature and starts_something_known(compression, span):
+        for compression in unmarked_compressions():
+            if starts_something_known(compression, span):
                 return compression
     except (CorruptError, UnsupportedError):
         pass
@@ -74,7 +75,7 @@ def possible_starts(span: Span) -> list[Span]:
             return [container.open(span).span]
     if container:
         return [span]
-    return [Span.from_bytes(compression.peek(span)) for compression in compressions() if not compression.signature]
+    return [Span.from_bytes(compression.peek(span)) for compression in unmarked_compressions()]
 
 
 def starts_something(span: Span) -> bool:

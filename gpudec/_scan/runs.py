@@ -2,7 +2,7 @@
 
 from collections.abc import Generator
 
-from gpudec._containers.container import Compression
+from gpudec._containers.compression import Compression
 from gpudec._core.errors import Error
 from gpudec._core.layout import Layout
 from gpudec._core.origin import Origin, join_member

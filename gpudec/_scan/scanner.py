@@ -3,10 +3,10 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from gpudec._containers.registry import base_name
 from gpudec._core import fs
 from gpudec._core.disk import open_file, open_stream
 from gpudec._core.errors import Error, MissingFileError, UnknownFormatError
-from gpudec._core.names import base_name
 from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.text import listed

@@ -9,9 +9,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from gpudec._consoles.registry import emulator_search_terms, is_dumped_as, swizzles_for, with_swizzle
+from gpudec._containers.registry import base_name
 from gpudec._core import fs
 from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_name
-from gpudec._core.names import base_name
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member

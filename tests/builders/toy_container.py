@@ -1,8 +1,8 @@
-"""A whole container in one file. Unlike the rest of this folder, it uses gpudec: importing it registers it.
+"""A whole archive and a compression. Unlike the rest of this folder, this uses gpudec: importing it registers them."""
 
-BOX1, then for each member five bytes of name, a byte of size, and its data with every bit flipped.
-"""
+import zlib
 
+from gpudec._containers.compression import Compression, Expansion
 from gpudec._containers.container import Archive, Listing, Member
 from gpudec._containers.registry import register_container
 from gpudec._core.span import Change, Layer, Span
@@ -13,6 +13,8 @@ def flipped(data):
 
 
 class Box(Archive):
+    """BOX1, then for each member five bytes of name, a byte of size, and its data with every bit flipped."""
+
     def recognises(self, head, span):
         return head.startswith(b"BOX1")
 
@@ -31,4 +33,20 @@ class Box(Archive):
         return [Change(offset, flipped(data)) for offset, data in changes]
 
 
+class Squeezed(Compression):
+    """SQZ1, then a zlib stream. As with Yaz0, nothing states its packed size."""
+
+    def recognises(self, head, span):
+        return head.startswith(b"SQZ1")
+
+    def expand(self, packed):
+        inflater = zlib.decompressobj()
+        data = inflater.decompress(packed.read(4, packed.size))
+        return Expansion(data, packed.size - len(inflater.unused_data))
+
+    def compress(self, plain, original):
+        return b"SQZ1" + zlib.compress(plain)
+
+
 register_container(Box())
+register_container(Squeezed())

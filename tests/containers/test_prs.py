@@ -1,15 +1,18 @@
 import ctypes
 import random
 import tracemalloc
+from collections import namedtuple
+from itertools import starmap
 
 import pytest
 from builders import build, pack
 from support import EXAMPLES, fenced, mutations
 
-from gpudec._containers.compressions.prs import compress as compression
-from gpudec._containers.compressions.prs import expand as prs
-from gpudec._containers.streams import Ending, Expansion, Stream
+from gpudec._containers.compressions import prs
+from gpudec._containers.compressions.lz import Ending, Output
 from gpudec._core.loops import Counts
+
+Stream = namedtuple("Stream", "data limit")
 
 
 def compressible(rng, size):
@@ -41,14 +44,14 @@ def expand_plainly(stream, limit):
             elif word := next(rest) | next(rest) << 8:
                 length, distance = (word & 7) + 2 if word & 7 else next(rest) + 1, 8192 - (word >> 3)
             else:
-                return Expansion(Ending.COMPLETE, bytes(out), len(out), len(stream) - len(list(rest)))
+                return Output(Ending.COMPLETE, bytes(out), len(out), len(stream) - len(list(rest)))
             if distance > len(out):
-                return Expansion(Ending.BAD_DISTANCE, b"", len(out), 0)
+                return Output(Ending.BAD_DISTANCE, b"", len(out), 0)
             for _ in range(length):
                 out.append(out[-distance])
     except StopIteration:
-        return Expansion(Ending.TRUNCATED, bytes(out), len(out), len(stream))
-    return Expansion(Ending.TOO_LONG, b"", 0, 0)
+        return Output(Ending.TRUNCATED, bytes(out), len(out), len(stream))
+    return Output(Ending.TOO_LONG, b"", 0, 0)
 
 
 @pytest.fixture(scope="module")
@@ -60,13 +63,13 @@ def samples():
 def test_a_literal_stream():
     # Literal A, literal B, 2 bytes from 2 back, 4 from 1 back; literal C, 1 byte from 9 back, the end.
     stream = bytes([0b10000011, 65, 66, 254, 0xFA, 0xFF, 0b00010101, 67, 0xB8, 0xFF, 0, 0, 0])
-    assert prs.expand(Stream(stream + b"rest", 99)) == (Ending.COMPLETE, b"ABABBBBBCA", 10, len(stream))
+    assert prs.EXPANDER.expand(stream + b"rest", 99) == (Ending.COMPLETE, b"ABABBBBBCA", 10, len(stream))
 
 
 @pytest.mark.parametrize("sized", [True, False])
 def test_streams_expand_exactly(samples, sized):
-    streams = [Stream(pack.prs(data), len(data) if sized else 1 << 21, sized) for data in samples]
-    assert list(map(prs.expand, streams)) == [
+    streams = [Stream(pack.prs(data), len(data) if sized else 1 << 21) for data in samples]
+    assert list(starmap(prs.EXPANDER.expand, streams)) == [
         (Ending.COMPLETE, data, len(data), len(stream.data)) for data, stream in zip(samples, streams, strict=True)
     ]
 
@@ -74,7 +77,7 @@ def test_streams_expand_exactly(samples, sized):
 def test_compression_comes_back_and_is_no_worse_than_greedy(samples):
     several_blocks = compressible(random.Random(3), 3 * 65536 + 1)
     for data in [*samples, bytes(200_000), build.noise(70_000), several_blocks]:
-        stream = compression.compress(data)
+        stream = prs.compress_stream(data)
         assert expand_plainly(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))
         assert len(stream) <= len(pack.prs(data)) + len(data) // 65536 * 3  # a copy ends with its block
 
@@ -98,34 +101,34 @@ def fewest_bits(data):
 @pytest.mark.parametrize("name", ["ps2/gem.svr", "ps2/shirt.svr", "ps2/flare.svr", "glide/marble.3df"])
 def test_compression_is_within_a_hundredth_of_the_best_possible(name):
     data = (EXAMPLES / name).read_bytes()[:12_000]
-    assert len(compression.compress(data)) <= fewest_bits(data) / 8 * 1.01 + 1
+    assert len(prs.compress_stream(data)) <= fewest_bits(data) / 8 * 1.01 + 1
 
 
 @pytest.mark.posix("mprotect")
 @pytest.mark.parametrize("side", ["before", "behind"])
 def test_compression_stays_inside_its_buffers(samples, side):
     for data in [*samples, bytes(70_000), *map(build.noise, range(20))]:
-        plain, packed = fenced(data + bytes(8), side), fenced(bytes(compression._LONGEST_STREAM(len(data))), side)
-        workspace = fenced(bytes(compression._WORKSPACE_SIZE(len(data))), side)
-        size = compression._COMPRESS(ctypes.cast(plain, ctypes.c_char_p), len(data), packed, workspace)
-        assert packed[:size] == compression.compress(data)
+        plain, packed = fenced(data + bytes(8), side), fenced(bytes(prs._LONGEST_STREAM(len(data))), side)
+        workspace = fenced(bytes(prs._WORKSPACE_SIZE(len(data))), side)
+        size = prs._COMPRESS(ctypes.cast(plain, ctypes.c_char_p), len(data), packed, workspace)
+        assert packed[:size] == prs.compress_stream(data)
 
 
 @pytest.fixture(scope="module")
 def hostile(samples):
     rng = random.Random(2)
-    streams = [Stream(rng.randbytes(size), 500, bool(size % 2)) for size in range(100)]
+    streams = [Stream(rng.randbytes(size), 500) for size in range(100)]
     for data in samples[:40]:
         stream = pack.prs(data)
-        streams += [Stream(mutant, len(data), rng.random() < 0.5) for mutant in mutations(stream, rng, 20)]
-        streams += [Stream(stream[:cut], len(data), True) for cut in range(min(len(stream), 20))]
+        streams += [Stream(mutant, len(data)) for mutant in mutations(stream, rng, 20)]
+        streams += [Stream(stream[:cut], len(data)) for cut in range(min(len(stream), 20))]
     expected = [expand_plainly(stream.data, stream.limit) for stream in streams]
     assert {expansion.ending for expansion in expected} == set(Ending)
     return streams, expected
 
 
 def test_hostile_streams_end_as_they_should(hostile):
-    for ours, theirs in zip(map(prs.expand, hostile[0]), hostile[1], strict=True):
+    for ours, theirs in zip(starmap(prs.EXPANDER.expand, hostile[0]), hostile[1], strict=True):
         assert ours == theirs if theirs.ending <= Ending.TRUNCATED else ours[:2] == theirs[:2]
 
 
@@ -135,12 +138,12 @@ def test_no_stream_reaches_outside_its_buffers(hostile):
         for side in ("before", "behind"):
             packed, plain = fenced(stream.data, side), fenced(bytes(stream.limit), side)
             arguments = ctypes.cast(packed, ctypes.c_char_p), len(packed), plain, len(plain), Counts()
-            assert prs._EXPAND(*arguments) == expected.ending
+            assert prs.EXPANDER.loop(*arguments) == expected.ending
 
 
 def test_a_false_size_takes_no_memory():
     tracemalloc.start()
-    expansion = prs.expand(Stream(pack.prs(b"short"), 256 << 20, True))
+    expansion = prs.EXPANDER.expand(pack.prs(b"short"), 256 << 20)
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert expansion.data == b"short" and peak < 1 << 20

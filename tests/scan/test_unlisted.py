@@ -12,7 +12,7 @@ from PIL import Image
 from support import CORPUS, DATA, manifest, paint, picture, scanned, sha256, tree, write_tree
 
 import gpudec
-from gpudec._containers.compressions.prs.containers import Prsh
+from gpudec._containers.compressions.prs import Prsh
 from gpudec._scan.contents import ContentReader
 from gpudec._scan.scanner import Scanner
 

@@ -26,6 +26,7 @@ _READ_AT_ONCE = 64 << 10
 class Gzip(Wrapper):
     expands = True
     has_plain_copy = True
+    suffix = ".gz"
 
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(_MAGIC)
