@@ -1,12 +1,12 @@
 """A compression is one object, with `expand` and `compress`. All else has a default, and only makes it quicker."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
 from typing import NamedTuple
 
-from gpudec._containers.container import Container, fit_into_slot
+from gpudec._containers.container import Container, replace_stream
+from gpudec._core.changes import Edited
 from gpudec._core.errors import CorruptError, Error
-from gpudec._core.span import Change, Layer, Span, with_changes
+from gpudec._core.span import Layer, Span
 
 
 class Expansion(NamedTuple):
@@ -18,8 +18,6 @@ class Expansion(NamedTuple):
 
 
 class Compression(Container):
-    states_its_size = False  # its packed one, so that it can grow where no directory lists it
-
     @abstractmethod
     def expand(self, packed: Span) -> Expansion:
         """The span starts with the entry, and may go on past its end."""
@@ -48,13 +46,13 @@ class Compression(Container):
     def unpack(self, packed: Span, layer: Layer) -> Span:
         return Span.from_bytes(self.expand(packed).data, (*packed.layers, layer))
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
         old = self.expand(packed)
         if old.problem:
             raise CorruptError(f"cannot be patched: {old.problem}")
-        plain = with_changes(Span.from_bytes(old.data), changes)
+        plain = unpacked.applied_to(Span.from_bytes(old.data))
         entry = self.compress(plain.read(0, plain.size), packed.read(0, old.packed_size))
-        return [Change(0, fit_into_slot(entry, packed, old.packed_size))]
+        return replace_stream(packed, 0, old.packed_size, entry)
 
 
 class UnmarkedCompression(Compression):

@@ -5,11 +5,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._core.errors import CorruptError, Error, NotReadError, SlotError, UnsupportedError
+from gpudec._core.changes import Change, Edited, moved
+from gpudec._core.errors import CorruptError, Error, NotReadError, SlotError, UnsupportedError, located
 from gpudec._core.format import round_up
 from gpudec._core.limits import MAX_MEMBERS
+from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
-from gpudec._core.span import Change, Layer, Span
+from gpudec._core.span import Layer, Listed, Span
 from gpudec._core.text import counted
 
 HEAD = 32  # the first bytes of a span, which tell most formats apart
@@ -35,6 +37,7 @@ class Container(ABC):
     patch_refusal: str | None = None
     has_plain_copy = False  # as a whole file it is not patched, but written out by `plain_copy`
     suffix: str | None = None  # that a file gets behind its own, when it is packed so
+    states_its_size = False  # so that it can grow where no directory lists it
     signature: Signature | None = None
     # What the search tries at the start of each sector. MAGIC stands for that of any texture or palette.
     sector_pattern: bytes | None = None
@@ -59,7 +62,8 @@ class Container(ABC):
     def unpacked_position(self, layer: Layer, packed_position: int) -> int | None:
         return None
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
+        """Turns an edit of the unpacked bytes into one of `packed`. The layer around it sees to another size."""
         raise UnsupportedError(f"cannot be patched: {self.patch_refusal}")
 
     def packed_position(self, layer: Layer, position: int) -> int | None:
@@ -97,11 +101,30 @@ class Listing(NamedTuple):
     end: int = 0  # of any table that follows the members
 
 
+class ChangedMember(NamedTuple):
+    listed: Listed
+    edited: Edited
+    origin: Origin  # of one of its edits, to name in an error
+
+
 class Archive(Container):
     """A directory and its members. Those that are stored plainly are read and patched in place."""
 
     @abstractmethod
     def read_directory(self, span: Span) -> Listing: ...
+
+    def with_members(self, span: Span, changed: Sequence[ChangedMember], errors: list[Error]) -> Edited:
+        """Each stays in its place. One that does not fit there adds to `errors`."""
+        changes, listing = [], None
+        for listed, edited, origin in changed:
+            try:
+                if edited.size != listed.size:
+                    listing = listing or self.read_directory(span)
+                    changes += self._resize(span, listing, listed, edited.size)
+                changes += moved(edited.changes, listed.start - span.start)
+            except SlotError as error:
+                errors.append(located(error, origin))
+        return Edited(changes, span.size)
 
     def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
         """How far the member may grow, if only zeros lie in its way."""
@@ -109,10 +132,15 @@ class Archive(Container):
             (each.start for each in listing.members if each.size and each.start > member.start), default=span.size
         )
 
-    def resize(self, span: Span, listing: Listing, member: Member, size: int) -> list[Change]:
-        """Several entries may list the same bytes."""
-        same = [each for each in listing.members if (each.start, each.size) == (member.start, member.size)]
-        return [Change(field, self.size_field(size)) for each in same for field in each.size_fields]
+    def _resize(self, span: Span, listing: Listing, listed: Listed, size: int) -> list[Change]:
+        member = listing.members[listed.number]
+        if not member.size_fields or member.size != listed.size:
+            raise slot_error(size, listed.size)
+        slot = span.part(member.start, self.end_of_room(span, listing, member) - member.start)
+        check_room(size, slot, member.size)
+        same_bytes = [each for each in listing.members if (each.start, each.size) == (member.start, member.size)]
+        fields = [Change(field, self.size_field(size)) for each in same_bytes for field in each.size_fields]
+        return [*fields, Change(member.start + size, bytes(max(member.size - size, 0)))]
 
     def size_field(self, size: int) -> bytes:
         return size.to_bytes(4, "little")
@@ -186,16 +214,29 @@ def plain_image(patched: Span, name: str, compress_command: str) -> PlainCopy:
     return PlainCopy([PlainFile(f"{stem}.iso" if is_misleading else name, chunks_of(patched))], compress_command)
 
 
-def fit_into_slot(stream: bytes, old: Span, old_size: int) -> bytes:
-    """A new stream may use the old one's room, and any zeros that follow that in `old`."""
-    following = old.read(old_size, len(stream))
-    room = old_size + len(following) - len(following.lstrip(b"\0"))
-    if len(stream) > room:
-        raise SlotError(
-            f"recompressed, it does not fit its slot by {counted(len(stream) - room, 'byte')} "
-            f"({len(stream):,} into {room:,}); flatter areas or fewer colours compress better"
-        )
-    return stream.ljust(old_size, b"\0")
+def replace_stream(packed: Span, start: int, old_size: int, stream: bytes) -> Edited:
+    """The new one may use the old one's room and the zeros behind that, and run on if those reach the end."""
+    slot = packed.part(start)
+    check_room(len(stream), slot, old_size, may_run_on=True)
+    return Edited([Change(start, stream.ljust(old_size, b"\0"))], max(packed.size, start + len(stream)))
+
+
+def check_room(size: int, slot: Span, old_size: int, *, may_run_on: bool = False) -> None:
+    """What took the slot's first `old_size` bytes may grow into zeros."""
+    following = slot.read(old_size, size - old_size)
+    taken = len(following.lstrip(b"\0"))
+    room = old_size + len(following) - taken
+    if size > room and (taken or not may_run_on):
+        raise slot_error(size, room)
+
+
+def slot_error(size: int, room: int) -> SlotError:
+    if size < room:
+        return SlotError(f"recompressed, it takes {size:,} bytes of {room:,}, and its directory cannot say so")
+    return SlotError(
+        f"recompressed, it does not fit its slot by {counted(size - room, 'byte')} "
+        f"({size:,} into {room:,}); flatter areas or fewer colours compress better"
+    )
 
 
 def check_count(count: int) -> None:

@@ -10,7 +10,7 @@ class Origin(NamedTuple):
     member: str = ""
     name: str = ""
     layers: tuple[Layer, ...] = ()  # outermost first
-    start: int = 0  # in the innermost layer, once unpacked
+    start: int = 0  # in what was last unpacked
     former_member: str | None = None  # what an earlier release printed, where that differs
     has_senior_namesake: bool = False  # beside it, which keeps the plain output name. Only an export looks for one.
 
@@ -19,7 +19,8 @@ class Origin(NamedTuple):
         """About how far into the source it is."""
         position = self.start
         for layer in reversed(self.layers):
-            position = layer.start + (position * layer.size // layer.unpacked_size if layer.unpacked_size else 0)
+            if not layer.member:
+                position = layer.start + (position * layer.size // layer.unpacked_size if layer.unpacked_size else 0)
         return position
 
     def with_former_member(self, member: str) -> "Origin":
@@ -32,6 +33,8 @@ class Origin(NamedTuple):
         """Where in the source the byte `distance` past the start is, or None in compressed data."""
         position = self.start + distance
         for layer in reversed(self.layers):
+            if layer.member:
+                continue
             packed_position = layer.packing.packed_position(layer, position)
             if packed_position is None:
                 return None

@@ -1,8 +1,8 @@
-"""A window onto bytes that may be far larger than memory, and the layers that were unpacked to reach them."""
+"""A window onto bytes that may be far larger than memory, and the layers that lead to them."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from typing import NamedTuple, Protocol
 
 
@@ -25,7 +25,7 @@ class Store(Protocol):
 
 
 class Span:
-    """`start` counts from the start of the innermost layer. `held` is a stretch of that layer that is in memory."""
+    """`start` counts from the start of what was last unpacked. `held` is a stretch of that which is in memory."""
 
     __slots__ = ("_held", "_held_start", "_store", "layers", "size", "start")
 
@@ -84,6 +84,11 @@ class Span:
             size = left
         return Span(self._store, self.start + offset, size, self.layers, self._held, self._held_start)
 
+    def into_member(self, layer: Layer) -> Span:
+        assert layer.member is not None
+        layers = (*self.layers, layer)
+        return Span(self._store, layer.member.start, layer.member.size, layers, self._held, self._held_start)
+
     def holding(self, offset: int, data: bytes) -> Span:
         """The same window, with bytes that were read from `offset` kept for the reads that follow."""
         if self._store is None:
@@ -108,40 +113,8 @@ class Span:
         return Span, (None, self.start, self.size, self.layers, self.read(0, self.size), self.start)
 
 
-class Change(NamedTuple):
-    """Bytes to write over those at an offset."""
-
-    offset: int
-    data: bytes
-
-
-class _ChangedStore(NamedTuple):
-    original: Span
-    changes: Sequence[Change]
-    is_on_disk: bool = False
-    is_costly: bool = False
-    path: None = None
-
-    def read(self, start: int, count: int) -> bytes:
-        data = bytearray(self.original.read(start, count))
-        for offset, new in self.changes:
-            first, end = max(offset, start), min(offset + len(new), start + count)
-            if first < end:
-                data[first - start : end - start] = new[first - offset : end - offset]
-        return bytes(data)
-
-
-def with_changes(span: Span, changes: Sequence[Change]) -> Span:
-    """A change that runs over its end makes it longer."""
-    return Span(_ChangedStore(span, changes), 0, max([span.size, *(offset + len(data) for offset, data in changes)]))
-
-
 class Packing(Protocol):
     """What a container does for a layer that it made. `packed` is the layer's stretch of the one outside it."""
-
-    @property
-    def patch_refusal(self) -> str | None:
-        """Why nothing can be put back, and what to do instead."""
 
     def unpack(self, packed: Span, layer: Layer) -> Span: ...
 
@@ -151,22 +124,36 @@ class Packing(Protocol):
     def unpacked_position(self, layer: Layer, packed_position: int) -> int | None:
         """The inverse of `packed_position`."""
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
-        """Turns changes to the unpacked bytes into changes to `packed`."""
-
     def packed_position(self, layer: Layer, position: int) -> int | None:
         """Where in `packed` a byte is stored, if it is stored as it is."""
 
 
+class Listed(NamedTuple):
+    """A member of an archive."""
+
+    number: int
+    start: int
+    size: int
+    path: str
+
+
 class Layer(NamedTuple):
-    """Bytes that must be unpacked on the way in. `start` and `size` count in the layer outside."""
+    """One step on the way in: into a member of an archive, or into bytes that must be unpacked.
+
+    `start` and `size` are the container's. Positions count from the start of the last layer that was unpacked.
+    """
 
     packing: Packing
     start: int
     size: int
-    detail: Hashable = None  # whatever else the container needs to unpack them
+    detail: Hashable = None  # whatever else the container knows of it
     unpacked_size: int = 0  # where that is known beforehand
+    member: Listed | None = None
+    path: str = ""  # the member path of an archive or a compressed entry
+
+    def container_in(self, outer: Span) -> Span:
+        """`outer` is any span that covers it."""
+        return outer.part(self.start - outer.start, self.size)
 
     def open(self, outer: Span) -> Span:
-        """`outer` is any span that covers the layer's packed bytes."""
-        return self.packing.unpack(outer.part(self.start - outer.start, self.size), self)
+        return outer.into_member(self) if self.member else self.packing.unpack(self.container_in(outer), self)

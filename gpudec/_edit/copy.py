@@ -12,12 +12,12 @@ from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located
 from gpudec._core.origin import Origin
-from gpudec._core.span import Layer, Span, with_changes
+from gpudec._core.span import Layer, Span
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
 from gpudec._edit import xdelta
 from gpudec._edit.edit import Replacement
-from gpudec._edit.layers import ChangeMaker
+from gpudec._edit.layers import put_back
 from gpudec._edit.palettes import palette_bytes
 from gpudec._scan.context import Unread
 from gpudec._scan.scanner import Scanner
@@ -40,8 +40,8 @@ def check_output(output: str, inputs: Iterable[str], *, overwrite: bool) -> None
 
 def check_patchable(origin: Origin) -> None:
     for layer in origin.layers[1 if _image_layer(origin) else 0 :]:
-        if layer.packing.patch_refusal:
-            raise located(UnsupportedError(f"cannot be patched: {layer.packing.patch_refusal}"), origin)
+        if refusal := cast(Container, layer.packing).patch_refusal:
+            raise located(UnsupportedError(f"cannot be patched: {refusal}"), origin)
 
 
 class Patch:
@@ -67,15 +67,14 @@ class Patch:
         self._plain = self._image.open(self._packed) if self._image else self._packed
         others = self._image.packing.other_files(self._image) if self._image else []
         self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
-        self._maker = ChangeMaker(errors)
-        self._changes = self._maker.changes_for(self._plain, [edit for edit in edits if edit.is_change])
+        self._edited = put_back(self._plain, [edit for edit in edits if edit.is_change], errors)
 
     def write(self, output: str, check: Check, *, is_dry_run: bool = False) -> Written:
         folder, name = os.path.split(output)
         if self._image is None:
             companions = _companions(self._source) if name == os.path.basename(self._source) else []
             paths = [output, *(os.path.join(folder, each.name) for each in companions)]
-            self._check_all(paths, check, is_dry_run)
+            self._check_all(paths, check)
             if not is_dry_run:
                 self._write_one(output)
                 for path, companion in zip(paths[1:], companions, strict=True):
@@ -85,7 +84,7 @@ class Patch:
         with self._naming_the_source():
             copy = self._plain_copy(self._patched(), name)
             paths = [os.path.join(folder, file.name) for file in copy.files]
-            self._check_all(paths, check, is_dry_run)
+            self._check_all(paths, check)
             if not is_dry_run:
                 self._write_set(copy, paths)
         command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
@@ -95,10 +94,9 @@ class Patch:
         """A patch for each file that `write` would change."""
         folder, name = os.path.split(output)
         patches, advice = {}, None
-        self._check_in_memory()
         if self._image is None:
             check(f"{output}.xdelta", list(self._stamps))
-            patches[f"{output}.xdelta"] = b"" if is_dry_run else xdelta.from_changes(self._plain, self._changes)
+            patches[f"{output}.xdelta"] = b"" if is_dry_run else xdelta.from_changes(self._plain, self._edited)
         else:
             with self._naming_the_source():
                 before, after = self._plain_copy(self._plain, name), self._plain_copy(self._patched(), name)
@@ -106,14 +104,14 @@ class Patch:
                     if patch := xdelta.from_files(old.chunks, new.chunks):
                         patches[os.path.join(folder, f"{new.name}.xdelta")] = patch
             advice = after.compress_command and "it applies to the plain image, and not to the compressed one"
-        self._check_all(list(patches), check, False)
+        self._check_all(list(patches), check)
         self._check_stamps()
         for path, patch in {} if is_dry_run else patches.items():
             files.write(path, [patch])
         return Written(list(patches), advice)
 
     def _patched(self) -> Span:
-        return with_changes(self._plain, self._changes)
+        return self._edited.applied_to(self._plain)
 
     def _plain_copy(self, plain: Span, name: str) -> PlainCopy:
         assert self._image is not None
@@ -127,25 +125,9 @@ class Patch:
             error.source = error.source or self._source
             raise
 
-    def _check_all(self, paths: Sequence[str], check: Check, is_dry_run: bool) -> None:
+    def _check_all(self, paths: Sequence[str], check: Check) -> None:
         for path in paths:
             check(path, list(self._stamps))
-        if is_dry_run:
-            self._check_in_memory()
-
-    def _check_in_memory(self) -> None:
-        """Where no copy is written, each edit is read back through its layers."""
-        spans = [self._patched()]  # and each layer inside the last
-        opened: list[Layer] = []
-        for edit in sorted(self._edits, key=lambda edit: edit.origin.rough_position):
-            layers = list(edit.origin.layers[1 if self._image else 0 :])
-            while opened != layers[: len(opened)]:
-                del opened[-1], spans[-1]
-            for layer in layers[len(opened) :]:
-                spans.append(self._maker.open_changed(spans[-1], layer))
-                opened.append(layer)
-            if spans[-1].read(edit.origin.start, len(edit.data)) != edit.data:
-                raise located(Error("the patch does not read back as it should"), edit.origin)
 
     def _check_stamps(self) -> None:
         for path, stamp in self._stamps.items():
@@ -157,9 +139,10 @@ class Patch:
             files.make_folder_of(output)
             shutil.copyfile(fs.long(self._source), fs.long(partial))
             with open(fs.long(partial), "r+b") as file:
-                for offset, data in self._changes:
+                for offset, data in self._edited.changes:
                     file.seek(offset)
                     file.write(data)
+                file.truncate(self._edited.size)
             self._read_back(partial)
 
     def _write_set(self, copy: PlainCopy, paths: list[str]) -> None:

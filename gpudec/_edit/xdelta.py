@@ -1,11 +1,13 @@
 """Patch files in VCDIFF (RFC 3284), as xdelta3 applies them. Its checksums make it refuse another source."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 
 import numpy as np
 from isal.isal_zlib import adler32
 
-from gpudec._core.span import Change, Span, with_changes
+from gpudec._core.changes import Edited, moved
+from gpudec._core.span import Span
 
 WINDOW = 8 << 20  # xdelta3 takes up to 16 MiB
 _HEADER = b"\xd6\xc3\xc4\0\0"
@@ -13,25 +15,25 @@ _HAS_SOURCE, _HAS_CHECKSUM = 0x01, 0x04
 _ADD, _COPY = b"\x01", b"\x13"
 
 
-def from_changes(old: Span, changes: Sequence[Change]) -> bytes:
-    end = with_changes(old, changes).size
+def from_changes(old: Span, edited: Edited) -> bytes:
     parts = [_HEADER]
-    for start in range(0, end, WINDOW):
-        before = after = old.read(start, WINDOW)
-        inside = [Change(offset - start, data) for offset, data in changes if -len(data) < offset - start < WINDOW]
+    for start in range(0, edited.size, WINDOW):
+        size = min(edited.size - start, WINDOW)
+        before = after = old.read(start, size)
+        inside = [change for change in edited.changes if change.offset < start + size and start < change.end]
         if inside:
-            size = min(end - start, WINDOW)
-            after = with_changes(Span.from_bytes(before.ljust(size, b"\0")), inside).read(0, size)
+            after = Edited(moved(inside, -start), size).applied_to(Span.from_bytes(before)).read(0, size)
         parts.append(_encode_window(start, before, after))
     return b"".join(parts)
 
 
 def from_files(old_chunks: Iterable[bytes], new_chunks: Iterable[bytes]) -> bytes | None:
-    """Of the same size. None if they are alike."""
+    """None if they are alike."""
     parts, is_changed = [_HEADER], False
-    for number, (old, new) in enumerate(zip(_in_windows(old_chunks), _in_windows(new_chunks), strict=True)):
+    for number, (old, new) in enumerate(zip_longest(_in_windows(old_chunks), _in_windows(new_chunks), fillvalue=b"")):
         is_changed |= old != new
-        parts.append(_encode_window(number * WINDOW, old, new))
+        if new:
+            parts.append(_encode_window(number * WINDOW, old[: len(new)], new))
     return b"".join(parts) if is_changed else None
 
 

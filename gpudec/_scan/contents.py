@@ -89,7 +89,7 @@ class ContentReader:
                 yield from _report(expansion.problem, span, context)
                 inner = inner.as_reported()
             # What follows a stream that the search found may be another file's, so an edit must not grow into it.
-            layer = Layer(compression, span.start, end if context.is_hit else entry.size)
+            layer = Layer(compression, span.start, end if context.is_hit else entry.size, path=context.member)
             yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
             if expansion.unused:
                 yield from self._search(span, context.as_reported(), end - expansion.unused, end)

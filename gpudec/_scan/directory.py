@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from gpudec._core.errors import CorruptError, located
 from gpudec._core.names import member_steps
 from gpudec._core.origin import join_member
+from gpudec._core.span import Layer, Listed
 from gpudec._scan.context import Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.extents import Verdict, check_extents
 from gpudec._scan.former import FormerPath, as_searched
@@ -65,8 +66,11 @@ class Directory:
     def _unread(self, parent: ParentArchive, number: int, context: ScanContext) -> Unread:
         member = self.listing.members[number]
         size = self._verdicts[number].size if number in self._verdicts else member.size
-        if member.layer is None:
-            return Unread(parent.span.part(member.start, size), context)
-        if size < member.size:  # part of a packed member is no use
-            return Unread(parent.span.part(member.start, 0), context)
-        return Unread(parent.span.part(member.start), context, member.layer)
+        span = parent.span
+        if member.layer and size < member.size:  # part of a packed member is no use
+            return Unread(span.part(member.start, 0), context)
+        if member.layer:  # it says itself where it ends
+            size = span.size - member.start
+        listed = Listed(number, span.start + member.start, size, context.member)
+        layer = Layer(parent.archive, span.start, span.size, None, 0, listed, parent.context.member)
+        return Unread(span.into_member(layer), context, member.layer)

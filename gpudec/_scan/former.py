@@ -17,6 +17,8 @@ class Searched(NamedTuple):
         """None if compression lies between."""
         position: int | None = span.start
         for layer in reversed(span.layers[self.layer_count :]):
+            if layer.member:
+                continue
             packed = None if position is None else layer.packing.packed_position(layer, position)
             position = None if packed is None else layer.start + packed
         return None if position is None else position - self.start

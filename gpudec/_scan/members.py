@@ -1,7 +1,6 @@
 """The bytes of one member, whatever they hold, with any compression around them undone."""
 
 import os
-from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,11 +14,9 @@ from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.contents import ContentReader, unpack
-from gpudec._scan.context import Compressed, Found, ScanContext, Unread
-from gpudec._scan.member_filter import MemberFilter
-from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.scanner import holds_nothing
+from gpudec._scan.contents import unpack
+from gpudec._scan.context import ScanContext, Unread
+from gpudec._scan.scanner import Scanner, holds_nothing
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
 
 _MOST_LISTED = 30
@@ -61,75 +58,43 @@ def open_in_copy(copy: Unread, member: str) -> Span:
     return _open_in(copy, member).span
 
 
-def members_around(origin: Origin) -> Iterator[Unread]:
-    """The file, and each thing in it on the way to an item, outermost first."""
-    reader, wanted = _reader([origin.member]), MemberFilter([origin.member])
-
-    def walk(found: Iterable[Found]) -> Iterator[Unread]:
-        for each in found:
-            if isinstance(each, Unread) and wanted.may_be_in(each.context.member):
-                yield each
-                yield from walk(reader.look_into(each))
-            elif isinstance(each, Compressed):
-                yield from walk(reader.look_into_compressed(each))
-
-    return walk([open_unread_file(origin.source)])
-
-
 def _open_in(file: Unread, member: str) -> Bytes:
     errors: list[Error] = []
-    found = _descend(_reader([member]), [file], member, errors)
+    found = _find(file, member, errors)
     if found is None:
         raise errors[0] if errors else _no_such_member(file, member)
-    span, context = found
+    context = found.context
     try:
-        return Bytes(_expanded(span, context.file_name), context.source, member, base_name(context.file_name))
+        return Bytes(_expanded(unpack(found), context.file_name), context.source, member, base_name(context.file_name))
     except Error as error:
-        raise located(error, context.origin(span)) from None
+        raise located(error, context.origin(found.span)) from None
 
 
-def _reader(members: list[str]) -> ContentReader:
-    return ContentReader(
-        MemberFilter(members), Neighbours(lambda *_: None, marks_juniors=False), search=True, salvage=False
-    )
-
-
-def _descend(
-    reader: ContentReader, found: Iterable[Found], member: str, errors: list[Error]
-) -> tuple[Span, ScanContext] | None:
-    for each in found:
-        inside: Iterable[Found] = ()
-        if isinstance(each, Unread):
-            if each.context.member == member:
-                return unpack(each), each.context
-            inside = reader.look_into(each)
-        elif isinstance(each, Compressed):
-            inside = reader.look_into_compressed(each)
-        elif isinstance(each, Error):
-            errors.append(each)
-        elif isinstance(each, TextureRecord) and each.origin.member == member:
-            origin = each.origin
-            span = Span(None, origin.start, len(each.data), origin.layers, each.data, origin.start)
-            return span, ScanContext(origin.source, Allowance(span.size), origin.name)
-        if result := _descend(reader, inside, member, errors):
-            return result
+def _find(file: Unread, member: str, errors: list[Error]) -> Unread | None:
+    for found in Scanner(members=[member]).walk([file]):
+        if isinstance(found, Error):
+            errors.append(found)
+        elif isinstance(found, Unread) and found.context.member == member:
+            return found
+        elif isinstance(found, TextureRecord) and found.origin.member == member:
+            origin = found.origin
+            span = Span(None, origin.start, len(found.data), origin.layers, found.data, origin.start)
+            return Unread(span, ScanContext(origin.source, Allowance(span.size), origin.name, member=member))
     return None
 
 
 def _no_such_member(file: Unread, member: str) -> UnknownFormatError:
     """`gpudec info` lists only the members that hold something known, so this lists those beside the one asked for."""
-    around = member
-    while True:
-        around = around.rpartition("/")[0]
-        if found := _descend(_reader([around]), [file], around, []):
-            break
-    span, context = found
-    listing = _reader([""]).look_into(Unread(_expanded(span, context.file_name), context))
+    path, around = member, None
+    while around is None:
+        path = path.rpartition("/")[0]
+        around = _find(file, path, [])
+    listing = Scanner().look_into(Unread(_expanded(unpack(around), around.context.file_name), around.context))
     names = list(islice((each.context.member for each in listing if isinstance(each, Unread)), _MOST_LISTED + 1))
-    choices = ", ".join([*names[:_MOST_LISTED], *(["..."] if names[_MOST_LISTED:] else [])])
-    return UnknownFormatError(
-        f"no such member; there are: {choices}" if names else "no such member", context.source, member
-    )
+    if len(names) > _MOST_LISTED:
+        names[-1] = "..."
+    reason = f"no such member; there are: {', '.join(names)}" if names else "no such member"
+    return UnknownFormatError(reason, file.context.source, member)
 
 
 def _expanded(span: Span, file_name: str) -> Span:

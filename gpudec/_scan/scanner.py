@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 from gpudec._containers.registry import base_name
 from gpudec._core import fs
@@ -48,7 +49,7 @@ class Scanner:
 
     def read_all(self, found: Iterable[Found]) -> Iterator[Item]:
         """Everything in what was found, however deep."""
-        items = self._look_into_all(found)
+        items = cast(Iterator[Item], self.walk(found, with_members=False))
         return items if self._wanted.is_everything else filter(self._is_wanted, items)
 
     def look_into(self, unread: UnreadFile | Unread) -> Iterable[Found]:
@@ -66,14 +67,17 @@ class Scanner:
             return [texture]
         return self._reader.look_into(Unread(span, file_context(unread.path, span)))
 
-    def _look_into_all(self, found: Iterable[Found]) -> Iterator[Item]:
+    def walk(self, found: Iterable[Found], *, with_members: bool = True) -> Iterator[Item | Unread]:
+        """Depth first. Each member, and what each compression or wrapper holds, comes before all that is in it."""
         for each in found:
             if isinstance(each, (Unread, UnreadFile)):
-                yield from self._look_into_all(self.look_into(each))
+                if with_members and isinstance(each, Unread):
+                    yield each
+                yield from self.walk(self.look_into(each), with_members=with_members)
             elif isinstance(each, Compressed):
-                yield from self._look_into_all(self._reader.look_into_compressed(each))
+                yield from self.walk(self._reader.look_into_compressed(each), with_members=with_members)
             elif isinstance(each, CompressedRun):
-                yield from self._look_into_all(each.entries())
+                yield from self.walk(each.entries(), with_members=with_members)
             else:
                 yield each
 

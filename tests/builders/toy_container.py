@@ -5,7 +5,8 @@ import zlib
 from gpudec._containers.compression import Compression, Expansion
 from gpudec._containers.container import Archive, Listing, Member
 from gpudec._containers.registry import register_container
-from gpudec._core.span import Change, Layer, Span
+from gpudec._core.changes import Change, Edited
+from gpudec._core.span import Layer, Span
 
 
 def flipped(data):
@@ -29,8 +30,8 @@ class Box(Archive):
     def unpack(self, packed, layer):
         return Span.from_bytes(flipped(packed.read(0, packed.size)), (*packed.layers, layer))
 
-    def put_back(self, packed, layer, changes):
-        return [Change(offset, flipped(data)) for offset, data in changes]
+    def put_back(self, packed, layer, unpacked):
+        return Edited([Change(offset, flipped(data)) for offset, data in unpacked.changes], unpacked.size)
 
 
 class Squeezed(Compression):

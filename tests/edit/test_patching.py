@@ -13,7 +13,7 @@ from PIL import Image
 from support import DATA, paint, picture, tree, write_tree
 
 import gpudec
-from gpudec._core.span import Change
+from gpudec._core.changes import Change, Edited
 
 A, B = build.svr(0x6D, 9, 32, 32, 2, seed=1), build.glide(seed=2)
 FLAT = np.full((32, 32, 4), 255, np.uint8)
@@ -50,7 +50,7 @@ def test_every_texture_of_a_pack(replace, name):
         result, output = replace(data, edited, "--member", texture.member)
         assert "exact" in result.out, result.err
         start, size = (
-            texture._record.origin.layers[0][1:3]
+            next(layer[1:3] for layer in texture._record.origin.layers if not layer.member)
             if texture.offset is None
             else (texture.offset, len(texture.to_bytes()))
         )
@@ -70,8 +70,13 @@ def test_a_slot_that_is_too_small_says_by_how_much(replace, wrap):
     result, _ = replace(pack.afs(("a", entry), ("b", B)), noise, "--member", "a")
     lacking = int(re.search(r"by ([\d,]+) bytes", result.err)[1].replace(",", ""))
     entry = pack.padded(entry, 16)
-    assert "by 1 byte " in replace(entry + bytes(lacking - 1), noise)[0].err
-    assert np.array_equal(gpudec.decode(gpudec.load(replace(entry + bytes(lacking), noise)[1])), noise)
+    assert "by 1 byte " in replace(entry + bytes(lacking - 1) + b"?", noise)[0].err
+    assert np.array_equal(gpudec.decode(gpudec.load(replace(entry + bytes(lacking) + b"?", noise)[1])), noise)
+
+
+@pytest.mark.parametrize("wrap", [pack.prs, pack.prsh, lambda data: pack.prsh(pack.prs(data))])
+def test_a_stream_that_nothing_surrounds_may_grow(replace, wrap):
+    assert np.array_equal(gpudec.decode(gpudec.load(replace(wrap(SMALL), GROWN)[1])), GROWN)
 
 
 def loose_afs(*entries):
@@ -159,7 +164,7 @@ def test_a_full_disk_and_a_failed_check_leave_nothing(replace, monkeypatch):
         with open(target, "wb"):
             raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr("gpudec._edit.copy.ChangeMaker.changes_for", lambda *_: [Change(len(A) - 1, b"?")])
+    monkeypatch.setattr("gpudec._edit.copy.put_back", lambda *_: Edited([Change(len(A) - 1, b"?")], len(A)))
     assert "does not read back" in replace(A, FLAT)[0].err
     monkeypatch.setattr(shutil, "copyfile", fill_up)
     assert "No space left" in replace(A, FLAT)[0].err

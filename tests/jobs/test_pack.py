@@ -13,7 +13,8 @@ from xxhash import xxh3_64_intdigest
 import gpudec
 from gpudec._consoles.ps2.pcsx2 import Pcsx2
 from gpudec._consoles.registry import emulators
-from gpudec._core.span import Change, Span
+from gpudec._core.changes import Change, Edited
+from gpudec._core.span import Span
 from gpudec._edit import xdelta
 
 TEXELS = bytes((7 * n + 3) & 255 for n in range(4096))
@@ -151,7 +152,7 @@ def test_nearly_all_real_svrs_get_a_name(cli, tmp_path):
 
 
 def test_a_literal_patch():
-    patch = xdelta.from_changes(Span.from_bytes(b"abcdefgh"), [Change(3, b"XY")])
+    patch = xdelta.from_changes(Span.from_bytes(b"abcdefgh"), Edited([Change(3, b"XY")], 8))
     assert patch == bytes.fromhex("D6C3C40000 05 08 00 13 08 00 020602 0D94030D 5859 130301021303 0005")
 
 

@@ -6,14 +6,14 @@ import copy
 import threading
 import zlib
 from collections import OrderedDict
-from collections.abc import Sequence
 
 from gpudec._containers.blocks import open_once
-from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, chunks_of, fit_into_slot
+from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, chunks_of, replace_stream
+from gpudec._core.changes import Edited
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.format import divide_up
 from gpudec._core.limits import MAX_EXPANDED, MAX_IMAGE
-from gpudec._core.span import Change, Layer, Span, with_changes
+from gpudec._core.span import Layer, Span
 
 _MAGIC = b"\x1f\x8b\x08"
 _WITH_GZIP_HEADER = 31  # zlib's window bits
@@ -41,13 +41,13 @@ class Gzip(Wrapper):
         store = _open(packed)
         return Span(store, 0, store.size, (*packed.layers, layer))
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
         store = _open(packed)
         if store.is_truncated:
             raise CorruptError("cannot be patched: the gzip stream is truncated")
-        plain = with_changes(Span(store, 0, store.size), changes)
+        plain = unpacked.applied_to(Span(store, 0, store.size))
         stream = zlib.compress(plain.read(0, plain.size), 9, _WITH_GZIP_HEADER)
-        return [Change(0, fit_into_slot(stream, packed, store.packed_size))]
+        return replace_stream(packed, 0, store.packed_size, stream)
 
     def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
         plain_name = name[:-3] if name.lower().endswith(".gz") and name[:-3] else name

@@ -1,14 +1,14 @@
 """PVZ: the u32 size of a PVR file, its headers as they are, and then runs: a texel, and a byte n for n + 1 copies."""
 
-from collections.abc import Sequence
 from itertools import groupby
 from typing import NamedTuple
 
 from gpudec._consoles.dreamcast.formats import NAME as DREAMCAST
-from gpudec._containers.container import Opened, Wrapper, fit_into_slot
+from gpudec._containers.container import Opened, Wrapper, replace_stream
+from gpudec._core.changes import Edited
 from gpudec._core.errors import CorruptError, Error, truncated
 from gpudec._core.signature import Signature
-from gpudec._core.span import Change, Layer, Span, with_changes
+from gpudec._core.span import Layer, Span
 from gpudec._files.file_type import FileType
 from gpudec._files.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
 from gpudec._files.sega.pvr import is_likely_pvr, is_pvr_header, read_header, read_pvr
@@ -59,14 +59,14 @@ class Pvz(Wrapper):
         texels = [runs.packed[at : at + step - 1] * (count + 1) for at, count in zip(starts, runs.counts, strict=True)]
         return Span.from_bytes(b"".join([packed.read(_SIZE_FIELD, header.size), *texels]), (*packed.layers, layer))
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
-        header, plain = _sound_header(packed), with_changes(self.unpack(packed, layer), changes)
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
+        header, plain = _sound_header(packed), unpacked.applied_to(self.unpack(packed, layer))
         runs = _pack_runs(plain.read(header.size, plain.size), header.texel_size)
         start, old_size = _SIZE_FIELD + header.size, len(_read_runs(packed, header).packed)
         is_whole_file = packed.start == 0 and not packed.layers and packed.size <= start + old_size + _MOST_PADDING
-        if is_whole_file:  # so it may grow
-            return [Change(start, runs.ljust(old_size, b"\0"))]
-        return [Change(start, fit_into_slot(runs, packed.part(start), old_size))]
+        if is_whole_file and len(runs) > old_size:  # then whatever follows is only padding
+            old_size = packed.size - start
+        return replace_stream(packed, start, old_size, runs)
 
 
 def _pvr_lead_in(span: Span, tag_position: int) -> int:

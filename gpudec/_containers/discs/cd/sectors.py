@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import SECTOR, Container, Opened
+from gpudec._containers.container import SECTOR, Container, Opened, slot_error
 from gpudec._containers.discs.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SECTOR, SYNC, Track, stated_lba
+from gpudec._core.changes import Change, Edited
 from gpudec._core.errors import CorruptError, Error, UnreadableError, unreadable
 from gpudec._core.format import divide_up
-from gpudec._core.span import Change, Layer, Span
+from gpudec._core.span import Layer, Span
 
 
 class Sectors(Container):
@@ -31,23 +32,26 @@ class Sectors(Container):
                 return (track.lba + number) * SECTOR + within
         return None
 
-    def put_back(self, packed: Span, layer: Layer, changes: Sequence[Change]) -> list[Change]:
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
         """A sector whose data stays as it was is not touched, even if its checksums are wrong."""
         from gpudec._containers.discs.cd.checksums import repaired
 
+        if unpacked.size != layer.unpacked_size:
+            raise slot_error(unpacked.size, layer.unpacked_size)
         sectors: dict[int, tuple[Track, bytearray]] = {}  # by where they are stored
-        for sector, within, data in _by_sector(changes):
+        for sector, within, data in _by_sector(unpacked.changes):
             track = _track_at(_tracks(layer), sector)
             assert track is not None, "it was read from there"
             start = track.start + (sector - track.lba) * track.stride
             if start not in sectors:
                 sectors[start] = track, bytearray(packed.read(start, track.sector_size))
             sectors[start][1][track.data_start + within : track.data_start + within + len(data)] = data
-        return [
+        changes = [
             Change(start, repaired(bytes(stored), track.sector_size))
             for start, (track, stored) in sectors.items()
             if stored != packed.read(start, track.sector_size)
         ]
+        return Edited(changes, packed.size)
 
 
 def open_tracks(image: Span, tracks: Sequence[Track], *, trusts_headers: bool = True) -> Opened:
