@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gpudec._core.changes import Change, Edited, moved
@@ -84,9 +84,6 @@ class Member(NamedTuple):
     start: int
     size: int
     layer: Layer | None = None  # where it is not stored plainly
-    # How an earlier release saw it, whose member paths stay valid.
-    was_searched: bool = False
-    was_nameless: bool = False
     size_fields: tuple[int, ...] = ()  # where the directory states its size. It cannot grow without one.
 
     def with_size_fields(self, more: tuple[int, ...]) -> "Member":
@@ -99,6 +96,7 @@ class Listing(NamedTuple):
     unlisted: Sequence[tuple[int, int]] = ()  # start and end of each stretch to search
     errors: Sequence[Error] = ()
     end: int = 0  # of any table that follows the members
+    detail: Hashable = None  # for its members' layers
 
 
 class ChangedMember(NamedTuple):
@@ -163,7 +161,6 @@ class Archive(Container):
 class Opened(NamedTuple):
     span: Span
     problems: Sequence[Error] = ()  # that cost only part of it
-    was_searched: bool = False  # by an earlier release, whose member paths stay valid
 
 
 class Wrapper(Container):

@@ -11,8 +11,7 @@ class Origin(NamedTuple):
     name: str = ""
     layers: tuple[Layer, ...] = ()  # outermost first
     start: int = 0  # in what was last unpacked
-    former_member: str | None = None  # what an earlier release printed, where that differs
-    has_senior_namesake: bool = False  # beside it, which keeps the plain output name. Only an export looks for one.
+    is_named_with_suffix: bool = False  # in an export, as a file beside it has the plain name
 
     @property
     def rough_position(self) -> int:
@@ -23,11 +22,8 @@ class Origin(NamedTuple):
                 position = layer.start + (position * layer.size // layer.unpacked_size if layer.unpacked_size else 0)
         return position
 
-    def with_former_member(self, member: str) -> "Origin":
-        return self._replace(former_member=member)
-
-    def beside_a_senior(self) -> "Origin":
-        return self._replace(has_senior_namesake=True)
+    def named_with_suffix(self) -> "Origin":
+        return self._replace(is_named_with_suffix=True)
 
     def file_offset(self, distance: int = 0) -> int | None:
         """Where in the source the byte `distance` past the start is, or None in compressed data."""

@@ -40,6 +40,11 @@ def read_lines(path: str, first_start: int = 0) -> Iterator[Line]:
             yield Line(start, end, record)
 
 
+def has_records(folder: str) -> bool:
+    path = os.path.join(folder, MANIFEST)
+    return fs.isfile(path) and fs.getsize(path) > 0
+
+
 def current_records(folder: str) -> Iterator[Record]:
     """Without those that later ones replace."""
     path = os.path.join(folder, MANIFEST)

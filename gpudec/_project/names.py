@@ -70,7 +70,7 @@ def wanted_name(origin: Origin, path: str, variant: str = "") -> WantedName:
     """For an item whose file is at `path` in the input tree. `variant` tells one texture's palettes apart."""
     whole = f"{path}/{origin.member}" if origin.member else path
     folder, _, leaf = whole.replace("\\", "/").rpartition("/")
-    if origin.has_senior_namesake:
+    if origin.is_named_with_suffix:
         stem = leaf
     elif not origin.member:
         stem = origin.name or leaf

@@ -14,6 +14,7 @@ from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._project import records
 from gpudec._project.places import Places
 from gpudec._project.records import Record
+from gpudec._scan.legacy import relative_paths_to_try
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette
 
@@ -70,7 +71,7 @@ class OriginalFinder:
         if place.get("relative_source"):
             paths.insert(0, self._places.resolve(place["relative_source"]))
         elif not fs.exists(place["source"]):
-            paths += self._places.guesses(place["source"])
+            paths += map(self._places.resolve, relative_paths_to_try(place["source"], self._places.export_folder))
         return list(dict.fromkeys(filter(fs.isfile, paths)))
 
     def _read(self, path: str, wanted: Sequence[Record]) -> list[TextureRecord]:

@@ -8,7 +8,7 @@ from gpudec._core import fs
 
 class Places:
     def __init__(self, export_folder: str) -> None:
-        self._export_folder = fs.realpath(export_folder)
+        self.export_folder = fs.realpath(export_folder)
         self._absolute_folder = lru_cache(maxsize=64)(self._make_absolute)
         self._relative_folder = lru_cache(maxsize=64)(self._make_relative)
 
@@ -23,21 +23,14 @@ class Places:
         return None if relative_folder is None else relative_folder + name
 
     def resolve(self, relative: str) -> str:
-        return os.path.normpath(os.path.join(self._export_folder, relative))
-
-    def guesses(self, absolute: str) -> list[str]:
-        """For a record without a relative path: each tail of its path, under each folder around the export."""
-        steps = absolute.replace("\\", "/").split("/")[1:]
-        tails = ["/".join(steps[first:]) for first in range(len(steps))]
-        depth = self._export_folder.count(os.sep)
-        return [self.resolve("../" * up + tail) for up in range(1, depth + 1) for tail in tails]
+        return os.path.normpath(os.path.join(self.export_folder, relative))
 
     def _make_absolute(self, folder: str) -> str:
         return os.path.join(os.path.abspath(folder), "")
 
     def _make_relative(self, folder: str) -> str | None:
         try:
-            relative = os.path.relpath(fs.realpath(folder), self._export_folder)
+            relative = os.path.relpath(fs.realpath(folder), self.export_folder)
         except ValueError:
             return None
         return relative.replace(os.sep, "/") + "/"

@@ -16,7 +16,7 @@ from gpudec._core.errors import (
     located,
     located_in_item,
 )
-from gpudec._core.origin import Origin, join_member
+from gpudec._core.origin import Origin
 from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
@@ -24,6 +24,7 @@ from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.directory import Directory
+from gpudec._scan.legacy import positions_of_raw_offsets
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import container_at_sector, room_for_stream, starts_something_known
@@ -67,7 +68,7 @@ class ContentReader:
     def as_lone_texture(self, unread: Unread) -> TextureRecord | None:
         """A short cut past `look_into`, for bytes in memory that are one texture and need nothing else."""
         span, context, layer = unread
-        if layer or context.former or not span.is_in_memory:
+        if layer or not span.is_in_memory:
             return None
         texture = read_lone_texture(span, context.origin(span))
         return None if texture is None or self._neighbours.may_matter_to(texture) else texture
@@ -127,7 +128,7 @@ class ContentReader:
         is_nested = bool(span.layers or span.start)
         if wrapper.expands and is_nested and not context.allowance.may_expand:  # there has been an error about that
             return
-        inner, problems, was_searched = wrapper.open(span)
+        inner, problems = wrapper.open(span)
         layer = inner.layers[len(span.layers)]
         if wrapper.expands and is_nested:
             context.allowance.spend_on_expansion(inner.size)
@@ -135,22 +136,11 @@ class ContentReader:
             context.allowance.add_to_source(layer.unpacked_size)
         for problem in problems:
             yield located(problem, context.origin(span))
-        if not was_searched:
-            yield Unread(inner, context)
-            return
-        yield Unread(inner, context.as_once_searched(span))
-        if not self._wanted.includes(context.member):
-            yield from self._read_former_hits(inner, layer, context)
-
-    def _read_former_hits(self, inner: Span, layer: Layer, context: ScanContext) -> Iterator[Found]:
-        """Those that were asked for by their offsets in an image's raw sectors, and are not at those in its data."""
-        for offset in self._wanted.hits_in(context.member):
-            position = layer.packing.unpacked_position(layer, offset)
-            if position is None or self._has_hit_at(inner, offset):
-                continue
-            rest = inner.part(position)
-            if entry := self._read_entry(rest, context.for_hit(offset, rest)):
-                yield from entry.found
+        yield Unread(inner, context)
+        for offset, position in positions_of_raw_offsets(layer, self._wanted.hits_in(context.member)):
+            if not self._wanted.includes(context.member) and not self._has_hit_at(inner, offset):
+                entry = self._read_entry(inner.part(position), context.for_hit(offset))
+                yield from entry.found if entry else ()
 
     def _has_hit_at(self, span: Span, offset: int) -> bool:
         return self._signatures is not None and (
@@ -163,7 +153,7 @@ class ContentReader:
             yield from entry.found
             yield from self._search(span, context.as_reported(), 4, span.size)
         elif self._has_more_entries(span, entry.size):
-            first = context.for_hit(0, span)
+            first = context.for_hit(0)
             if self._wanted.may_be_in(first.member) and (as_hit := self._read_entry(span, first)):
                 yield from as_hit.found
             yield from self._search(span, context, entry.size, span.size, follows_entry=True)
@@ -188,7 +178,7 @@ class ContentReader:
         for problem in directory.listing.errors:
             yield located(problem, context.origin(span))
         yield from directory.list_members(parent, self._wanted)
-        # An offset that was asked for may be one that an earlier release printed for a member that is listed now.
+        # An offset that was asked for may lie anywhere, even in a member.
         for start, end in directory.listing.unlisted if self._wanted.includes(context.member) else [(0, span.size)]:
             yield from self._search(span, context, start, end)
 
@@ -214,11 +204,8 @@ class ContentReader:
         while (offset := search.next_hit()) is not None:
             yield from _take_damage(search, context)
             rest = search.span.part(offset)
-            hit = context.for_hit(offset, rest)
-            entry = self._read_entry(rest, hit)
-            if entry is None:
-                hit = context.as_once_searched(search.span).for_hit(offset, rest)
-                entry = self._read_container(rest, hit)
+            hit = context.for_hit(offset)
+            entry = self._read_entry(rest, hit) or self._read_container(rest, hit)
             if entry is None:
                 continue
             if entry.size is None:
@@ -288,10 +275,6 @@ class ContentReader:
         """With what only the scan knows of them."""
         try:
             for item in items:
-                if isinstance(item, TextureRecord) and context.former:
-                    inside = item.origin.member[len(context.member) :].removeprefix("/")
-                    former = join_member(context.former.member, inside) if inside else context.former.member
-                    item = item.with_origin(item.origin.with_former_member(former))
                 if isinstance(item, TextureRecord) and self._neighbours.may_matter_to(item):
                     yield from self._with_neighbours(item, context)
                 else:
@@ -300,7 +283,7 @@ class ContentReader:
             yield located(error, origin)
 
     def _with_neighbours(self, texture: TextureRecord, context: ScanContext) -> Iterator[Item]:
-        texture = self._neighbours.mark_if_junior(texture, context)
+        texture = self._neighbours.yield_name_if_taken(texture, context)
         palette = self._neighbours.find_palette(texture, context) if texture.needs_palette else None
         try:
             texture = texture.with_palette(palette) if palette else texture

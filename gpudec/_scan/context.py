@@ -15,7 +15,6 @@ from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item
 from gpudec._scan.allowance import Allowance
-from gpudec._scan.former import FormerPath, as_searched
 
 
 class ParentFolder(NamedTuple):
@@ -38,27 +37,21 @@ class ScanContext(NamedTuple):
     depth: int = 0
     is_hit: bool = False
     is_reported: bool = False  # damage here has had its error, so what follows from it needs none
-    former: FormerPath | None = None
 
     def origin(self, span: Span) -> Origin:
         name = "" if self.is_hit else base_name(self.file_name)
         return Origin(self.source, self.member, name, span.layers, span.start)
 
-    def for_hit(self, offset: int, rest: Span) -> ScanContext:
-        """`rest` starts where the hit does."""
-        source, allowance, file_name, parent, number, member, depth, _, is_reported, former = self
-        step = f"@{offset:#x}"
-        member, former = join_member(member, step), former and former.step_in(step, rest)
-        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported, former)
+    def for_hit(self, offset: int) -> ScanContext:
+        source, allowance, file_name, parent, number, member, depth, _, is_reported = self
+        member = join_member(member, f"@{offset:#x}")
+        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported)
 
     def one_level_deeper(self) -> ScanContext:
-        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported, former = self
+        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported = self
         if depth >= MAX_NESTING:
             raise UnsupportedError(f"nested past the limit of {MAX_NESTING} levels")
-        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported, former)
-
-    def as_once_searched(self, span: Span) -> ScanContext:
-        return self._replace(former=as_searched(self.former, self.member, span))
+        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported)
 
     def without_parent(self) -> ScanContext:
         return self._replace(parent=None)
@@ -125,8 +118,7 @@ class CompressedRun(NamedTuple):
         with suppress(Error):  # then each is read on its own, and reports it
             span = span.holding_first(self.size)
         for start, size in self.extents:
-            rest = span.part(start)
-            yield Compressed(self.compression, rest, size, self.context.for_hit(self.offset + start, rest))
+            yield Compressed(self.compression, span.part(start), size, self.context.for_hit(self.offset + start))
 
     def with_context(self, context: ScanContext) -> CompressedRun:
         return self._replace(context=context)

@@ -8,7 +8,7 @@ from gpudec._core.origin import join_member
 from gpudec._core.span import Layer, Listed
 from gpudec._scan.context import Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.extents import Verdict, check_extents
-from gpudec._scan.former import FormerPath, as_searched
+from gpudec._scan.legacy import went_by_number
 from gpudec._scan.member_filter import MemberFilter
 
 
@@ -20,6 +20,7 @@ class Directory:
         self.names = [member.name for member in self.listing.members]
         self._steps = member_steps(self.names)
         self._verdicts = check_extents(self.listing, parent.span)
+        self._answers_to_numbers = went_by_number(self.listing.detail)
 
     def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
         allowance = parent.context.allowance
@@ -45,23 +46,16 @@ class Directory:
         return self._unread(parent, number, self._context(parent, number, self._steps[number]))
 
     def _wanted_step(self, parent: ParentArchive, number: int, wanted: MemberFilter) -> str | None:
-        if wanted.may_be_in(join_member(parent.context.member, self._steps[number])):
-            return self._steps[number]
-        was_nameless = self.listing.members[number].was_nameless
-        return (
-            f"#{number}"
-            if was_nameless and wanted.may_be_in(join_member(parent.context.member, f"#{number}"))
-            else None
-        )
+        steps = [self._steps[number], f"#{number}"] if self._answers_to_numbers else [self._steps[number]]
+        for step in steps:
+            if wanted.may_be_in(join_member(parent.context.member, step)):
+                return step
+        return None
 
     def _context(self, parent: ParentArchive, number: int, step: str) -> ScanContext:
-        outer, member = parent.context, self.listing.members[number]
-        former = as_searched(outer.former, outer.member, parent.span) if member.was_searched else outer.former
-        if former or member.was_nameless:
-            former_step = f"#{number}" if member.was_nameless else step
-            former = (former or FormerPath(outer.member)).step_in(former_step, parent.span.part(member.start))
+        outer = parent.context
         path = join_member(outer.member, step)
-        return ScanContext(outer.source, outer.allowance, member.name, parent, number, path, outer.depth, former=former)
+        return ScanContext(outer.source, outer.allowance, self.names[number], parent, number, path, outer.depth)
 
     def _unread(self, parent: ParentArchive, number: int, context: ScanContext) -> Unread:
         member = self.listing.members[number]
@@ -72,5 +66,5 @@ class Directory:
         if member.layer:  # it says itself where it ends
             size = span.size - member.start
         listed = Listed(number, span.start + member.start, size, context.member)
-        layer = Layer(parent.archive, span.start, span.size, None, 0, listed, parent.context.member)
+        layer = Layer(parent.archive, span.start, span.size, self.listing.detail, 0, listed, parent.context.member)
         return Unread(span.into_member(layer), context, member.layer)

@@ -10,9 +10,9 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.registry import palette_types
+from gpudec._scan import legacy
 from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
 from gpudec._scan.directory import Directory
-from gpudec._scan.former import release_of
 from gpudec._scan.sources import list_folder, open_unread_file
 
 _MOST_CANDIDATES = 16
@@ -22,13 +22,13 @@ _MOST_REMEMBERED = 20  # folders and archives: more than can be nested
 class Neighbours:
     """Nothing is listed or read until a texture needs that."""
 
-    def __init__(self, read_first: Callable[[Unread, str], Item | None], *, marks_juniors: bool) -> None:
+    def __init__(self, read_first: Callable[[Unread, str], Item | None], *, for_export: bool) -> None:
         self._read_first = read_first
-        self._marks_juniors = marks_juniors
+        self._for_export = for_export
         self._siblings: OrderedDict[Hashable, _Siblings] = OrderedDict()  # least recently used first
 
     def may_matter_to(self, texture: TextureRecord) -> bool:
-        return texture.needs_palette or (self._marks_juniors and release_of(texture.layout.container) > 1)
+        return texture.needs_palette or self._may_have_to_yield(texture)
 
     def find_palette(self, texture: TextureRecord, context: ScanContext) -> PaletteRecord | None:
         """Nothing in the files says which is whose, so it is the first of its own console with its base name."""
@@ -45,17 +45,20 @@ class Neighbours:
                 return palette
         return None
 
-    def mark_if_junior(self, texture: TextureRecord, context: ScanContext) -> TextureRecord:
-        """`b.pvr` comes before `b.svr`, but must not take the name that the SVR got before PVR could be read."""
-        parent, own_release = context.parent, release_of(texture.layout.container)
-        if not self._marks_juniors or own_release == 1 or parent is None or texture.origin.member != context.member:
+    def yield_name_if_taken(self, texture: TextureRecord, context: ScanContext) -> TextureRecord:
+        """Marks it, if a file beside it has the right to its output name."""
+        is_whole_file = texture.origin.member == context.member
+        if context.parent is None or not is_whole_file or not self._may_have_to_yield(texture):
             return texture
-        siblings = self._siblings_in(parent)
+        siblings = self._siblings_in(context.parent)
         for number in siblings.candidates(context, texture.origin.name):
-            item = self._read(siblings, parent, number, "texture")
-            if isinstance(item, TextureRecord) and release_of(item.layout.container) < own_release:
-                return texture.with_origin(texture.origin.beside_a_senior())
+            item = self._read(siblings, context.parent, number, "texture")
+            if isinstance(item, TextureRecord) and legacy.has_right_to_name(item, over=texture):
+                return texture.with_origin(texture.origin.named_with_suffix())
         return texture
+
+    def _may_have_to_yield(self, texture: TextureRecord) -> bool:
+        return self._for_export and legacy.may_have_to_yield_its_name(texture)
 
     def _read(
         self, siblings: "_Siblings", parent: ParentFolder | ParentArchive, number: int, holds: str

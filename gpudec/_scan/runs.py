@@ -45,7 +45,6 @@ class TextureRun:
     def __init__(self, search: Search, context: ScanContext) -> None:
         self._search = search
         self._source = context.source
-        self._former = context.former
         self._prefix = join_member(context.member, "@")
         # Equal headers share a Layout, and hashing one is slow. Keeping it here keeps its id from being reused.
         self._accepted: dict[tuple[int, int], Layout] = {}
@@ -59,8 +58,7 @@ class TextureRun:
         position = hit_end
         while (start := self._search.skip_padding(position)) is not None:
             span = self._search.span.part(start)
-            former = self._former and self._former.step_in(f"@{start:#x}", span).member
-            origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start, former)
+            origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start)
             texture = read_plain_texture(span, origin)
             if texture is None:
                 break

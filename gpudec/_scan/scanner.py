@@ -33,7 +33,7 @@ class Scanner:
         for_export: bool = False,
     ) -> None:
         self._wanted = MemberFilter(members)
-        self._neighbours = Neighbours(_read_first, marks_juniors=for_export)
+        self._neighbours = Neighbours(_read_first, for_export=for_export)
         self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
 
     def scan(self, source: Source) -> Iterator[Item]:

@@ -15,6 +15,7 @@ from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_na
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
+from gpudec._scan.legacy import legacy_members, may_name_a_legacy_member
 from gpudec._scan.members import nothing_in
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import repeated_by_sheets, split_label
@@ -172,9 +173,9 @@ class Selection(NamedTuple):
         steps = whole.split("/")
         texts += ["/".join(steps[first:]) for first in range(len(steps))]
         texts += map(base_name, steps[:-1])
-        former = None if isinstance(item, Error) else item.origin.former_member
-        if former:
-            texts += former, f"{path}/{former}", former.rpartition("/")[2], label(source, former), label(path, former)
+        if not isinstance(item, Error) and may_name_a_legacy_member(self.only):
+            for other in legacy_members(item.origin):
+                texts += other, f"{path}/{other}", other.rpartition("/")[2], label(source, other), label(path, other)
         return any(_pattern_for(self.only).match(text) for text in texts if text)
 
     def _matches_words(self, item: Item, path: str) -> bool:

@@ -82,27 +82,27 @@ def test_a_palette_may_be_as_short_as_its_picture_allows():
         texture.with_palette(gpudec.load_palette(build.svp(3)))
 
 
-FORMER = DATA / "released/searched"
+LEGACY = DATA / "released/searched"
 
 
-def former_members():
-    return [(record["path"], record["member"], record["output"]) for record in manifest(FORMER / "pictures")]
+def legacy_members():
+    return [(record["path"], record["member"], record["output"]) for record in manifest(LEGACY / "pictures")]
 
 
-@pytest.mark.parametrize(("name", "member", "output"), former_members())
-def test_a_former_member_path_still_works(cli, tmp_path, name, member, output):
-    source, expected = FORMER / "game" / name, picture(FORMER / "pictures" / output)
+@pytest.mark.parametrize(("name", "member", "output"), legacy_members())
+def test_a_legacy_member_path_still_works(cli, tmp_path, name, member, output):
+    source, expected = LEGACY / "game" / name, picture(LEGACY / "pictures" / output)
     assert np.array_equal(gpudec.decode(gpudec.load(source, member=member)), expected)
     assert "1 file written" in cli("export", source, "-o", tmp_path, "--only", member).out
     assert np.array_equal(picture(tmp_path / tree(tmp_path)[0]), expected)
     assert (
         "unchanged"
-        in cli("replace", source, FORMER / "pictures" / output, "--member", member, "-o", tmp_path / "x").out
+        in cli("replace", source, LEGACY / "pictures" / output, "--member", member, "-o", tmp_path / "x").out
     )
 
 
-def test_a_former_folder_keeps_its_names_and_imports(cli, tmp_path):
-    project = shutil.copytree(FORMER, tmp_path / "project")
+def test_a_legacy_folder_keeps_its_names_and_imports(cli, tmp_path):
+    project = shutil.copytree(LEGACY, tmp_path / "project")
     out = project / "pictures"
     edited = [paint(out / name).tobytes() for name in tree(out)]
     names = tree(out)

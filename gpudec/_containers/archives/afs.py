@@ -1,6 +1,7 @@
 """CRI's AFS: a count, an offset and size for each entry, and perhaps a table of names."""
 
 import struct
+from typing import NamedTuple
 
 from gpudec._containers.container import Archive, Listing, Member, check_count
 from gpudec._core.errors import CorruptError, truncated
@@ -9,6 +10,11 @@ from gpudec._core.span import Span
 
 _EXTENT = struct.Struct("<II")
 _NAME_RECORD, _NAME = 48, 32
+
+
+class _Variant(NamedTuple):
+    has_space_in_magic: bool
+    has_misplaced_names: bool  # the first pointer to them is junk
 
 
 class Afs(Archive):
@@ -30,8 +36,7 @@ class Afs(Archive):
         pointers = _name_pointers(span, end, extents)
         names_start = next((start for start in pointers if _is_name_table(span, extents, start)), None)
         names = span.read(names_start, count * _NAME_RECORD) if names_start else b""
-        was_searched = span.read(3, 1) == b" "
-        was_nameless = bool(names) and names_start != pointers[0]
+        variant = _Variant(span.read(3, 1) == b" ", bool(names) and names_start != pointers[0])
         members = []
         for number, (start, size) in enumerate(extents):
             name = stored_name(names[number * _NAME_RECORD : number * _NAME_RECORD + _NAME])
@@ -39,8 +44,8 @@ class Afs(Archive):
             copy = (number + 1) * _NAME_RECORD - 4  # a name's record ends with the size again, or with junk
             if names_start and names[copy : copy + 4] == size.to_bytes(4, "little"):
                 fields += (names_start + copy,)
-            members.append(Member(name, start, size, None, was_searched, was_nameless, fields))
-        return Listing(members, end, end=(names_start or 0) + len(names))
+            members.append(Member(name, start, size, size_fields=fields))
+        return Listing(members, end, end=(names_start or 0) + len(names), detail=variant)
 
     def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
         end = super().end_of_room(span, listing, member)

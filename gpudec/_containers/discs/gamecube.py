@@ -49,7 +49,7 @@ class GamecubeDisc(Archive):
                 raise CorruptError("damaged directory: its folders are nested too deeply")
             if word >> 24 == 0:
                 field = table_start + number * _ENTRY.size + 8
-                members.append(Member(path, start, size, was_searched=True, size_fields=(field,)))
+                members.append(Member(path, start, size, size_fields=(field,)))
             elif number:
                 folders.append((f"{path}/", min(size, folders[-1][1])))
         return Listing(members, _TABLE_PLACE.size, gaps_between(members, [(0, span.size)], alignment=4))

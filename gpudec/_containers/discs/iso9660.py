@@ -77,7 +77,6 @@ def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]
     later_fields: dict[str, tuple[int, ...]] = {}
     for number, start in enumerate(starts, 1):
         origin = _find_origin(span, start, usual=0 if tracks and start != LEAD_IN * SECTOR else start)
-        was_searched = number > 1 or origin != start or start == LEAD_IN * SECTOR
         files = _VolumeReader(span, origin, errors).read_files(start)
         for name, file_start, size, _, fields in files:
             namesake = earlier.get(name)
@@ -85,7 +84,7 @@ def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]
                 later_fields[name] = later_fields.get(name, ()) + fields
             elif not _is_audio(file_start, tracks):
                 path = f"VOLUME{number}/{name}" if namesake else name
-                members.append(Member(path, file_start, size, was_searched=was_searched, size_fields=fields))
+                members.append(Member(path, file_start, size, size_fields=fields))
         check_count(len(members))
         earlier = {member.name: member for member in members}
     members = [

@@ -6,14 +6,17 @@ from gpudec._consoles.emulator import Emulator
 from gpudec._core.origin import Origin
 from gpudec._jobs.export.messages import Claim, EmulatorNames, Subject
 from gpudec._project import records
+from gpudec._project.manifest import has_records
 from gpudec._project.names import safe_folder, wanted_name
 from gpudec._project.places import Places
+from gpudec._scan.legacy import legacy_members
 
 
 class ClaimMaker:
     def __init__(self, places: Places, emulator: Emulator | None) -> None:
         self._places = places
         self._emulator = emulator
+        self._has_earlier_records = has_records(places.export_folder)
         self._last_source: tuple[str, str, str | None] = "", "", None  # its path, absolute path and hash
 
     def claims(self, subjects: Sequence[Subject], file_sizes: Mapping[str, int]) -> list[Claim]:
@@ -31,7 +34,7 @@ class ClaimMaker:
                 len(texture.layout.levels),
                 content_hash,
                 source_hash,
-                _former_name(subject) if texture.origin.former_member else None,
+                _other_names(subject) if self._has_earlier_records and texture.origin.layers else (),
                 _emulator_names(self._emulator, subject, name.folder) if self._emulator and subject.is_wanted else None,
             )
             for subject, texture, name, (_, source, source_hash), content_hash in zip(
@@ -47,10 +50,10 @@ class ClaimMaker:
         return self._last_source
 
 
-def _former_name(subject: Subject) -> tuple[str, str]:
+def _other_names(subject: Subject) -> list[tuple[str, str]]:
     origin = subject.texture.origin
-    former = Origin(origin.source, origin.former_member or "", origin.name)
-    return wanted_name(former, subject.path, subject.variant).first_choice, former.member
+    others = [Origin(origin.source, member, origin.name) for member in legacy_members(origin)]
+    return [(wanted_name(other, subject.path, subject.variant).first_choice, other.member) for other in others]
 
 
 def _emulator_names(emulator: Emulator, subject: Subject, own_folder: str) -> EmulatorNames:

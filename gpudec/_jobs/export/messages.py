@@ -4,6 +4,7 @@ Part -> Scanned -> ExportTask for each texture -> Staged -> (the records are app
 """
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -49,7 +50,7 @@ class Claim(NamedTuple):
     level_count: int
     content_hash: str
     source_hash: str | None
-    former: tuple[str, str] | None  # the output name and the member path that an earlier release gave it
+    other_names: Sequence[tuple[str, str]]  # each output name and member path that the folder may have it under
     emulator: EmulatorNames | None
 
 

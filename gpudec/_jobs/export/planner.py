@@ -45,11 +45,10 @@ class Planner:
 
     def _name(self, claim: Claim) -> tuple[str, bytes | None]:
         """Its path without a suffix, and its earlier record. A name stays with the texture that first got it."""
-        if claim.former:
-            stem, former_member = claim.former
+        for stem, other_member in claim.other_names:
             earlier = self._manifest.earlier_line(f"{stem}.{self._settings.format}")
             owner = json.loads(earlier) if earlier and self._namer.is_free(stem) else None
-            if owner and owner["member"] in (former_member, claim.member) and self._is_same_source(owner, claim):
+            if owner and owner["member"] in (other_member, claim.member) and self._is_same_source(owner, claim):
                 self._namer.take(stem)
                 return stem, earlier
         if not self._manifest.has_earlier_records and self._namer.take_if_free(claim.name.first_choice):

@@ -39,8 +39,7 @@ class Cdi(Wrapper):
             start += stored_count * stride
         if all(track.mode == AUDIO for track in tracks) or start > span.size:
             raise CorruptError("truncated or damaged CDI: its records give no data track that the file holds")
-        opened = open_tracks(span, tracks)
-        return Opened(opened.span, opened.problems, was_searched=True)
+        return open_tracks(span, tracks)
 
 
 def _read_records(span: Span) -> bytes:

@@ -27,11 +27,7 @@ class LoneImage(Wrapper):
                 "a Nero image that does not start with a data track; convert it to CUE and BIN first"
             )
         # Its sectors count from the file's first, whatever LBA that is.
-        opened = open_tracks(span, [track], trusts_headers=False)
-        was_read = (track.start, track.stride) == (0, RAW_SECTOR) and any(
-            _raw_mode(span, number * RAW_SECTOR) for number in (16, 0)
-        )
-        return Opened(opened.span, opened.problems, was_searched=not was_read)
+        return open_tracks(span, [track], trusts_headers=False)
 
 
 def _find_track(span: Span) -> Track | None:
