@@ -8,8 +8,8 @@ struct DescribeJob {
     uint first_texel;
     uint width;
     uint height;
-    uint turn;
-    uint turn_count;
+    uint share;
+    uint share_count;
 };
 
 layout(std430, binding = 0) restrict writeonly buffer Sums { uvec4 sums[]; };
@@ -23,7 +23,7 @@ void main() {
     uvec2 end = max((gl_LocalInvocationID.xy + 1u) * size >> 3, start + 1u);
 
     uvec4 sum = uvec4(0u);
-    for (uint y = start.y + job.turn; y < end.y; y += job.turn_count) {
+    for (uint y = start.y + job.share; y < end.y; y += job.share_count) {
         uint row = job.first_texel + y * job.width;
         for (uint x = start.x; x < end.x; x++) {
             sum += uvec4(texels[row + x]) >> uvec4(0u, 8u, 16u, 24u) & 0xFFu;

@@ -34,7 +34,7 @@ def run(arguments: Namespace, report: Report) -> None:
         return
     started = time.perf_counter()
     from gpudec._core.workers import expect_batches
-    from gpudec._jobs.export.bulk import Export
+    from gpudec._jobs.export.job import Export
 
     emulator = emulators().get(arguments.format)
     settings = Settings(

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._jobs.texture_pack.pack import Pack, PackSettings
+    from gpudec._jobs.texture_pack.job import PackSettings, TexturePack
     from gpudec._project.edits import ExportedFolder
     from gpudec._project.folder import locked, locked_for_export
     from gpudec._project.plain_files import PlainFiles
@@ -44,7 +44,7 @@ def run(arguments: Namespace, report: Report) -> None:
         report.warn_with_names(exported.unrecorded, "picture", "with no record, and so not packed")
         report.show_progress(list(exported.sources if arguments.all else exported.changed))
         with locked_for_export(arguments.output):
-            pack = Pack(exported, settings, output, report)
+            pack = TexturePack(exported, settings, output, report)
             pack.run()
 
     for reason, count in pack.skipped.most_common():

@@ -7,8 +7,8 @@ from gpudec._containers.compressions.gzip import Gzip
 from gpudec._containers.compressions.prs import BarePrs, Prsh, SizeFirstPrs
 from gpudec._containers.container import Container
 from gpudec._containers.discs.cd.cdi import Cdi
+from gpudec._containers.discs.cd.cue_sheet import CueSheet
 from gpudec._containers.discs.cd.lone import LoneImage
-from gpudec._containers.discs.cd.sheet import Sheet
 from gpudec._containers.discs.chd.container import Chd
 from gpudec._containers.discs.cso import Cso
 from gpudec._containers.discs.cvm import Cvm
@@ -18,7 +18,7 @@ from gpudec._containers.refused import REFUSED
 
 BUILT_IN: list[Container] = [
     # These go by their first bytes.
-    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), Sheet()),
+    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), CueSheet()),
     # These look further in, where one of the above may hold another image.
     *(Cdi(), Iso9660(), LoneImage()),
     # These have no magic.

@@ -16,7 +16,7 @@ from gpudec._core.text import counted
 
 HEAD = 32  # the first bytes of a span, which tell most formats apart
 SECTOR = 2048
-SHEET_SUFFIXES = (".cue", ".gdi")  # of the only files that go by their names
+CUE_SHEET_SUFFIXES = (".cue", ".gdi")  # of the only files that go by their names
 _MOST_PADDING = 1 << 16  # between the members of an archive that the search trusts
 _COPIED_AT_ONCE = 4 << 20
 
@@ -46,7 +46,7 @@ class Container(ABC):
     def recognises(self, head: bytes, span: Span) -> bool: ...
 
     def stated_size(self, span: Span) -> int:
-        """Of the whole entry, header included. The search needs it, as it knows only where a hit starts."""
+        """Of the whole entry, header included. The search needs it, as it knows only where a match starts."""
         return span.size
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
@@ -124,7 +124,7 @@ class Archive(Container):
                 errors.append(located(error, origin))
         return Edited(changes, span.size)
 
-    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
         """How far the member may grow, if only zeros lie in its way."""
         return min(
             (each.start for each in listing.members if each.size and each.start > member.start), default=span.size
@@ -134,8 +134,8 @@ class Archive(Container):
         member = listing.members[listed.number]
         if not member.size_fields or member.size != listed.size:
             raise slot_error(size, listed.size)
-        slot = span.part(member.start, self.end_of_room(span, listing, member) - member.start)
-        check_room(size, slot, member.size)
+        slot = span.part(member.start, self.end_of_slot(span, listing, member) - member.start)
+        check_free_space(size, slot, member.size)
         same_bytes = [each for each in listing.members if (each.start, each.size) == (member.start, member.size)]
         fields = [Change(field, self.size_field(size)) for each in same_bytes for field in each.size_fields]
         return [*fields, Change(member.start + size, bytes(max(member.size - size, 0)))]
@@ -149,8 +149,8 @@ class Archive(Container):
         end = listing.directory_end
         extents = sorted({(member.start, member.size) for member in listing.members if member.size})
         for place, (start, size) in enumerate(extents):
-            room = _MOST_PADDING if place else max(_MOST_PADDING, 1 << 20)  # some reserve room for a longer directory
-            if not end <= start <= end + room or start + size > span.size:
+            most_padding = _MOST_PADDING if place else 1 << 20  # some leave space for a longer directory
+            if not end <= start <= end + most_padding or start + size > span.size:
                 raise CorruptError("its members do not follow each other")
             end = start + size
         if not extents:
@@ -166,7 +166,7 @@ class Opened(NamedTuple):
 class Wrapper(Container):
     """Holds one thing, in another form."""
 
-    expands = False  # so that what it holds counts against the source's allowance
+    expands = False  # so that what it holds counts against the source's budget
 
     @abstractmethod
     def open(self, span: Span) -> Opened: ...
@@ -212,27 +212,27 @@ def plain_image(patched: Span, name: str, compress_command: str) -> PlainCopy:
 
 
 def replace_stream(packed: Span, start: int, old_size: int, stream: bytes) -> Edited:
-    """The new one may use the old one's room and the zeros behind that, and run on if those reach the end."""
+    """The new one may use the old one's place and the zeros behind that, and run on if those reach the end."""
     slot = packed.part(start)
-    check_room(len(stream), slot, old_size, may_run_on=True)
+    check_free_space(len(stream), slot, old_size, may_run_on=True)
     return Edited([Change(start, stream.ljust(old_size, b"\0"))], max(packed.size, start + len(stream)))
 
 
-def check_room(size: int, slot: Span, old_size: int, *, may_run_on: bool = False) -> None:
+def check_free_space(size: int, slot: Span, old_size: int, *, may_run_on: bool = False) -> None:
     """What took the slot's first `old_size` bytes may grow into zeros."""
     following = slot.read(old_size, size - old_size)
     taken = len(following.lstrip(b"\0"))
-    room = old_size + len(following) - taken
-    if size > room and (taken or not may_run_on):
-        raise slot_error(size, room)
+    free_space = old_size + len(following) - taken
+    if size > free_space and (taken or not may_run_on):
+        raise slot_error(size, free_space)
 
 
-def slot_error(size: int, room: int) -> SlotError:
-    if size < room:
-        return SlotError(f"recompressed, it takes {size:,} bytes of {room:,}, and its directory cannot say so")
+def slot_error(size: int, free_space: int) -> SlotError:
+    if size < free_space:
+        return SlotError(f"recompressed, it takes {size:,} bytes of {free_space:,}, and its directory cannot say so")
     return SlotError(
-        f"recompressed, it does not fit its slot by {counted(size - room, 'byte')} "
-        f"({size:,} into {room:,}); flatter areas or fewer colours compress better"
+        f"recompressed, it does not fit its slot by {counted(size - free_space, 'byte')} "
+        f"({size:,} into {free_space:,}); flatter areas or fewer colours compress better"
     )
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import NamedTuple, cast
 
 from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks_of
-from gpudec._containers.discs.cd.sheet import sets_among
+from gpudec._containers.discs.cd.cue_sheet import sets_among
 from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located

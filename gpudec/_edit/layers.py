@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
-from gpudec._containers.container import SECTOR, Archive, ChangedMember, Container, check_room, slot_error
+from gpudec._containers.container import SECTOR, Archive, ChangedMember, Container, check_free_space, slot_error
 from gpudec._core.changes import Change, Edited, moved
 from gpudec._core.errors import Error, PictureError, located
 from gpudec._core.format import round_up
@@ -86,5 +86,5 @@ def _size_around(span: Span, layer: Layer, new_size: int) -> int:
         return start + new_size
     if not states_its_size:  # then a directory that cannot be read must state it
         raise slot_error(new_size, layer.size)
-    check_room(new_size, span.part(start, round_up(start + layer.size, SECTOR) - start), layer.size)
+    check_free_space(new_size, span.part(start, round_up(start + layer.size, SECTOR) - start), layer.size)
     return span.size

@@ -184,8 +184,8 @@ def _stored_colours(header: _Header, available: int) -> int:
     if entry is None or not _is_compound(header):
         return header.clut_colours
     rounded = round_up(header.clut_colours, 32)
-    room = min(header.clut_size, available - header.header_size - header.image_size)
-    return rounded if entry.size_of(rounded) <= room else header.clut_colours
+    stored_size = min(header.clut_size, available - header.header_size - header.image_size)
+    return rounded if entry.size_of(rounded) <= stored_size else header.clut_colours
 
 
 @lru_cache(maxsize=1024)

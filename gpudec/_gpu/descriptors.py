@@ -53,9 +53,9 @@ class Describer:
         for first_texel, width, height in levels:
             first_jobs.append(len(jobs))
             counts.append(texels_in_cells(width, height))
-            turn_count = divide_up(width * height, _TEXELS_IN_A_JOB)
-            for turn in range(turn_count):
-                jobs.append((first_texel, width, height, turn, turn_count))
+            share_count = divide_up(width * height, _TEXELS_IN_A_JOB)
+            for share in range(share_count):
+                jobs.append((first_texel, width, height, share, share_count))
 
         self._jobs.fill(np.array(jobs, glsl.record_type("describe.comp", "DescribeJob")))
         self._sums.reserve(len(jobs) * _SUMS_SIZE)

@@ -22,7 +22,7 @@ from gpudec._core.text import counted
 from gpudec._edit.create import Creator, texture_type
 from gpudec._edit.picture import Picture
 from gpudec._gpu.full_check import check_every_kernel
-from gpudec._jobs.export.bulk import Export
+from gpudec._jobs.export.job import Export
 from gpudec._jobs.export.settings import Settings
 from gpudec._scan.selection import Selection
 

@@ -27,7 +27,7 @@ from gpudec._scan.directory import Directory
 from gpudec._scan.legacy import positions_of_raw_offsets
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.recognise import container_at_sector, room_for_stream, starts_something_known
+from gpudec._scan.recognise import container_at_sector, space_for_stream, starts_something_known
 from gpudec._scan.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
 from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
 
@@ -75,13 +75,13 @@ class ContentReader:
 
     def look_into_compressed(self, entry: Compressed) -> Iterator[Found]:
         compression, span, context = entry.compression, entry.span, entry.context
-        if not context.allowance.may_expand:  # there has been an error about that
+        if not context.budget.may_expand:  # there has been an error about that
             return
         try:
             if entry.size <= _READ_AT_ONCE:
                 span = span.holding_first(entry.size)
             expansion = compression.expand(span)
-            context.allowance.spend_on_expansion(len(expansion.data) + expansion.discarded)
+            context.budget.spend_on_expansion(len(expansion.data) + expansion.discarded)
             if entry.is_disproved_by(expansion):
                 yield from self._search(span, context, 0, span.size)
                 return
@@ -90,7 +90,7 @@ class ContentReader:
                 yield from _report(expansion.problem, span, context)
                 inner = inner.as_reported()
             # What follows a stream that the search found may be another file's, so an edit must not grow into it.
-            layer = Layer(compression, span.start, end if context.is_hit else entry.size, path=context.member)
+            layer = Layer(compression, span.start, end if context.is_search_match else entry.size, path=context.member)
             yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
             if expansion.unused:
                 yield from self._search(span, context.as_reported(), end - expansion.unused, end)
@@ -103,7 +103,7 @@ class ContentReader:
         try:
             entry = self._read_entry(span, context)
             container = None if entry else container_of(span.read(0, HEAD), span)
-            if not (entry or container or context.is_hit):
+            if not (entry or container or context.is_search_match):
                 entry = self._read_file(file_types_by_suffix(context.file_name), span, context)
             compressed = None if entry or container else _as_unmarked_stream(span, context)
         except UnreadableError:
@@ -126,25 +126,25 @@ class ContentReader:
 
     def _unwrap(self, wrapper: Wrapper, span: Span, context: ScanContext) -> Iterator[Found]:
         is_nested = bool(span.layers or span.start)
-        if wrapper.expands and is_nested and not context.allowance.may_expand:  # there has been an error about that
+        if wrapper.expands and is_nested and not context.budget.may_expand:  # there has been an error about that
             return
         inner, problems = wrapper.open(span)
         layer = inner.layers[len(span.layers)]
         if wrapper.expands and is_nested:
-            context.allowance.spend_on_expansion(inner.size)
+            context.budget.spend_on_expansion(inner.size)
         elif wrapper.other_files(layer):
-            context.allowance.add_to_source(layer.unpacked_size)
+            context.budget.add_to_source(layer.unpacked_size)
         for problem in problems:
             yield located(problem, context.origin(span))
         yield Unread(inner, context)
-        for offset, position in positions_of_raw_offsets(layer, self._wanted.hits_in(context.member)):
-            if not self._wanted.includes(context.member) and not self._has_hit_at(inner, offset):
-                entry = self._read_entry(inner.part(position), context.for_hit(offset))
+        for offset, position in positions_of_raw_offsets(layer, self._wanted.offsets_in(context.member)):
+            if not self._wanted.includes(context.member) and not self._has_match_at(inner, offset):
+                entry = self._read_entry(inner.part(position), context.for_match(offset))
                 yield from entry.found if entry else ()
 
-    def _has_hit_at(self, span: Span, offset: int) -> bool:
+    def _has_match_at(self, span: Span, offset: int) -> bool:
         return self._signatures is not None and (
-            Search(self._signatures, span, offset, offset + LONGEST_LEAD_IN + 1).next_hit() == offset
+            Search(self._signatures, span, offset, offset + LONGEST_LEAD_IN + 1).next_match() == offset
         )
 
     def _entry_and_rest(self, entry: _Entry, span: Span, context: ScanContext) -> Iterator[Found]:
@@ -153,9 +153,9 @@ class ContentReader:
             yield from entry.found
             yield from self._search(span, context.as_reported(), 4, span.size)
         elif self._has_more_entries(span, entry.size):
-            first = context.for_hit(0)
-            if self._wanted.may_be_in(first.member) and (as_hit := self._read_entry(span, first)):
-                yield from as_hit.found
+            first = context.for_match(0)
+            if self._wanted.may_be_in(first.member) and (as_match := self._read_entry(span, first)):
+                yield from as_match.found
             yield from self._search(span, context, entry.size, span.size, follows_entry=True)
         else:
             yield from entry.found
@@ -165,7 +165,7 @@ class ContentReader:
         if self._signatures is None or rest < SMALLEST_ENTRY:
             return False
         search = Search(self._signatures, span, start, span.size)
-        return rest > BLOCK or search.next_hit() is not None or bool(search.damage)
+        return rest > BLOCK or search.next_match() is not None or bool(search.damage)
 
     def _list_archive(self, archive: Archive, span: Span, context: ScanContext) -> Iterator[Found]:
         parent = ParentArchive(archive, span, context)
@@ -185,35 +185,35 @@ class ContentReader:
     def _search(
         self, span: Span, context: ScanContext, start: int, end: int, *, follows_entry: bool = False
     ) -> Iterator[Found]:
-        """Hits that start in `start:end`. One that was asked for by its offset is looked for only there."""
+        """Matches that start in `start:end`. One that was asked for by its offset is looked for only there."""
         if self._signatures is None or start >= end:
             return
-        if not context.allowance.may_repeat:
+        if not context.budget.may_repeat:
             span = span.part(0, end)
         stretches = [(start, end)]
         if not self._wanted.includes(context.member):
-            offsets = [offset for offset in self._wanted.hits_in(context.member) if start <= offset < end]
+            offsets = [offset for offset in self._wanted.offsets_in(context.member) if start <= offset < end]
             stretches = [(offset, offset + LONGEST_LEAD_IN + 1) for offset in offsets]
         for first, stop in stretches:
-            yield from self._read_hits(Search(self._signatures, span, first, stop), context, end, follows_entry)
+            yield from self._read_matches(Search(self._signatures, span, first, stop), context, end, follows_entry)
 
-    def _read_hits(self, search: Search, context: ScanContext, end: int, in_pack: bool) -> Iterator[Found]:
-        """A hit that cannot be read is false, unless it ends a run of true ones: then the pack is truncated."""
+    def _read_matches(self, search: Search, context: ScanContext, end: int, is_in_run: bool) -> Iterator[Found]:
+        """A match that cannot be read is false, unless it ends a run of true ones: then the pack is truncated."""
         truncated_entry: Iterable[Found] = ()
         run = TextureRun(search, context)
-        while (offset := search.next_hit()) is not None:
+        while (offset := search.next_match()) is not None:
             yield from _take_damage(search, context)
             rest = search.span.part(offset)
-            hit = context.for_hit(offset)
-            entry = self._read_entry(rest, hit) or self._read_container(rest, hit)
+            match = context.for_match(offset)
+            entry = self._read_entry(rest, match) or self._read_container(rest, match)
             if entry is None:
                 continue
             if entry.size is None:
                 truncated_entry = truncated_entry or entry.found
                 continue
-            truncated_entry, in_pack = (), True
+            truncated_entry, is_in_run = (), True
             position = offset + entry.size
-            if self._wanted.may_be_in(hit.member):
+            if self._wanted.may_be_in(match.member):
                 yield from entry.found
             search.skip_to(position)
             compression = self._compressions.get(rest.read(0, 4))
@@ -221,20 +221,20 @@ class ContentReader:
                 position = yield from read_compressed_runs(compression, search, context, position)
             elif self._wanted.is_everything:
                 position = yield from run.read_after(offset, position)
-            if position > end:  # what lies past the end is read again
-                context.allowance.repeated -= position - end
+            if position > end:
+                context.budget.note_overrun(position - end)
         yield from _take_damage(search, context)
-        if in_pack:
+        if is_in_run:
             yield from truncated_entry
 
     def _read_container(self, span: Span, context: ScanContext) -> _Entry | None:
-        """For a hit that is no texture, palette or compressed entry with a magic."""
+        """For a match that is no texture, palette or compressed entry with a magic."""
         assert self._signatures is not None
         container = container_at_sector(span) or container_of(span.read(0, HEAD), span)
         if container is None:
             return None
         if isinstance(container, Compression):
-            size = room_for_stream(span, self._signatures.at_sector)
+            size = space_for_stream(span, self._signatures.at_sector)
             return _Entry([Compressed(container, span.part(0, size), size, context)], size)
         try:
             size = min(container.stated_size(span), span.size)
@@ -255,7 +255,7 @@ class ContentReader:
         except (CorruptError, UnsupportedError) as error:
             return _Entry(_report(error, span, context), None)
         # A member of an archive has the padding after its stream to itself.
-        return _Entry([Compressed(compression, span, size if context.is_hit else span.size, context)], size)
+        return _Entry([Compressed(compression, span, size if context.is_search_match else span.size, context)], size)
 
     def _read_file(self, file_types: Iterable[FileType], span: Span, context: ScanContext) -> _Entry | None:
         """As the first of those types whose it is."""
@@ -300,16 +300,16 @@ def _take_damage(search: Search, context: ScanContext) -> Iterator[Error]:
 
 def unpack(unread: Unread) -> Span:
     """The bytes themselves. A small member is read into memory."""
-    span, allowance = unread.span, unread.context.allowance
+    span, budget = unread.span, unread.context.budget
     if unread.layer is None:
         try:
             return span.holding_first(span.size) if span.size <= _READ_AT_ONCE else span
         except UnreadableError:  # then each part of it is read on its own
             return span
-    if not allowance.may_expand:  # there has been an error about that
+    if not budget.may_expand:  # there has been an error about that
         return span.part(0, 0)
     unpacked = unread.layer.open(span)
-    allowance.spend_on_expansion(unpacked.size)
+    budget.spend_on_expansion(unpacked.size)
     return unpacked
 
 

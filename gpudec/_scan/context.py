@@ -14,7 +14,7 @@ from gpudec._core.limits import MAX_NESTING
 from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item
-from gpudec._scan.allowance import Allowance
+from gpudec._scan.work_budget import WorkBudget
 
 
 class ParentFolder(NamedTuple):
@@ -29,29 +29,29 @@ class ParentArchive(NamedTuple):
 
 class ScanContext(NamedTuple):
     source: str
-    allowance: Allowance
+    budget: WorkBudget
     file_name: str = ""  # in the folder or archive around the bytes
     parent: ParentFolder | ParentArchive | None = None  # where their palette may be
     number: int | None = None  # in that archive
     member: str = ""
     depth: int = 0
-    is_hit: bool = False
+    is_search_match: bool = False
     is_reported: bool = False  # damage here has had its error, so what follows from it needs none
 
     def origin(self, span: Span) -> Origin:
-        name = "" if self.is_hit else base_name(self.file_name)
+        name = "" if self.is_search_match else base_name(self.file_name)
         return Origin(self.source, self.member, name, span.layers, span.start)
 
-    def for_hit(self, offset: int) -> ScanContext:
-        source, allowance, file_name, parent, number, member, depth, _, is_reported = self
+    def for_match(self, offset: int) -> ScanContext:
+        source, budget, file_name, parent, number, member, depth, _, is_reported = self
         member = join_member(member, f"@{offset:#x}")
-        return ScanContext(source, allowance, file_name, parent, number, member, depth, True, is_reported)
+        return ScanContext(source, budget, file_name, parent, number, member, depth, True, is_reported)
 
     def one_level_deeper(self) -> ScanContext:
-        source, allowance, file_name, parent, number, member, depth, is_hit, is_reported = self
+        source, budget, file_name, parent, number, member, depth, is_search_match, is_reported = self
         if depth >= MAX_NESTING:
             raise UnsupportedError(f"nested past the limit of {MAX_NESTING} levels")
-        return ScanContext(source, allowance, file_name, parent, number, member, depth + 1, is_hit, is_reported)
+        return ScanContext(source, budget, file_name, parent, number, member, depth + 1, is_search_match, is_reported)
 
     def without_parent(self) -> ScanContext:
         return self._replace(parent=None)
@@ -59,8 +59,8 @@ class ScanContext(NamedTuple):
     def as_reported(self) -> ScanContext:
         return self._replace(is_reported=True)
 
-    def with_allowance(self, allowance: Allowance) -> ScanContext:
-        return self._replace(allowance=allowance)
+    def with_budget(self, budget: WorkBudget) -> ScanContext:
+        return self._replace(budget=budget)
 
 
 class UnreadFile(NamedTuple):
@@ -118,7 +118,7 @@ class CompressedRun(NamedTuple):
         with suppress(Error):  # then each is read on its own, and reports it
             span = span.holding_first(self.size)
         for start, size in self.extents:
-            yield Compressed(self.compression, span.part(start), size, self.context.for_hit(self.offset + start))
+            yield Compressed(self.compression, span.part(start), size, self.context.for_match(self.offset + start))
 
     def with_context(self, context: ScanContext) -> CompressedRun:
         return self._replace(context=context)

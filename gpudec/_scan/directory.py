@@ -23,7 +23,7 @@ class Directory:
         self._answers_to_numbers = went_by_number(self.listing.detail)
 
     def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
-        allowance = parent.context.allowance
+        budget = parent.context.budget
         for number, member in enumerate(self.listing.members):
             step = self._wanted_step(parent, number, wanted) if member.size else None
             if step is None:
@@ -32,11 +32,11 @@ class Directory:
             if verdict.error:
                 yield located(verdict.error, context.origin(parent.span.part(member.start)))
                 context = context.as_reported()
-            if verdict.is_repeat and not allowance.may_repeat:
+            if verdict.is_repeat and not budget.may_repeat:
                 continue  # only the first refusal is worth an error
             try:
                 if verdict.is_repeat:
-                    allowance.spend_on_repeat(member.size)
+                    budget.spend_on_repeat(member.size)
             except CorruptError as error:
                 yield located(error, context.origin(parent.span.part(member.start)))
                 continue
@@ -55,7 +55,7 @@ class Directory:
     def _context(self, parent: ParentArchive, number: int, step: str) -> ScanContext:
         outer = parent.context
         path = join_member(outer.member, step)
-        return ScanContext(outer.source, outer.allowance, self.names[number], parent, number, path, outer.depth)
+        return ScanContext(outer.source, outer.budget, self.names[number], parent, number, path, outer.depth)
 
     def _unread(self, parent: ParentArchive, number: int, context: ScanContext) -> Unread:
         member = self.listing.members[number]

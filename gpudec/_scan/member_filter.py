@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-_HIT = re.compile(r"@(0x[0-9a-f]+)")
+_OFFSET_STEP = re.compile(r"@(0x[0-9a-f]+)")
 
 
 class MemberFilter:
@@ -14,13 +14,13 @@ class MemberFilter:
         self._members = set(members)
         self.is_everything = "" in self._members
         self._on_the_way = {""}
-        self._hits: defaultdict[str, set[int]] = defaultdict(set)
+        self._offsets: defaultdict[str, set[int]] = defaultdict(set)
         for member in self._members:
             for path in _paths_down_to(member):
                 self._on_the_way.add(path)
                 around, _, step = path.rpartition("/")
-                if hit := _HIT.fullmatch(step):
-                    self._hits[around].add(int(hit[1], 16))
+                if match := _OFFSET_STEP.fullmatch(step):
+                    self._offsets[around].add(int(match[1], 16))
 
     def includes(self, member: str) -> bool:
         return self.is_everything or not self._members.isdisjoint(_paths_down_to(member))
@@ -28,9 +28,9 @@ class MemberFilter:
     def may_be_in(self, member: str) -> bool:
         return self.is_everything or member in self._on_the_way or self.includes(member)
 
-    def hits_in(self, member: str) -> list[int]:
-        """The offsets of the search hits that were asked for directly inside it."""
-        return sorted(self._hits.get(member, ()))
+    def offsets_in(self, member: str) -> list[int]:
+        """The offsets of the search matches that were asked for directly inside it."""
+        return sorted(self._offsets.get(member, ()))
 
 
 def _paths_down_to(member: str) -> list[str]:

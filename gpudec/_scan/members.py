@@ -13,11 +13,11 @@ from gpudec._core.limits import MAX_NESTING
 from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span
 from gpudec._core.texture import TextureRecord
-from gpudec._scan.allowance import Allowance
 from gpudec._scan.contents import unpack
 from gpudec._scan.context import ScanContext, Unread
 from gpudec._scan.scanner import Scanner, holds_nothing
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
+from gpudec._scan.work_budget import WorkBudget
 
 _MOST_LISTED = 30
 
@@ -79,7 +79,7 @@ def _find(file: Unread, member: str, errors: list[Error]) -> Unread | None:
         elif isinstance(found, TextureRecord) and found.origin.member == member:
             origin = found.origin
             span = Span(None, origin.start, len(found.data), origin.layers, found.data, origin.start)
-            return Unread(span, ScanContext(origin.source, Allowance(span.size), origin.name, member=member))
+            return Unread(span, ScanContext(origin.source, WorkBudget(span.size), origin.name, member=member))
     return None
 
 

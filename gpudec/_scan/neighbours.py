@@ -90,7 +90,7 @@ class _Siblings:
         if isinstance(parent, ParentFolder):
             with suppress(OSError):  # a file can be readable in a folder that is not
                 self._names, _ = list_folder(parent.path)
-        self._turns = _count_turns(self._names)
+        self._occurrences = _count_occurrences(self._names)
 
         # Those with a palette's suffix come first: any other is opened only if they fail.
         suffixes = [file_type.suffix for file_type in palette_types()]
@@ -98,7 +98,7 @@ class _Siblings:
         self._numbers: defaultdict[tuple[str, str, int], list[int]] = defaultdict(list)
         for number in sorted(range(len(self._names)), key=lambda number: not is_named_so[number]):
             name = self._names[number]
-            self._numbers[_folder_of(name), base_name(name).casefold(), self._turns[number]].append(number)
+            self._numbers[_folder_of(name), base_name(name).casefold(), self._occurrences[number]].append(number)
 
     def candidates(self, context: ScanContext, texture_name: str) -> Iterator[int]:
         """Those named like the texture, then those named like its file.
@@ -107,12 +107,12 @@ class _Siblings:
         and so on. A texture for which there is none gets the first.
         """
         folder = _folder_of(context.file_name)
-        turn = 0 if context.number is None else self._turns[context.number]
+        occurrence = 0 if context.number is None else self._occurrences[context.number]
         for base in dict.fromkeys((base_name(texture_name), texture_name, base_name(context.file_name))):
             if not base:
                 continue
-            for wanted_turn in dict.fromkeys((turn, 0)):
-                numbers = self._numbers.get((folder, base.casefold(), wanted_turn), [])
+            for wanted_occurrence in dict.fromkeys((occurrence, 0)):
+                numbers = self._numbers.get((folder, base.casefold(), wanted_occurrence), [])
                 for number in numbers[:_MOST_CANDIDATES]:
                     if self._names[number] != context.file_name:
                         yield number
@@ -124,14 +124,14 @@ class _Siblings:
         return self._directory.member(parent, number)
 
 
-def _count_turns(names: Sequence[str]) -> list[int]:
+def _count_occurrences(names: Sequence[str]) -> list[int]:
     """For each name, how many of the same came before it."""
     seen: Counter[str] = Counter()
-    turns = []
+    occurrences = []
     for name in names:
-        turns.append(seen[name])
+        occurrences.append(seen[name])
         seen[name] += 1
-    return turns
+    return occurrences
 
 
 def _folder_of(name: str) -> str:

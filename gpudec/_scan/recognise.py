@@ -43,7 +43,7 @@ def container_at_sector(span: Span) -> Container | None:
     return None
 
 
-def room_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
+def space_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
     """A stream that states no size reaches at most to the next sector that starts something. `pattern` finds those."""
     longest = min(span.size, _LONGEST_UNLISTED_STREAM)
     for position in range(SECTOR, longest, SECTOR):

@@ -40,7 +40,7 @@ def read_lone_texture(span: Span, origin: Origin) -> TextureRecord | None:
 
 
 class TextureRun:
-    """Reads on from a hit without searching, while each texture has a header that the search has accepted before."""
+    """Reads on from a match without searching, while each texture has a header that the search has accepted before."""
 
     def __init__(self, search: Search, context: ScanContext) -> None:
         self._search = search
@@ -50,12 +50,12 @@ class TextureRun:
         self._accepted: dict[tuple[int, int], Layout] = {}
         self._doubted: tuple[int, TextureRecord] | None = None  # the texture that ended the last run, and its offset
 
-    def read_after(self, hit_start: int, hit_end: int) -> Generator[TextureRecord, None, int]:
+    def read_after(self, match_start: int, match_end: int) -> Generator[TextureRecord, None, int]:
         """Returns where the last of them ends."""
-        if self._doubted and self._doubted[0] == hit_start and len(self._accepted) < _MOST_HEADERS:
+        if self._doubted and self._doubted[0] == match_start and len(self._accepted) < _MOST_HEADERS:
             _, accepted = self._doubted
             self._accepted[id(accepted.layout), len(accepted.data)] = accepted.layout
-        position = hit_end
+        position = match_end
         while (start := self._search.skip_padding(position)) is not None:
             span = self._search.span.part(start)
             origin = Origin(self._source, self._prefix + hex(start), "", span.layers, span.start)

@@ -13,7 +13,6 @@ from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import Item
 from gpudec._files.registry import FILE_TYPES
-from gpudec._scan.allowance import Allowance
 from gpudec._scan.contents import ContentReader, unpack
 from gpudec._scan.context import Compressed, CompressedRun, Found, ScanContext, Unread, UnreadFile
 from gpudec._scan.member_filter import MemberFilter
@@ -21,6 +20,7 @@ from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import may_be
 from gpudec._scan.runs import read_lone_texture
 from gpudec._scan.sources import Source, file_context, list_files, source_name
+from gpudec._scan.work_budget import WorkBudget
 
 
 class Scanner:
@@ -98,7 +98,7 @@ def _open_in_memory(source: Source, name: str) -> Unread:
     else:
         assert not isinstance(source, str | os.PathLike)
         span, file_name = open_stream(source), "" if name == "<stream>" else os.path.basename(name)
-    return Unread(span, ScanContext(name, Allowance(span.size), file_name))
+    return Unread(span, ScanContext(name, WorkBudget(span.size), file_name))
 
 
 def _read_first(unread: Unread, holds: str) -> Item | None:

@@ -14,7 +14,7 @@ from gpudec._files.registry import FILE_TYPES, FILE_TYPES_BY_MAGIC
 from gpudec._scan.recognise import container_at_sector
 
 BLOCK = 1 << 20
-_FIRST_WINDOW = 256  # after a hit the next is likely to be near, so what is searched grows from this
+_FIRST_WINDOW = 256  # after a match the next is likely to be near, so what is searched grows from this
 _LOOK_AHEAD = 32  # the longest signature
 _PADDED = re.compile(rb"\0*+(?=[^\0])")
 
@@ -50,21 +50,21 @@ def _compile(signatures: tuple[Signature, ...], sector_patterns: tuple[bytes, ..
 
 
 class Search:
-    """Hits start in `start:stop` of the span, and may run on past `stop`."""
+    """Matches start in `start:stop` of the span, and may run on past `stop`."""
 
     def __init__(self, signatures: Signatures, span: Span, start: int, stop: int) -> None:
-        self.span = span  # it holds the block being searched, so that a hit seldom touches the file again
+        self.span = span  # it holds the block being searched, so that a match seldom touches the file again
         self.damage: list[tuple[int, UnreadableError]] = []  # where each stretch that was passed over starts, and why
         self._signatures = signatures
         self._stop = min(stop, span.size)
-        self._floor = start  # nothing before it is free to be part of a hit
+        self._floor = start  # nothing before it is free to be part of a match
         self._searched = start  # every candidate before it is known
         self._candidates: list[int] = []  # the nearest last
         self._window = _FIRST_WINDOW
         self._block, self._block_start, self._block_end = b"", start, start
         self._damage_end = -1
 
-    def next_hit(self) -> int | None:
+    def next_match(self) -> int | None:
         while self._candidates or self._find_candidates():
             position = self._candidates.pop()
             start = self._confirm(position) if position >= self._floor else None
@@ -74,12 +74,12 @@ class Search:
         return None
 
     def skip_to(self, end: int) -> None:
-        """Past a true hit's whole extent, or an archive's textures would be found twice."""
+        """Past a true match's whole extent, or an archive's textures would be found twice."""
         self._floor = max(self._floor, end)
         self._window = _FIRST_WINDOW
 
     def skip_padding(self, position: int) -> int | None:
-        """Moves past a hit that ends here, and gives the first byte after it that is not 0, if that is near."""
+        """Moves past a match that ends here, and gives the first byte after it that is not 0, if that is near."""
         self.skip_to(position)
         if position >= self._stop:
             return None

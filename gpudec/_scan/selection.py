@@ -18,7 +18,7 @@ from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._scan.legacy import legacy_members, may_name_a_legacy_member
 from gpudec._scan.members import nothing_in
 from gpudec._scan.scanner import Scanner
-from gpudec._scan.sources import repeated_by_sheets, split_label
+from gpudec._scan.sources import repeated_by_cue_sheets, split_label
 from gpudec._scan.words import has_words, words_about
 
 WHOLE = ("",)  # as a file's members
@@ -100,7 +100,7 @@ class Selection(NamedTuple):
         for path, member in map(split_label, self.paths):
             paths[os.path.abspath(path)] = path
             members[os.path.abspath(path)].append(member.rstrip("/"))
-        repeats = repeated_by_sheets([path for path in paths if "" in members[path]])
+        repeats = repeated_by_cue_sheets([path for path in paths if "" in members[path]])
         roots = []
         for absolute, path in paths.items():
             if absolute in repeats:

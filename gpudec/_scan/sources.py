@@ -4,13 +4,13 @@ import os
 from collections.abc import Iterator, Sequence
 from typing import BinaryIO, TypeAlias
 
-from gpudec._containers.container import SHEET_SUFFIXES
+from gpudec._containers.container import CUE_SHEET_SUFFIXES
 from gpudec._core import fs
 from gpudec._core.disk import open_file
 from gpudec._core.errors import Error, file_error
 from gpudec._core.span import Span
-from gpudec._scan.allowance import Allowance
 from gpudec._scan.context import ParentFolder, ScanContext, Unread, UnreadFile
+from gpudec._scan.work_budget import WorkBudget
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | BinaryIO
 
@@ -38,7 +38,7 @@ def split_source(source: Source) -> tuple[Source, str]:
 
 def file_context(path: str, span: Span) -> ScanContext:
     folder, name = os.path.split(path)
-    return ScanContext(path, Allowance(span.size), name, ParentFolder(folder))
+    return ScanContext(path, WorkBudget(span.size), name, ParentFolder(folder))
 
 
 def open_unread_file(path: str) -> Unread:
@@ -65,21 +65,21 @@ def list_files(path: str) -> Iterator[UnreadFile | Error]:
             continue
         prefix = os.path.join(folder, "")
         paths = [prefix + name for name in files]
-        repeats |= repeated_by_sheets(paths)
+        repeats |= repeated_by_cue_sheets(paths)
         for file in paths:
             if file not in repeats:
                 yield UnreadFile(file, True)
         pending += [prefix + name for name in reversed(folders)]
 
 
-def repeated_by_sheets(paths: Sequence[str]) -> set[str]:
+def repeated_by_cue_sheets(paths: Sequence[str]) -> set[str]:
     """A CUE or GDI and its tracks are one disc. If that is one file, it is read on its own; otherwise the sheet is."""
     repeats: set[str] = set()
-    sheets = [path for path in paths if path[-4:].lower() in SHEET_SUFFIXES]
+    sheets = [path for path in paths if path[-4:].lower() in CUE_SHEET_SUFFIXES]
     if not sheets:
         return repeats
 
-    from gpudec._containers.discs.cd.sheet import sets_among
+    from gpudec._containers.discs.cd.cue_sheet import sets_among
 
     for sheet, tracks, is_one_file in sets_among(sheets):
         if (is_one_file and tracks[0] in paths) or (tracks and repeats.issuperset(tracks)):  # or another sheet has them

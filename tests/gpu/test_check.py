@@ -54,7 +54,7 @@ def test_a_kernel_that_failed_is_never_trusted(miscompile, work):
 
 
 def test_descriptors_are_checked(miscompile):
-    miscompile("y += job.turn_count", "y += 1u")
+    miscompile("y += job.share_count", "y += 1u")
     texture = gpudec.load(build.svr())
     with gpudec.Decoder("gpu") as decoder, pytest.raises(gpudec.BackendError, match="gets descriptors wrong"):
         decoder.find(gpudec.decode(texture), [texture])

@@ -14,7 +14,7 @@ from PIL import Image
 from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
-from gpudec._jobs.export import bulk, parts, worker
+from gpudec._jobs.export import job, parts, worker
 from gpudec._pictures import png
 from gpudec._project.names import safe_step
 
@@ -200,7 +200,7 @@ def test_neither_workers_nor_parts_change_a_byte(cli, needs_gl, mixed_source, tm
 
     monkeypatch.setattr(parts, "PART_BYTES", 100_000)
     monkeypatch.setattr(parts, "PART_LENGTH", 5)
-    monkeypatch.setattr(bulk, "LocalWorker", None)  # work in this process would fail
+    monkeypatch.setattr(job, "LocalWorker", None)  # work in this process would fail
     result = cli("export", mixed_source, "-o", tmp_path / "2", *flags, "--jobs=3", "--backend", backend)
     assert result.status == 1 and sorted(result.err.splitlines()) == sorted(alone.err.splitlines())
     assert ("numpy" in result.out) == (backend != "gpu")
@@ -238,7 +238,7 @@ def test_the_first_process_neither_expands_nor_decodes(tmp_path):
 def test_the_limit_on_expansion_holds_across_parts(cli, tmp_path, monkeypatch):
     monkeypatch.setattr(parts, "PART_BYTES", 1000)
     monkeypatch.setattr(parts, "PART_LENGTH", 20)
-    monkeypatch.setattr("gpudec._scan.allowance.MAX_EXPANDED", -128 * (1 << 20))
+    monkeypatch.setattr("gpudec._scan.work_budget.MAX_EXPANDED", -128 * (1 << 20))
     entry = pack.prsh(build.flat_chain((1, 2, 3), side=128))
     source = write_tree(tmp_path, {"a.bin": (entry * 200).ljust((1 << 20) + 20_000, b"\0")}) / "a.bin"
     result = cli("export", source, "-o", tmp_path / "out", "--jobs=1")

@@ -47,8 +47,8 @@ class Afs(Archive):
             members.append(Member(name, start, size, size_fields=fields))
         return Listing(members, end, end=(names_start or 0) + len(names), detail=variant)
 
-    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
-        end = super().end_of_room(span, listing, member)
+    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
+        end = super().end_of_slot(span, listing, member)
         return min(end, listing.end - len(listing.members) * _NAME_RECORD) if listing.end > member.start else end
 
 

@@ -24,9 +24,9 @@ class GamecubeDisc(Archive):
     def size_field(self, size: int) -> bytes:
         return size.to_bytes(4, "big")
 
-    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
+    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
         """The program and the table may lie among the files."""
-        return min(super().end_of_room(span, listing, member), round_up(member.start + member.size, SECTOR))
+        return min(super().end_of_slot(span, listing, member), round_up(member.start + member.size, SECTOR))
 
     def read_directory(self, span: Span) -> Listing:
         if span.size < _TABLE_PLACE.size:

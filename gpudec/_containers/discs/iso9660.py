@@ -35,8 +35,8 @@ class HoldsAVolume(Archive):
     def size_field(self, size: int) -> bytes:
         return size.to_bytes(4, "little") + size.to_bytes(4, "big")
 
-    def end_of_room(self, span: Span, listing: Listing, member: Member) -> int:
-        return min(super().end_of_room(span, listing, member), member.start + round_up(member.size, SECTOR))
+    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
+        return min(super().end_of_slot(span, listing, member), member.start + round_up(member.size, SECTOR))
 
 
 class Iso9660(HoldsAVolume):

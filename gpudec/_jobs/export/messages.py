@@ -40,7 +40,7 @@ class EmulatorNames(NamedTuple):
     offset: int | None  # of the texture, for the record of that
 
 
-class Claim(NamedTuple):
+class NameRequest(NamedTuple):
     """All that is needed to name a texture."""
 
     name: WantedName
@@ -55,16 +55,16 @@ class Claim(NamedTuple):
 
 
 class Scanned(NamedTuple):
-    claims: list[Claim]
+    requests: list[NameRequest]
     errors: list[Error]
     sources: set[tuple[str, str]]  # the files, or members that were asked for, that held anything at all
     has_more: bool  # the part holds more than a worker keeps in memory at once
-    expanded: int  # bytes, of a large source's allowance
-    source_size: int  # on which that allowance rests
+    expanded: int  # bytes, of a large source's budget
+    source_size: int  # on which that budget rests
 
 
 class ExportTask(NamedTuple):
-    claim_number: int
+    request_number: int
     key: str  # of its record
     output: str  # relative to the output folder. For a duplicate, another texture's.
     files: list[str]  # none for a duplicate

@@ -13,7 +13,7 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.describe import describe_palette
 from gpudec._core.layout import Layout
 from gpudec._core.texture import TextureRecord
-from gpudec._jobs.export.messages import Claim, ExportTask, Subject
+from gpudec._jobs.export.messages import ExportTask, NameRequest, Subject
 from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
 from gpudec._project.records import SCHEMA, Record
@@ -47,24 +47,24 @@ class RecordMaker:
         self._places = places
         self._layout_fields = lru_cache(maxsize=256)(self._make_layout_fields)
 
-    def record(self, task: ExportTask, subject: Subject, claim: Claim) -> NewRecord:
+    def record(self, task: ExportTask, subject: Subject, request: NameRequest) -> NewRecord:
         texture, settings = subject.texture, self._settings
         origin, shared = texture.origin, self._layout_fields(texture.layout)
         alpha, offset = applied_alpha(texture, settings.alpha), origin.file_offset()
-        place = f'"name": {quoted(origin.name)}, "source": {quoted(claim.source)}, "member": {quoted(origin.member)}'
+        place = f'"name": {quoted(origin.name)}, "source": {quoted(request.source)}, "member": {quoted(origin.member)}'
         fields = (
             f'"schema": {SCHEMA}, "kind": "texture", "output": {quoted(task.output)}, {place}, '
             f'"offset": {"null" if offset is None else offset}, {shared.text}, '
             f'"metadata": {_metadata(texture, shared)}, "palette": {self._palette(texture, place)}, '
             f'"palette_size": {texture.palette_size}, "needs_palette": {_flag(texture.needs_palette)}, '
-            f'"relative_source": {_text(self._places.relative(claim.source))}, "path": {quoted(subject.path)}, '
-            f'"alpha": "{alpha}", "hash": "{claim.content_hash}", "salvaged": {_flag(texture.missing > 0)}, '
-            f'"source_hash": {_text(claim.source_hash)}, "made_with": {shared.made_with_text}'
+            f'"relative_source": {_text(self._places.relative(request.source))}, "path": {quoted(subject.path)}, '
+            f'"alpha": "{alpha}", "hash": "{request.content_hash}", "salvaged": {_flag(texture.missing > 0)}, '
+            f'"source_hash": {_text(request.source_hash)}, "made_with": {shared.made_with_text}'
         )
         if task.key != task.output:
             fields += f', "key": {quoted(task.key)}'
-        if claim.emulator and claim.emulator.names:
-            fields += f', "{settings.format}": {json.dumps(claim.emulator.names)}'
+        if request.emulator and request.emulator.names:
+            fields += f', "{settings.format}": {json.dumps(request.emulator.names)}'
         return NewRecord(fields, alpha, shared.made_with)
 
     def _palette(self, texture: TextureRecord, own_place: str) -> str:

@@ -5,7 +5,7 @@ import stat
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeGuard
 
-from gpudec._containers.container import SHEET_SUFFIXES
+from gpudec._containers.container import CUE_SHEET_SUFFIXES
 from gpudec._core import fs
 from gpudec._core.errors import UnreadableError
 from gpudec._core.texture import TextureRecord
@@ -73,7 +73,7 @@ class PartCutter:
 def _was_searched_in_blocks(found: Found) -> TypeGuard[Compressed | CompressedRun]:
     """Whether the search has just expanded the blocks of a compressed image to find it."""
     if isinstance(found, Compressed):
-        return found.span.is_costly and found.context.is_hit
+        return found.span.is_costly and found.context.is_search_match
     return isinstance(found, CompressedRun) and found.span.is_costly
 
 
@@ -87,7 +87,7 @@ def _detached(entry: Compressed | CompressedRun) -> Compressed | CompressedRun:
 
 def _size_for_a_worker(path: str) -> int | None:
     """None for a file that must be shared out, and for a pipe. A sheet is small, but its tracks are not."""
-    if path[-4:].lower() in SHEET_SUFFIXES:
+    if path[-4:].lower() in CUE_SHEET_SUFFIXES:
         return None
     try:
         status = os.stat(fs.long(path))

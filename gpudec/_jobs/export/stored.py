@@ -10,7 +10,7 @@ from gpudec._core.errors import Error, FileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._files.registry import file_type_of
-from gpudec._jobs.export.bulk import FATAL_ERRNOS, Listener
+from gpudec._jobs.export.job import FATAL_ERRNOS, Listener
 from gpudec._project.folder import locked_for_export, remove_partials
 from gpudec._project.names import Namer, wanted_name
 from gpudec._project.plain_files import PlainFiles

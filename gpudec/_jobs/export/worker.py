@@ -13,15 +13,15 @@ from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._core.workers import expect_batches
-from gpudec._jobs.export.claims import ClaimMaker
-from gpudec._jobs.export.messages import Claim, Committed, ExportTask, Part, Scanned, Staged, Subject
+from gpudec._jobs.export.messages import Committed, ExportTask, NameRequest, Part, Scanned, Staged, Subject
+from gpudec._jobs.export.name_requests import NameRequester
 from gpudec._jobs.export.new_records import RecordMaker
 from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
-from gpudec._scan.allowance import Allowance
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
+from gpudec._scan.work_budget import WorkBudget
 
 if TYPE_CHECKING:
     from gpudec._jobs.export.encoder import Encoder
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 HELD_BYTES = 64 << 20
 HELD_TEXTURES = 2048
-_CLAIMED_AT_ONCE = 24  # their bytes are hashed while they are still in the cache
+_REQUESTS_AT_ONCE = 24  # their bytes are hashed while they are still in the cache
 
 
 def start_in_process(selection: Selection, settings: Settings, to_device: Channel | None = None) -> object:
@@ -40,33 +40,33 @@ def start_in_process(selection: Selection, settings: Settings, to_device: Channe
 
 class _PartScan:
     def __init__(self, selection: Selection, scanner: Scanner, part: Part) -> None:
-        self._allowance: Allowance | None = None
+        self._budget: WorkBudget | None = None
         self._reported = 0
         self.file_sizes = part.file_sizes
         self.items = self._scan(selection, scanner, part)
 
     @property
     def source_size(self) -> int:
-        return self._allowance.source_size if self._allowance else 0
+        return self._budget.source_size if self._budget else 0
 
     def newly_expanded(self) -> int:
-        """How much of a large source's allowance has been spent since this was last asked."""
-        spent = self._allowance.spent_on_expansion if self._allowance else 0
+        """How much of a large source's work budget has been spent since this was last asked."""
+        spent = self._budget.spent_on_expansion if self._budget else 0
         news, self._reported = spent - self._reported, spent
         return news
 
     def _scan(self, selection: Selection, scanner: Scanner, part: Part) -> Iterator[Selected]:
         for root, found in part.found:
-            for item in scanner.read_all(map(self._with_own_allowance, found)):
+            for item in scanner.read_all(map(self._with_own_budget, found)):
                 yield selection.judge(item, root)
 
-    def _with_own_allowance(self, found: Found) -> Found:
+    def _with_own_budget(self, found: Found) -> Found:
         """So that the result is the same whether or not the part came from another process."""
         if not isinstance(found, Unread | Compressed | CompressedRun):
             return found
-        if self._allowance is None:
-            self._allowance = Allowance(found.context.allowance.source_size)
-        return found.with_context(found.context.with_allowance(self._allowance))
+        if self._budget is None:
+            self._budget = WorkBudget(found.context.budget.source_size)
+        return found.with_context(found.context.with_budget(self._budget))
 
 
 class ExportWorker:
@@ -82,9 +82,9 @@ class ExportWorker:
         self._scanner = selection.make_scanner(roots, for_export=True)
         places = Places(settings.folder)
         self._record_maker = RecordMaker(settings, places)
-        self._claim_maker = ClaimMaker(places, emulators().get(settings.format))
+        self._name_requester = NameRequester(places, emulators().get(settings.format))
         self._unfinished: dict[int, _PartScan] = {}
-        self._held: dict[int, tuple[list[Subject], list[Claim]]] = {}
+        self._held: dict[int, tuple[list[Subject], list[NameRequest]]] = {}
         self._stagings: dict[int, Staging] = {}
 
     def scan(self, ticket: int, part: Part) -> Scanned:
@@ -98,10 +98,10 @@ class ExportWorker:
         from gpudec._jobs.export.staging import Staging
 
         self._encoder = self._encoder or Encoder(self._settings, self._device)
-        subjects, claims = self._held.pop(ticket)
-        numbers = [task.claim_number for task in tasks]
+        subjects, requests = self._held.pop(ticket)
+        numbers = [task.request_number for task in tasks]
         wanted = [
-            self._record_maker.record(task, subjects[n], claims[n]) for task, n in zip(tasks, numbers, strict=True)
+            self._record_maker.record(task, subjects[n], requests[n]) for task, n in zip(tasks, numbers, strict=True)
         ]
         self._stagings[ticket] = Staging(self._settings, self._encoder, was_folder_empty=was_folder_empty)
         return self._stagings[ticket].stage(tasks, [subjects[n].texture for n in numbers], wanted)
@@ -111,7 +111,7 @@ class ExportWorker:
 
     def _collect(self, ticket: int, scan: _PartScan) -> Scanned:
         subjects: list[Subject] = []
-        claims: list[Claim] = []
+        requests: list[NameRequest] = []
         errors: list[Error] = []
         sources: set[tuple[str, str]] = set()
         held = 0
@@ -130,15 +130,15 @@ class ExportWorker:
             elif isinstance(item, TextureRecord):
                 subjects.append(Subject(item, path, "", is_wanted))
             held += len(item.data) if isinstance(item, TextureRecord) else 0
-            if len(subjects) >= len(claims) + _CLAIMED_AT_ONCE:
-                claims += self._claim_maker.claims(subjects[len(claims) :], scan.file_sizes)
+            if len(subjects) >= len(requests) + _REQUESTS_AT_ONCE:
+                requests += self._name_requester.requests(subjects[len(requests) :], scan.file_sizes)
             if held >= HELD_BYTES or len(subjects) >= HELD_TEXTURES:
                 self._unfinished[ticket] = scan
                 break
-        claims += self._claim_maker.claims(subjects[len(claims) :], scan.file_sizes)
-        self._held[ticket] = subjects, claims
+        requests += self._name_requester.requests(subjects[len(requests) :], scan.file_sizes)
+        self._held[ticket] = subjects, requests
         has_more = ticket in self._unfinished
-        return Scanned(claims, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
+        return Scanned(requests, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
 
     def _with_given_palettes(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
         selection = self._selection

@@ -107,9 +107,9 @@ class Canvas:
         self._list.add_text(self.font, pixels, (rect.x, rect.y), ink, text, width, bounds)
         return self._measure(text, pixels, width)[1]
 
-    def fitted(self, text: str, room: float) -> tuple[str, float]:
+    def fitted(self, text: str, free_width: float) -> tuple[str, float]:
         """Cut in the middle if it is too long, and its width."""
-        return self._shortened(text, self._screen.px(TEXT), int(room))
+        return self._shortened(text, self._screen.px(TEXT), int(free_width))
 
     def image_id(self, texture: moderngl.Texture) -> int:
         """By which a widget can show it in this frame."""
@@ -132,6 +132,6 @@ class Canvas:
         imgui.pop_font()
         return size
 
-    def _shorten(self, text: str, pixels: int, room: int) -> tuple[str, float]:
-        text = shortened(text, lambda text: self._measure(text, pixels)[0] <= room)
+    def _shorten(self, text: str, pixels: int, free_width: int) -> tuple[str, float]:
+        text = shortened(text, lambda text: self._measure(text, pixels)[0] <= free_width)
         return text, self._measure(text, pixels)[0]

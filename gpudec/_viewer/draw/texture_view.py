@@ -49,9 +49,12 @@ def marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
             canvas.outline(rect.inset(-px(1)), Ink.ACCENT if in_chain and number == state.level else Ink.LINE)
         if in_chain:
             caption = f"{number}: {level.width}x{level.height}"
-            room = Rect(rect.x, rect.bottom + px(4), max(rect.width, px(18)), px(16))
+            caption_box = Rect(rect.x, rect.bottom + px(4), max(rect.width, px(18)), px(16))
             canvas.text(
-                room, caption if canvas.width_of(caption, SMALL) <= room.width else str(number), Ink.FAINT, SMALL
+                caption_box,
+                caption if canvas.width_of(caption, SMALL) <= caption_box.width else str(number),
+                Ink.FAINT,
+                SMALL,
             )
         texel_grid.draw(state, canvas, texture, number, rect)
         width, height = rect.width / level.width, rect.height / level.height

@@ -193,10 +193,10 @@ class Widgets:
 
     def caption(self, *texts: str) -> None:
         """The first that fits at the right end of a bar, in the room that its controls leave."""
-        room = imgui.get_content_region_avail()[0] - self.px(6)
-        text = next((text for text in texts if self._canvas.width_of(text) <= room), texts[-1])
-        text, width = self._canvas.fitted(text, room)
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(room - width, 0))
+        free_width = imgui.get_content_region_avail()[0] - self.px(6)
+        text = next((text for text in texts if self._canvas.width_of(text) <= free_width), texts[-1])
+        text, width = self._canvas.fitted(text, free_width)
+        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(free_width - width, 0))
         imgui.align_text_to_frame_padding()
         imgui.text_disabled(text)
 

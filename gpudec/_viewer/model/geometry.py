@@ -79,8 +79,8 @@ class Grid:
         self.track = self.area.adjusted(x=self.area.right - screen.px(14), width=screen.px(14))
         usable = self.area.width - self.track.width - self.padding
         self._label = screen.px(38)
-        room = min(usable, self.area.height - self._label) - 2 * self.padding
-        self.side = max(min(screen.px(thumbnail), int(room)), 8)
+        largest_side = min(usable, self.area.height - self._label) - 2 * self.padding
+        self.side = max(min(screen.px(thumbnail), int(largest_side)), 8)
         self.columns = max(int(usable // (self.side + 2 * self.padding)), 1)
         self._cell_width = max(usable / self.columns, 1)
         self.row_height = self.side + 2 * self.padding + self._label

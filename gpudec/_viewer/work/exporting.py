@@ -67,7 +67,7 @@ class _Failures:
 
 
 def _export(selections: Sequence[Selection], settings: Settings) -> Iterator[str]:
-    from gpudec._jobs.export.bulk import Export
+    from gpudec._jobs.export.job import Export
 
     failures, written, kept = _Failures(), 0, 0
     for selection in selections:

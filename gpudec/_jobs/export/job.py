@@ -21,9 +21,9 @@ from gpudec._jobs.export.worker import ExportWorker, start_in_process
 from gpudec._jobs.pool import Pool
 from gpudec._project.folder import is_empty, locked_for_export, remove_partials
 from gpudec._project.manifest import Manifest
-from gpudec._scan.allowance import Allowance
 from gpudec._scan.members import nothing_in
 from gpudec._scan.selection import Selection
+from gpudec._scan.work_budget import WorkBudget
 
 PARTS_THAT_REPAY_WORKERS = 3
 _PARTS_FOR_EACH_WORKER = 3  # one at each step, so that it need not wait for this process or for a slower worker
@@ -58,7 +58,7 @@ class Export:
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | Worker] = Counter()  # steps under way
         self._tickets = count()
-        self._allowances: dict[str, Allowance] = {}  # of the large sources
+        self._budgets: dict[str, WorkBudget] = {}  # of the large sources
         self._empty_files = {
             (root.path, member): None for root in roots if not root.is_folder for member in root.members
         }
@@ -119,8 +119,8 @@ class Export:
                 self._pool.wait()
 
     def _hand_out(self, parts: Iterator[Part]) -> None:
-        room = 1 if self._local else self._pool.size * _PARTS_FOR_EACH_WORKER
-        while self._load.total() < room and (part := next(parts, None)):
+        most_parts = 1 if self._local else self._pool.size * _PARTS_FOR_EACH_WORKER
+        while self._load.total() < most_parts and (part := next(parts, None)):
             if self._is_cut_off(part.large_source):
                 continue
             worker, ticket = self._least_busy_worker(), next(self._tickets)
@@ -161,7 +161,7 @@ class Export:
         tasks = []
         if not self._is_cut_off(step.large_source):
             self._take_note(scanned, step.large_source)
-            tasks = self._planner.plan(scanned.claims)
+            tasks = self._planner.plan(scanned.requests)
         staging = worker.call(ExportWorker.stage, step.ticket, tasks, self._was_folder_empty)
         self._staging.append(_Step(staging, worker, step.ticket))
         if scanned.has_more:
@@ -200,18 +200,18 @@ class Export:
         for error in scanned.errors:
             self._fail(error)
         if large_source and scanned.expanded:
-            self._allowances.setdefault(large_source, Allowance(scanned.source_size))
-            self._spend_allowance(large_source, scanned.expanded)
+            self._budgets.setdefault(large_source, WorkBudget(scanned.source_size))
+            self._spend_budget(large_source, scanned.expanded)
 
-    def _spend_allowance(self, source: str, expanded: int) -> None:
-        """Each part has the source's whole allowance, so their sum is checked here."""
+    def _spend_budget(self, source: str, expanded: int) -> None:
+        """Each part has the source's whole budget, so their sum is checked here."""
         try:
-            self._allowances[source].spend_on_expansion(expanded)
+            self._budgets[source].spend_on_expansion(expanded)
         except UnsupportedError:
             self._fail(UnsupportedError("the file expands past the limit for its size; the rest is skipped", source))
 
     def _is_cut_off(self, source: str | None) -> bool:
-        return source in self._allowances and not self._allowances[source].may_expand
+        return source in self._budgets and not self._budgets[source].may_expand
 
     def _fail(self, error: Error) -> None:
         self.totals.not_read += isinstance(error, NotReadError)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from gpudec._consoles.emulator import Emulator
 from gpudec._core.origin import Origin
-from gpudec._jobs.export.messages import Claim, EmulatorNames, Subject
+from gpudec._jobs.export.messages import EmulatorNames, NameRequest, Subject
 from gpudec._project import records
 from gpudec._project.manifest import has_records
 from gpudec._project.names import safe_folder, wanted_name
@@ -12,21 +12,21 @@ from gpudec._project.places import Places
 from gpudec._scan.legacy import legacy_members
 
 
-class ClaimMaker:
+class NameRequester:
     def __init__(self, places: Places, emulator: Emulator | None) -> None:
         self._places = places
         self._emulator = emulator
         self._has_earlier_records = has_records(places.export_folder)
         self._last_source: tuple[str, str, str | None] = "", "", None  # its path, absolute path and hash
 
-    def claims(self, subjects: Sequence[Subject], file_sizes: Mapping[str, int]) -> list[Claim]:
+    def requests(self, subjects: Sequence[Subject], file_sizes: Mapping[str, int]) -> list[NameRequest]:
         """Field by field: each step's code then stays in the processor's caches."""
         textures = [subject.texture for subject in subjects]
         content_hashes = [texture.content_hash() for texture in textures]
         sources = [self._source_of(subject, file_sizes) for subject in subjects]
         names = [wanted_name(texture.origin, path, variant) for texture, path, variant, _ in subjects]
         return [
-            Claim(
+            NameRequest(
                 name,
                 source,
                 texture.origin.member,

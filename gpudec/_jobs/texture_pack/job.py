@@ -11,7 +11,7 @@ from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.text import printable
 from gpudec._core.workers import Call
-from gpudec._jobs.export.bulk import Listener
+from gpudec._jobs.export.job import Listener
 from gpudec._jobs.pool import Pool
 from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted
 from gpudec._project import records
@@ -37,7 +37,7 @@ class PackSettings(NamedTuple):
     jobs: int
 
 
-class Pack:
+class TexturePack:
     def __init__(
         self, exported: ExportedFolder, settings: PackSettings, output: PlainFiles, listener: Listener
     ) -> None:

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._containers.container import CUE_SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._containers.discs.cd.cue_sheet_text import SheetFile, as_bytes, read_cue, read_gdi
 from gpudec._containers.discs.cd.sectors import open_tracks
-from gpudec._containers.discs.cd.sheet_text import SheetFile, as_bytes, read_cue, read_gdi
 from gpudec._containers.discs.cd.tracks import RAW_SECTOR, Track
 from gpudec._core import fs
 from gpudec._core.disk import FileStore, open_file
@@ -27,12 +27,12 @@ class _TrackFile(NamedTuple):
     size: int
 
 
-class Sheet(Wrapper):
+class CueSheet(Wrapper):
     has_plain_copy = True
 
     def recognises(self, head: bytes, span: Span) -> bool:
         """Games have files of their own with these suffixes."""
-        is_named_so = span.path is not None and span.path.lower().endswith(SHEET_SUFFIXES)
+        is_named_so = span.path is not None and span.path.lower().endswith(CUE_SHEET_SUFFIXES)
         return is_named_so and span.size <= _LARGEST_SHEET and _START.search(_text_of(span)[:4096]) is not None
 
     def open(self, span: Span) -> Opened:
@@ -80,11 +80,11 @@ class SheetSet(NamedTuple):
 def sets_among(paths: Iterable[str]) -> Iterator[SheetSet]:
     """A sheet that cannot be read makes none: a scan reports it, and reads its tracks on their own."""
     for path in paths:
-        if path[-4:].lower() not in SHEET_SUFFIXES or not fs.isfile(path):
+        if path[-4:].lower() not in CUE_SHEET_SUFFIXES or not fs.isfile(path):
             continue
         with suppress(Error):
             span = open_file(path)
-            if Sheet().recognises(b"", span):
+            if CueSheet().recognises(b"", span):
                 listed, files = _read_sheet(span)
                 tracks = [file.path for file in files if file.path]
                 kinds = [track.mode > 0 for track in listed[0].tracks]
