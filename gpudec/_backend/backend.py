@@ -170,7 +170,7 @@ class Backend:
         if self.name != "auto":
             raise error
         if not self.failure:
-            warn_of_failure(str(error))
+            warnings.warn(failure_warning(str(error)), RuntimeWarning, stacklevel=2)
         self.failure, self.decoder_in_use = str(error), "numpy"
         self.has_chosen, self._uses_shaders = True, False
 
@@ -195,5 +195,11 @@ def _noting(textures: Iterator[TextureRecord], taken: deque[TextureRecord]) -> I
         yield texture
 
 
-def warn_of_failure(failure: str) -> None:
-    warnings.warn(f"the shaders failed, so numpy takes over: {failure}", RuntimeWarning, stacklevel=2)
+def failure_warning(failure: str) -> str:
+    return f"the shaders failed, so numpy takes over: {failure}"
+
+
+def check_device(name: BackendName, selector: int | str | None) -> None:
+    """For work that decodes nothing: a device that was asked for must still be there."""
+    if name == "gpu" or selector is not None:
+        Backend(name, selector).release()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._containers.registry import base_name
 from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error, UnknownFormatError
@@ -50,7 +50,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.copy import check_output
     from gpudec._edit.create import Creator
     from gpudec._edit.palettes import palette_bytes
@@ -63,7 +63,7 @@ def run(arguments: Namespace, report: Report) -> None:
     inputs = [split_label(argument)[0] for argument in arguments.pictures]
     check_output(arguments.output, inputs, overwrite=arguments.overwrite)
 
-    report.show_progress(inputs)
+    terminal.begin(inputs)
     textures: list[TextureRecord] = []
     lines = []
     for number, (picture, origin, own_index) in enumerate(_read_all(arguments.pictures)):
@@ -76,8 +76,8 @@ def run(arguments: Namespace, report: Report) -> None:
         textures.append(texture)
         quality = "exact" if math.isinf(psnr) else f"PSNR {psnr:.1f} dB"
         lines.append(f"{label(origin.source, origin.member)}: {texture.layout.format.name}, {quality}")
-        report.reached(origin.source, origin.rough_position, 1)
-    report.require_some(len(textures), "picture")
+        terminal.reached(origin.source, origin.rough_position, 1)
+    terminal.require_some(len(textures), "picture")
 
     outputs = {arguments.output: textures[0].data}
     if output_type is not texture_type:
@@ -88,7 +88,7 @@ def run(arguments: Namespace, report: Report) -> None:
         check_output(path, [each.origin.source for each in textures], overwrite=arguments.overwrite)
     for path, data in reversed(outputs.items()):
         files.write(path, [data])
-    report.summary("\n".join([*lines, f"wrote {printable(listed(list(outputs), 'and'))}"]))
+    terminal.tell("\n".join([*lines, f"wrote {printable(listed(list(outputs), 'and'))}"]))
 
 
 def _types() -> dict[str, tuple[FileType, FileType]]:

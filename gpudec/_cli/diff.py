@@ -2,8 +2,9 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import NamedTuple
 
+from gpudec._backend.backend import check_device
 from gpudec._cli import options
-from gpudec._cli.report import FAILED, Report
+from gpudec._cli.terminal import FAILED, Terminal
 from gpudec._core import fs
 from gpudec._core.describe import describe_palette, describe_texture
 from gpudec._core.errors import Error
@@ -29,13 +30,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_backend(parser)
 
 
-def run(arguments: Namespace, report: Report) -> int:
-    report.show_progress([arguments.old, arguments.new])
+def run(arguments: Namespace, terminal: Terminal) -> int:
+    terminal.begin([arguments.old, arguments.new])
     by_file = fs.isdir(arguments.old) or fs.isdir(arguments.new)
-    options.check_backend(arguments)
-    old, new = (_read(path, by_file, arguments, report) for path in (arguments.old, arguments.new))
-    report.end_progress()
-    report.require_some(len(old) + len(new))
+    check_device(arguments.backend, arguments.device)
+    old, new = (_read(path, by_file, arguments, terminal) for path in (arguments.old, arguments.new))
+    terminal.end_progress()
+    terminal.require_some(len(old) + len(new))
 
     counts = dict.fromkeys(_CHANGES, 0)
     for key in old | new:
@@ -50,11 +51,11 @@ def run(arguments: Namespace, report: Report) -> int:
     if not arguments.json:
         parts = [f"{count:,} {change}" for change, count in counts.items()]
         parts.append(f"{len(old | new) - sum(counts.values()):,} the same")
-        report.summary(", ".join([*parts, *([f"{report.failures:,} failed"] if report.failures else [])]))
+        terminal.tell(", ".join([*parts, *([f"{terminal.failures:,} failed"] if terminal.failures else [])]))
     return FAILED if any(counts.values()) else 0
 
 
-def _read(argument: str, by_file: bool, arguments: Namespace, report: Report) -> dict[tuple[str, str], _Found]:
+def _read(argument: str, by_file: bool, arguments: Namespace, terminal: Terminal) -> dict[tuple[str, str], _Found]:
     """By place below the argument. A palette counts only if no texture has it, as otherwise those change with it."""
     selection = Selection([argument], tuple(arguments.only), search=not arguments.no_search, filter=arguments.filter)
     found, paired, outer = {}, set(), split_label(argument)[1]
@@ -62,14 +63,14 @@ def _read(argument: str, by_file: bool, arguments: Namespace, report: Report) ->
         if not is_wanted:
             continue
         if isinstance(item, Error):
-            report.error(item)
+            terminal.error(item)
             continue
         key = path if by_file else "", item.origin.member.removeprefix(outer).lstrip("/")
         if isinstance(item, PaletteRecord):
             found[key] = _Found(item, item.clut.entry.name.encode() + item.data)
             continue
         found[key] = _Found(item.with_data(b""), item.content_hash())
-        report.reached(item.origin.source, item.origin.rough_position, 1)
+        terminal.reached(item.origin.source, item.origin.rough_position, 1)
         if item.given_palette:
             paired.add(source_and_member(item.given_palette))
     return {key: each for key, each in found.items() if source_and_member(each.item) not in paired}

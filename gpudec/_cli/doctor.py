@@ -2,7 +2,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core.errors import BackendError
 
 
@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_backend(parser)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._backend.diagnosis import diagnose
 
     diagnosis = diagnose(arguments.backend, arguments.device)

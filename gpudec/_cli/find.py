@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import info, options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core.texture import TextureRecord
 
 
@@ -15,16 +15,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON Lines")
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._find.nearest import find_nearest
     from gpudec._pictures.reading import read_picture
 
     picture = read_picture(arguments.picture).rgba
-    report.show_progress(arguments.paths)
+    terminal.begin(arguments.paths)
     with Backend(arguments.backend, arguments.device) as backend:
-        matches = find_nearest(picture, _textures(arguments, report), lambda each: each, backend, arguments.top)
-    report.require_some(len(matches))
-    report.end_progress()
+        matches = find_nearest(picture, _textures(arguments, terminal), lambda each: each, backend, arguments.top)
+    terminal.require_some(len(matches))
+    terminal.end_progress()
     for distance, texture in matches:
         if arguments.json:
             print(json.dumps({**info.as_record(texture), "distance": distance}))
@@ -32,8 +32,8 @@ def run(arguments: Namespace, report: Report) -> None:
             print(f"{distance:.3f}  {info.as_line(texture)}")
 
 
-def _textures(arguments: Namespace, report: Report) -> Iterator[TextureRecord]:
-    for item in options.selected_items(arguments, report):
+def _textures(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord]:
+    for item in options.selected_items(arguments, terminal):
         if isinstance(item, TextureRecord):
-            report.reached(item.origin.source, item.origin.rough_position, 1)
+            terminal.reached(item.origin.source, item.origin.rough_position, 1)
             yield item

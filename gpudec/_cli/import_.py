@@ -1,9 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
-from gpudec._cli.report import Report
-from gpudec._core.errors import Error
-from gpudec._core.text import counted, label, printable
+from gpudec._cli.terminal import Terminal
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,50 +13,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_patching(parser, has_external_palettes=True)
 
 
-def run(arguments: Namespace, report: Report) -> None:
-    from gpudec._jobs.importer import Importer, ImportSettings
-    from gpudec._project.edits import ExportedFolder
-    from gpudec._project.folder import locked
+def run(arguments: Namespace, terminal: Terminal) -> None:
+    from gpudec._jobs.importer import ImportSettings, import_edits
 
-    options.check_sources(arguments)
-    settings = ImportSettings(
-        arguments.output,
-        arguments.source,
-        keep_palette=arguments.keep_palette,
-        update_palette=arguments.update_palette,
-        overwrite=arguments.overwrite,
-        as_patches=arguments.patch,
-        is_dry_run=arguments.dry_run,
-    )
-    textures = written = 0
-    with locked(arguments.folder):
-        exported = ExportedFolder(arguments.folder)
-        importer = Importer(exported, settings)
-        for path in importer.edited_mips():
-            report.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
-        report.warn_with_names(exported.missing, "picture", "missing")
-        report.warn_with_names(exported.unrecorded, "picture", "with no record, and so not imported")
-        unreached = [label(record["path"], record["member"]) for record in exported.unreached]
-        report.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
-
-        for outcome in importer.run():
-            for warning in outcome.warnings:
-                report.warn(warning)
-            for error in outcome.errors:
-                report.error(error)
-            for edit in outcome.edits:
-                report.summary(edit.summary())
-            textures += len(outcome.edits)
-            paths, advice = outcome.written or ([], None)
-            written += len(paths)
-            if paths and (advice or arguments.dry_run or arguments.patch):
-                line = f"{'would write' if arguments.dry_run else 'wrote'} {printable(', '.join(paths))}"
-                report.summary(f"{line}: {advice}" if advice else line)
-        for path in importer.unused_sources if exported.changed else ():
-            report.error(
-                Error("--source: it is not a source of any edited picture, or has changed since the export", path)
-            )
-
-    failed = f", {report.failures:,} failed" if report.failures else ""
-    verb = "would be written" if arguments.dry_run else "written"
-    report.summary(f"{counted(textures, 'edited texture')}: {counted(written, 'file')} {verb}{failed}")
+    import_edits(arguments.folder, options.read_settings(ImportSettings, arguments), terminal)

@@ -1,8 +1,9 @@
 import json
 from argparse import ArgumentParser, Namespace
 
+from gpudec._backend.backend import check_device
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._consoles.registry import emulators
 from gpudec._core.describe import describe_palette, describe_texture
 from gpudec._core.palette import PaletteRecord
@@ -16,30 +17,32 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--summary", action="store_true", help="print counts by container, format and size instead")
 
 
-def run(arguments: Namespace, report: Report) -> None:
-    options.check_backend(arguments)
+def run(arguments: Namespace, terminal: Terminal) -> None:
+    check_device(arguments.backend, arguments.device)
     if arguments.summary:
-        _summarise(arguments, report)
+        _summarise(arguments, terminal)
         return
     count = 0
-    for item in options.selected_items(arguments, report):
+    for item in options.selected_items(arguments, terminal):
         print(json.dumps(as_record(item)) if arguments.json else as_line(item))
         count += 1
-    report.require_some(count, "texture or palette")
+    terminal.require_some(count, "texture or palette")
 
 
-def _summarise(arguments: Namespace, report: Report) -> None:
+def _summarise(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._cli.census import Census
 
     census, count = Census(), 0
-    report.show_progress(arguments.paths)
-    for item in options.selected_items(arguments, report):
+    terminal.begin(arguments.paths)
+    for item in options.selected_items(arguments, terminal):
         census.add(item)
         count += 1
-        report.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))
-    report.end_progress()
-    report.require_some(count, "texture or palette")
-    print(json.dumps(census.as_json(report.failures)) if arguments.json else "\n".join(census.lines(report.failures)))
+        terminal.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))
+    terminal.end_progress()
+    terminal.require_some(count, "texture or palette")
+    print(
+        json.dumps(census.as_json(terminal.failures)) if arguments.json else "\n".join(census.lines(terminal.failures))
+    )
 
 
 def as_record(item: TextureRecord | PaletteRecord) -> dict[str, object]:

@@ -13,7 +13,7 @@ from importlib import import_module
 from keyword import iskeyword
 
 from gpudec._cli.commands import COMMANDS
-from gpudec._cli.report import FAILED, INTERRUPTED, UNAVAILABLE, Report
+from gpudec._cli.terminal import FAILED, INTERRUPTED, UNAVAILABLE, Terminal
 from gpudec._core.cores import CORES
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
@@ -25,25 +25,25 @@ _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errn
 def main(argv: Sequence[str] | None = None) -> int:
     _prepare_process()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
-    report = Report(quiet=arguments.quiet)
+    terminal = Terminal(quiet=arguments.quiet)
     try:
-        with report, _warnings_in(report), CORES.limited_to(getattr(arguments, "jobs", None)):
-            status: int | None = arguments.run(arguments, report)
+        with terminal, _warnings_in(terminal), CORES.limited_to(getattr(arguments, "jobs", None)):
+            status: int | None = arguments.run(arguments, terminal)
             sys.stdout.flush()
     except Error as error:
-        report.error(error)
+        terminal.error(error)
         return UNAVAILABLE if isinstance(error, BackendError) else FAILED
     except KeyboardInterrupt:
-        report.diagnose("interrupted")
+        terminal.diagnose("interrupted")
         return INTERRUPTED
     except OSError as error:  # of stdout or stderr: every other file's is an Error by now
         with suppress(OSError):
             if error.errno not in _CLOSED_PIPE or error.filename:
-                report.diagnose(f"error: {error}")
+                terminal.diagnose(f"error: {error}")
         with suppress(OSError):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python flushes it again
         return FAILED
-    return FAILED if report.failures else status or 0
+    return FAILED if terminal.failures else status or 0
 
 
 class _Help(argparse.HelpFormatter):
@@ -77,10 +77,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 
 
 @contextmanager
-def _warnings_in(report: Report) -> Iterator[None]:
+def _warnings_in(terminal: Terminal) -> Iterator[None]:
     """The library's are lines like the command's own."""
     with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: report.warn(str(message))
+        warnings.showwarning = lambda message, *_: terminal.warn(str(message))
         yield
 
 

@@ -2,19 +2,21 @@
 
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, TypeVar
 
 from gpudec._backend.names import BACKENDS
-from gpudec._cli.report import Report
-from gpudec._consoles.registry import emulators, swizzle_names
+from gpudec._cli.terminal import Terminal
+from gpudec._consoles.registry import swizzle_names
 from gpudec._core import fs
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
-from gpudec._scan.selection import Selection, read_palettes
+from gpudec._scan.selection import Selection, select
 from gpudec._scan.sources import split_label
+
+_Settings = TypeVar("_Settings")
 
 
 def add_backend(parser: ArgumentParser) -> None:
@@ -81,14 +83,6 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
     add_backend(parser)
 
 
-def check_backend(arguments: Namespace) -> None:
-    """For a command that decodes nothing: a device that was asked for must still be there."""
-    if arguments.backend == "gpu" or arguments.device is not None:
-        from gpudec._backend.backend import Backend
-
-        Backend(arguments.backend, arguments.device).release()
-
-
 def add_jobs(parser: ArgumentParser) -> None:
     parser.add_argument("-j", "--jobs", type=number(1, 256), metavar="N", help="workers (default: one a core)")
 
@@ -97,12 +91,6 @@ def add_sources(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--source", action="append", default=[], metavar="PATH", help="a source, or its folder, that has been renamed"
     )
-
-
-def check_sources(arguments: Namespace) -> None:
-    for path in arguments.source:
-        if not fs.exists(path):
-            raise Error("--source: there is no such file or folder", path)
 
 
 def add_patching(parser: ArgumentParser, *, has_external_palettes: bool = False) -> None:
@@ -128,38 +116,31 @@ def png_path(text: str) -> str:
     return text
 
 
-def read_selection(arguments: Namespace, report: Report) -> Selection:
-    palettes, errors, is_collection = read_palettes(arguments.palette) if arguments.palette else ([], [], False)
-    for error in errors:
-        report.warn(f"--palette: {error}")
-    for pattern in (*arguments.only, arguments.filter):
-        for emulator in emulators().values():
-            report.warn(emulator.search_warning(pattern))
-    return Selection(
-        arguments.paths,
-        tuple(arguments.only),
-        palettes,
-        each_palette=is_collection,
-        search=not arguments.no_search,
-        salvage=arguments.salvage,
-        swizzle=arguments.swizzle,
-        filter=arguments.filter,
-    )
+def read_selection(arguments: Namespace, terminal: Terminal) -> Selection:
+    flags = {
+        name: getattr(arguments, name) for name in ("only", "filter", "no_search", "palette", "salvage", "swizzle")
+    }
+    return select(arguments.paths, terminal.warn, **flags)
 
 
-def selected_items(arguments: Namespace, report: Report) -> Iterator[TextureRecord | PaletteRecord]:
-    """Errors go to the report. A texture comes once for each palette given for it."""
-    selection = read_selection(arguments, report)
+def read_settings(kind: type[_Settings], arguments: Namespace) -> _Settings:
+    """A job's settings have the names of its flags."""
+    return kind(**{name: getattr(arguments, name) for name in kind.__annotations__})
+
+
+def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord | PaletteRecord]:
+    """Errors are reported. A texture comes once for each palette given for it."""
+    selection = read_selection(arguments, terminal)
     for item, _, is_wanted in selection.everything():
         if not is_wanted:
             continue
         if isinstance(item, Error):
-            report.error(item)
+            terminal.error(item)
         elif isinstance(item, PaletteRecord):
             yield item
         else:
-            report.warn(salvage_warning(item))
+            terminal.warn(salvage_warning(item))
             try:
                 yield from selection.with_given_palettes(item)
             except Error as error:
-                report.error(error)
+                terminal.error(error)

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import ArgumentError, Error
@@ -44,7 +44,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(refuse=parser.error)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     if not arguments.guess and not (arguments.size and arguments.format and arguments.output):
         arguments.refuse("--size, --format and -o are required, unless --guess is given")
     stamp = stamp_of(split_label(arguments.file)[0])
@@ -61,9 +61,9 @@ def run(arguments: Namespace, report: Report) -> None:
     inputs = list(filter(None, [data.source, arguments.clut and split_label(arguments.clut)[0], arguments.replace]))
     check_output(arguments.output, inputs, overwrite=arguments.overwrite or bool(arguments.replace))
     if arguments.replace:
-        _replace(texture, stamp, inputs, arguments, report)
+        _replace(texture, stamp, inputs, arguments, terminal)
     else:
-        _write_picture(texture, arguments, report)
+        _write_picture(texture, arguments, terminal)
 
 
 def _guess(arguments: Namespace, data: Bytes) -> None:
@@ -96,18 +96,18 @@ def _with_clut(texture: TextureRecord, arguments: Namespace, data: Bytes) -> Tex
     )
 
 
-def _write_picture(texture: TextureRecord, arguments: Namespace, report: Report) -> None:
+def _write_picture(texture: TextureRecord, arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._pictures.chains import encode_by_suffix
 
     if texture.needs_palette:
-        report.warn("it has no palette, so it is grey; give one with --clut FILE or --clut-offset N")
+        terminal.warn("it has no palette, so it is grey; give one with --clut FILE or --clut-offset N")
     with Backend(arguments.backend, arguments.device) as backend:
         (decoded,) = backend.decode([texture.or_grey()], arguments.alpha, mips=False)
     files.write(arguments.output, [encode_by_suffix(decoded.levels, arguments.output, stored_mips=False)])
-    report.summary(f"wrote {printable(arguments.output)}")
+    terminal.tell(f"wrote {printable(arguments.output)}")
 
 
-def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments: Namespace, report: Report) -> None:
+def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
     from gpudec._edit.raw import make_raw_edit
     from gpudec._pictures.reading import read_picture
@@ -127,7 +127,7 @@ def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments:
     written = patch.write(
         arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
     )
-    report.patched(edit.summary(), edit.warnings(), written.paths[0], written.advice)
+    terminal.patched(edit.summary(), edit.warnings(), written.paths[0], written.advice)
 
 
 def _number(text: str) -> int:

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._consoles.registry import with_swizzle
 from gpudec._containers.registry import base_name
 from gpudec._core import fs
@@ -29,7 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_patching(parser, has_external_palettes=True)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
     from gpudec._edit.edit import make_edit, shared_palette_warning
     from gpudec._pictures.reading import read_picture
@@ -62,7 +62,7 @@ def run(arguments: Namespace, report: Report) -> None:
     patches = {arguments.output: (source, stamp, [edit.replacement])}
     if palette := edit.new_palette:
         check_patchable(palette.origin)
-        report.warn(shared_palette_warning(palette.origin, *_count_users(texture, palette.origin)))
+        terminal.warn(shared_palette_warning(palette.origin, *_count_users(texture, palette.origin)))
         if is_same_file(palette.origin.source, source):
             patches[arguments.output][2].append(palette)
         else:
@@ -78,7 +78,9 @@ def run(arguments: Namespace, report: Report) -> None:
     for output in list(prepared)[1:]:
         check(output, [])
     written = [patch.write(output, check) for output, patch in prepared.items()]
-    report.patched(edit.summary(), edit.warnings(), " and ".join(each.paths[0] for each in written), written[0].advice)
+    terminal.patched(
+        edit.summary(), edit.warnings(), " and ".join(each.paths[0] for each in written), written[0].advice
+    )
 
 
 def _beside(output: str, texture: TextureRecord, palette: Origin) -> str:

@@ -3,7 +3,7 @@ from collections.abc import Iterable, Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core import files, fs
 from gpudec._core.describe import grey_warning
 from gpudec._core.palette import PaletteRecord
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     import numpy as np
 
     from gpudec._pictures import png
@@ -36,8 +36,8 @@ def run(arguments: Namespace, report: Report) -> None:
     sheet = ContactSheet(arguments.thumbnail, arguments.columns, arguments.rows)
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
-        report.show_progress(arguments.paths)
-        textures = _drawable(options.selected_items(arguments, report), report)
+        terminal.begin(arguments.paths)
+        textures = _drawable(options.selected_items(arguments, terminal), terminal)
         for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
             path = page_path(arguments.output, number)
             if fs.isfile(path) and not arguments.overwrite:
@@ -45,16 +45,16 @@ def run(arguments: Namespace, report: Report) -> None:
             else:
                 files.write(path, [png.encode_rgba(np.asarray(page))])
                 written += 1
-    report.require_some(sheet.count)
+    terminal.require_some(sheet.count)
     counts = f"{counted(written, 'page')} written"
     if kept:
         counts += f", {kept:,} existing kept"
-    report.summary(f"{counted(sheet.count, 'texture')}: {counts}")
+    terminal.tell(f"{counted(sheet.count, 'texture')}: {counts}")
 
 
-def _drawable(items: Iterable[TextureRecord | PaletteRecord], report: Report) -> Iterator[TextureRecord]:
+def _drawable(items: Iterable[TextureRecord | PaletteRecord], terminal: Terminal) -> Iterator[TextureRecord]:
     for item in items:
         if isinstance(item, TextureRecord):
-            report.reached(item.origin.source, item.origin.rough_position, 1)
-            report.warn(grey_warning(item))
+            terminal.reached(item.origin.source, item.origin.rough_position, 1)
+            terminal.warn(grey_warning(item))
             yield item.or_grey()

@@ -2,7 +2,7 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core.errors import Error, located
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
@@ -12,16 +12,16 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._consoles.decode import decode_level
 
     textures = levels = different = 0
     with Backend("gpu", arguments.device) as backend:
-        report.show_progress(arguments.paths)
-        items = options.selected_items(arguments, report)
+        terminal.begin(arguments.paths)
+        items = options.selected_items(arguments, terminal)
         found = (item.or_grey() for item in items if isinstance(item, TextureRecord))
         for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
-            report.reached(texture.origin.source, texture.origin.rough_position, 1)
+            terminal.reached(texture.origin.source, texture.origin.rough_position, 1)
             textures += 1
             levels += len(shader_levels)
             for number, level in enumerate(shader_levels):
@@ -29,11 +29,11 @@ def run(arguments: Namespace, report: Report) -> None:
                 if is_wrong.any():
                     different += 1
                     texels = counted(int(is_wrong.any(axis=2).sum()), "texel")
-                    report.error(located(Error(f"the backends differ in {texels} of level {number}"), texture.origin))
-    report.require_some(textures)
+                    terminal.error(located(Error(f"the backends differ in {texels} of level {number}"), texture.origin))
+    terminal.require_some(textures)
     if not textures:
         return
     counts = f"{counted(textures, 'texture')}, {counted(levels, 'level')}"
-    verdict = f"{different:,} different" if report.failures else "all identical"
-    unread = f"; {report.failures - different:,} more could not be read" if report.failures > different else ""
-    report.summary(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}{unread}")
+    verdict = f"{different:,} different" if terminal.failures else "all identical"
+    unread = f"; {terminal.failures - different:,} more could not be read" if terminal.failures > different else ""
+    terminal.tell(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}{unread}")

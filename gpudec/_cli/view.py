@@ -2,7 +2,7 @@ import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from gpudec._cli import options
-from gpudec._cli.report import Report
+from gpudec._cli.terminal import Terminal
 from gpudec._core.errors import Error
 
 
@@ -18,10 +18,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_selection(parser, needs_a_path=False)
 
 
-def run(arguments: Namespace, report: Report) -> None:
+def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._viewer.viewer import Options
 
-    selection = options.read_selection(arguments, report)
+    selection = options.read_selection(arguments, terminal)
     chosen = Options(selection, arguments.size, arguments.alpha, arguments.backend, arguments.output, arguments.scale)
     if not arguments.screenshot:
         from gpudec._viewer.window import show
@@ -38,9 +38,9 @@ def run(arguments: Namespace, report: Report) -> None:
         entries = headless.viewer.state.catalogue.entries
     for entry in entries:
         if isinstance(entry.item, Error):
-            report.error(entry.item)
+            terminal.error(entry.item)
     if selection.paths:
-        report.require_some(len(entries))
+        terminal.require_some(len(entries))
 
 
 def _size(text: str) -> tuple[int, int]:

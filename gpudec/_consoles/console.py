@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from gpudec._consoles.emulator import Emulator
 from gpudec._core.alpha import Alpha
 from gpudec._core.format import Format
 from gpudec._core.layout import Layout, Level
 from gpudec._core.texture import TextureRecord
-
-if TYPE_CHECKING:
-    from gpudec._consoles.codec import Codec
 
 
 class Swizzler(Protocol):
@@ -40,7 +37,7 @@ class Console(NamedTuple):
     name: str  # also of its shader, shaders/consoles/NAME.glsl
     title: str
     formats: Sequence[Format]
-    load_codec: Callable[[], Codec]  # a function, so that listing files need not load numpy
+    codec: str  # "module:class", so that listing files need not load numpy
     auto_alpha: Callable[[TextureRecord], Alpha] = _always_scaled
     emulator: Emulator | None = None
     swizzler: Swizzler | None = None

@@ -1,6 +1,7 @@
 """Whole textures through numpy, each by its own console's codec."""
 
 from functools import cache
+from pkgutil import resolve_name
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from gpudec._core.texture import DecodedRecord, TextureRecord
 
 @cache
 def codec_for(console: str) -> Codec:
-    return CONSOLES[console].load_codec() if console else Codec()
+    kind: type[Codec] = resolve_name(CONSOLES[console].codec) if console else Codec
+    return kind()
 
 
 def decode_texture(texture: TextureRecord, alpha: Alpha, *, mips: bool = True) -> DecodedRecord:

@@ -16,14 +16,15 @@ from gpudec._backend.names import BackendName
 from gpudec._core import files, fs
 from gpudec._core.arrays import Rgba
 from gpudec._core.cores import CORES
-from gpudec._core.errors import BackendError, Error
+from gpudec._core.errors import BackendError
 from gpudec._core.origin import Origin
 from gpudec._core.text import counted
 from gpudec._edit.create import Creator, texture_type
 from gpudec._edit.picture import Picture
 from gpudec._gpu.full_check import check_every_kernel
-from gpudec._jobs.export.job import Export
+from gpudec._jobs.export.job import export
 from gpudec._jobs.export.settings import Settings
+from gpudec._jobs.listener import Listener
 from gpudec._scan.selection import Selection
 
 TEXTURE_COUNT = 5000
@@ -101,25 +102,18 @@ def _check_device(benchmark: Benchmark, selector: str | None) -> None:
         benchmark.kernels_checked, benchmark.kernel_failures = check_every_kernel(decoder)
 
 
-class _StopAtFirstError:
-    def error(self, error: Error) -> None:
-        raise error
-
-    def warn(self, problem: str) -> None: ...
-
-    def reached(self, source: str, position: int, textures: int) -> None: ...
-
-
 def _time_export(source: str, settings: Settings) -> ExportTiming:
-    started = time.perf_counter()
+    started, listener = time.perf_counter(), Listener()
     try:
-        Export(Selection([source]), settings, _StopAtFirstError(), CORES.count).run()
+        export(Selection([source]), settings, listener)
+        if listener.first_error:
+            raise listener.first_error
         seconds = time.perf_counter() - started
-        return ExportTiming(settings.backend, seconds, _png_bytes_in(settings.folder))
+        return ExportTiming(settings.backend, seconds, _png_bytes_in(settings.output))
     except BackendError as error:
         return ExportTiming(settings.backend, problem=str(error))
     finally:
-        shutil.rmtree(fs.long(settings.folder), ignore_errors=True)
+        shutil.rmtree(fs.long(settings.output), ignore_errors=True)
 
 
 def _png_bytes_in(folder: str) -> int:

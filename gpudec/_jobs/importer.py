@@ -1,4 +1,4 @@
-"""Puts the edited pictures of one source into a copy of it: all of them, or none."""
+"""`import`: puts the edited pictures of each source into a copy of it, all of them or none."""
 
 import os
 import posixpath
@@ -10,25 +10,27 @@ from typing import NamedTuple
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
-from gpudec._core.text import printable
+from gpudec._core.text import counted, label, printable
 from gpudec._edit.copy import Patch, Written, check_output, check_patchable
 from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
+from gpudec._jobs.listener import Counts, Listener
 from gpudec._pictures.reading import read_picture
 from gpudec._project.edits import ChangedPicture, ExportedFolder
+from gpudec._project.folder import locked
 from gpudec._project.names import MANIFEST
-from gpudec._project.originals import OriginalFinder
+from gpudec._project.originals import OriginalFinder, check_given_paths
 from gpudec._project.places import Places
 from gpudec._project.unedited import is_as_exported
 
 
 class ImportSettings(NamedTuple):
-    output_folder: str
-    sources: Sequence[str] = ()
+    output: str  # the folder
+    source: Sequence[str] = ()
     keep_palette: bool = False
     update_palette: bool = False
     overwrite: bool = False
-    as_patches: bool = False
-    is_dry_run: bool = False
+    patch: bool = False
+    dry_run: bool = False
 
 
 @dataclass
@@ -45,22 +47,26 @@ class Outcome:
     written: Written | None = None
 
 
-class Importer:
-    def __init__(self, exported: ExportedFolder, settings: ImportSettings) -> None:
+def import_edits(folder: str, settings: ImportSettings, listener: Listener) -> Counts:
+    check_given_paths(settings.source)
+    with locked(folder):
+        return _Importer(ExportedFolder(folder), settings, listener).run()
+
+
+class _Importer:
+    def __init__(self, exported: ExportedFolder, settings: ImportSettings, listener: Listener) -> None:
+        self._listener = listener
         self._exported = exported
         self._settings = settings
-        self._finder = OriginalFinder(exported.folder, settings.sources)
+        self._finder = OriginalFinder(exported.folder, settings.source)
         self._places = Places(exported.folder)
         self._written: set[str] = set()
+        self._sources_with_edits = 0
 
-    @property
-    def unused_sources(self) -> list[str]:
-        return list(self._finder.unused_paths)
-
-    def edited_mips(self) -> Iterator[str]:
+    def _edited_mips(self) -> Iterator[str]:
         """The paths of the lower levels that are not as they were exported."""
         folder = self._exported.folder
-        finder = OriginalFinder(folder, self._settings.sources)
+        finder = OriginalFinder(folder, self._settings.source)
         for changed in self._exported.changed_mips.values():
             try:
                 textures = finder.find([record for record, _ in changed]).textures
@@ -70,8 +76,47 @@ class Importer:
                 if texture is None or not is_as_exported(folder, name, record, texture):
                     yield os.path.join(folder, name)
 
-    def run(self) -> Iterator[Outcome]:
-        outcomes: Iterator[Outcome] = map(self._encode, self._exported.changed.values())
+    def run(self) -> Counts:
+        exported, listener, is_dry_run = self._exported, self._listener, self._settings.dry_run
+        for path in self._edited_mips():
+            listener.warn(f"{printable(path)} was edited, but lower levels are remade from level 0")
+        unreached = [label(record["path"], record["member"]) for record in exported.unreached]
+        listener.warn_with_names(exported.missing, "picture", "missing")
+        listener.warn_with_names(exported.unrecorded, "picture", "with no record, and so not imported")
+        listener.warn_with_names(unreached, "duplicate", "that an edit no longer reaches; export again")
+
+        listener.expect(sum(map(len, exported.changed.values())))
+        textures = written = 0
+        for outcome in self._outcomes():
+            self._tell_of(outcome)
+            textures += len(outcome.edits)
+            written += len(outcome.written.paths) if outcome.written else 0
+        for path in self._finder.unused_paths if exported.changed else ():
+            listener.error(
+                Error("--source: it is not a source of any edited picture, or has changed since the export", path)
+            )
+
+        failed = f", {listener.failures:,} failed" if listener.failures else ""
+        verb = "would be written" if is_dry_run else "written"
+        listener.tell(f"{counted(textures, 'edited texture')}: {counted(written, 'file')} {verb}{failed}")
+        skipped = len(exported.missing) + len(exported.unrecorded) + len(unreached)
+        return Counts(written, len(exported.sources) - self._sources_with_edits, skipped)
+
+    def _tell_of(self, outcome: Outcome) -> None:
+        settings, listener = self._settings, self._listener
+        for warning in outcome.warnings:
+            listener.warn(warning)
+        for error in outcome.errors:
+            listener.error(error)
+        for edit in outcome.edits:
+            listener.tell(edit.summary())
+        paths, advice = outcome.written or ([], None)
+        if paths and (advice or settings.dry_run or settings.patch):
+            line = f"{'would write' if settings.dry_run else 'wrote'} {printable(', '.join(paths))}"
+            listener.tell(f"{line}: {advice}" if advice else line)
+
+    def _outcomes(self) -> Iterator[Outcome]:
+        outcomes = self._encode_all()
         if self._settings.update_palette:
             outcomes = iter(_with_their_palettes(list(outcomes)))
         for outcome in outcomes:
@@ -83,12 +128,19 @@ class Importer:
                 outcome.edits.clear()
             yield outcome
 
+    def _encode_all(self) -> Iterator[Outcome]:
+        for pictures in self._exported.changed.values():
+            outcome = self._encode(pictures)
+            self._sources_with_edits += bool(outcome.edits or outcome.errors)
+            yield outcome
+
     def _encode(self, pictures: list[ChangedPicture]) -> Outcome:
         outcome, settings = Outcome(pictures[0].record["path"]), self._settings
         try:
             originals = self._finder.find([picture.record for picture in pictures])
         except Error as error:
             outcome.errors.append(error)
+            self._listener.reached(pictures[0].record["source"], 0, len(pictures))
             return outcome
         outcome.path, outcome.stamp = originals.path, originals.stamp
         if originals.passed_over:
@@ -117,18 +169,19 @@ class Importer:
                 outcome.warnings += edit.warnings()
             except Error as error:
                 outcome.errors.append(error)
+            self._listener.reached(originals.path, texture.origin.rough_position, 1)
         return outcome
 
     def _write(self, outcome: Outcome) -> None:
         settings = self._settings
-        output = os.path.join(settings.output_folder, self._exported.output_for(outcome.tree_path))
+        output = os.path.join(settings.output, self._exported.output_for(outcome.tree_path))
         if not outcome.replacements:
             outcome.written = Written([]) if outcome.edits and not outcome.errors else None  # just its palette changes
             return
         patch = Patch(outcome.path, outcome.stamp, outcome.replacements, outcome.errors)
         if not outcome.errors:
-            write = patch.write_xdelta if settings.as_patches else patch.write
-            outcome.written = write(output, self._check_output, is_dry_run=settings.is_dry_run)
+            write = patch.write_xdelta if settings.patch else patch.write
+            outcome.written = write(output, self._check_output, is_dry_run=settings.dry_run)
             self._written.update(path.casefold() for path in outcome.written.paths)
 
     def _check_output(self, output: str, being_read: Sequence[str]) -> None:

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 
 from gpudec._core.channel import Channel
-from gpudec._core.workers import Worker, can_start_workers, wait_for_any
+from gpudec._core.cores import CORES
+from gpudec._core.workers import Call, Result, Worker, can_start_workers, wait_for_any
 
 
 class Pool:
-    def __init__(self, jobs: int) -> None:
-        self.size = jobs if can_start_workers() else 1  # at most. With 1, the job's own process does the work.
+    def __init__(self, jobs: int | None) -> None:
+        self.size = jobs or CORES.count  # at most. With 1, the job's own process does the work.
+        if not can_start_workers():
+            self.size = 1
         self.workers: list[Worker] = []
 
     def start_worker(self, make_instance: Callable[..., object], *channels: Channel) -> Worker:
@@ -18,6 +21,11 @@ class Pool:
     def wait(self) -> None:
         """Until some call is done."""
         wait_for_any(self.workers)
+
+    def result_of(self, call: Call[Result]) -> Result:
+        while not call.is_done:
+            self.wait()
+        return call.result
 
     def stop(self) -> None:
         for worker in self.workers:

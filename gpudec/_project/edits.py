@@ -30,6 +30,7 @@ class ExportedFolder:
         self.missing: list[str] = []
         self.unreached: list[Record] = []  # duplicates of a changed picture that now shows another texture
         self.folder = folder
+        self.texture_count = 0  # without the salvaged
         self.sources: dict[str, None] = {}
         self.palette_users: Counter[tuple[str, str]] = Counter()  # by an external palette's source and member
         # Each source and palette file with its relative path, by its file name.
@@ -40,6 +41,7 @@ class ExportedFolder:
         by_name: dict[str, list[ChangedPicture]] = {}
         for record in current_records(folder):
             self._note_inputs(record)
+            self.texture_count += not record.get("salvaged")
             self.sources[record["source"]] = None
             if (palette := record.get("palette")) and not palette["embedded"]:
                 self.palette_users[palette["source"], palette["member"]] += 1

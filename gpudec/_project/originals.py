@@ -31,6 +31,12 @@ class Originals(NamedTuple):
     passed_over: str | None  # a file that would have been preferred, but is not the one that was exported
 
 
+def check_given_paths(paths: Sequence[str]) -> None:
+    for path in paths:
+        if not fs.exists(path):
+            raise Error("--source: there is no such file or folder", path)
+
+
 class OriginalFinder:
     def __init__(self, export_folder: str, given_paths: Sequence[str]) -> None:
         """`given_paths` are files or folders that the user named with --source."""

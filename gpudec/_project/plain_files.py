@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from gpudec._core import files, fs
 from gpudec._project import records
 
+KEPT_THOUGH_DIFFERENT = "kept, though different; --overwrite replaces them"
+
 
 @dataclass
 class PlainFiles:

@@ -4,11 +4,11 @@ import fnmatch
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from gpudec._consoles.registry import emulator_search_terms, is_dumped_as, swizzles_for, with_swizzle
+from gpudec._consoles.registry import emulator_search_terms, emulators, is_dumped_as, swizzles_for, with_swizzle
 from gpudec._containers.registry import base_name
 from gpudec._core import fs
 from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_name
@@ -206,14 +206,27 @@ def _dumps_in(only: tuple[str, ...]) -> list[str]:
     return [pattern for pattern in only if emulator_search_terms(pattern)]
 
 
-class GivenPalettes(NamedTuple):
-    palettes: list[PaletteRecord]
-    errors: list[Error]
-    is_collection: bool
+def select(
+    paths: Sequence[str],
+    warn: Callable[[str | None], None],
+    *,
+    only: Sequence[str],
+    filter: str,
+    no_search: bool,
+    palette: str | None,
+    salvage: bool,
+    swizzle: str,
+) -> Selection:
+    """From the flags that commands share."""
+    palettes, each_palette = _read_palettes(palette, warn) if palette else ([], False)
+    for pattern in (*only, filter):
+        for emulator in emulators().values():
+            warn(emulator.search_warning(pattern))
+    return Selection(paths, tuple(only), palettes, each_palette, not no_search, salvage, swizzle, filter=filter)
 
 
-def read_palettes(argument: str) -> GivenPalettes:
-    """What FILE, FILE::MEMBER or a folder holds."""
+def _read_palettes(argument: str, warn: Callable[[str], None]) -> tuple[list[PaletteRecord], bool]:
+    """What FILE, FILE::MEMBER or a folder holds, and whether that is a collection of them."""
     path, member = split_label(argument)
     palettes, errors = [], []
     for item in Scanner(members=[member]).scan(path):
@@ -224,5 +237,6 @@ def read_palettes(argument: str) -> GivenPalettes:
     if not palettes:
         causes = [error for error in errors if not isinstance(error, UnknownFormatError)]
         raise causes[0] if causes else PaletteError("holds no palette", path, member)
-    is_collection = len(palettes) > 1 or source_and_member(palettes[0]) != (path, member)
-    return GivenPalettes(palettes, errors, is_collection)
+    for error in errors:
+        warn(f"--palette: {error}")
+    return palettes, len(palettes) > 1 or source_and_member(palettes[0]) != (path, member)

@@ -38,6 +38,6 @@ class ToyCodec(Codec):
 
 
 SIGNATURE = Signature(b"TOY1", rb"[\x02-\x10]{2}", lambda span: True)
-CONSOLES["toy"] = Console("toy", "Toy", [GREY], ToyCodec)
+CONSOLES["toy"] = Console("toy", "Toy", [GREY], f"{__name__}:ToyCodec")
 register(FileType("TOY", ".toy", "texture", ("toy",), read, (b"TOY1",), (SIGNATURE,)))
 register(FileType("BARE", ".bare", "texture", ("toy",), read))  # known by its suffix alone

@@ -14,7 +14,7 @@ from PIL import Image
 from support import EXAMPLES, GPUDEC, manifest, picture, run, set_limit, start_export, tree, write_tree
 
 import gpudec
-from gpudec._jobs.export import job, parts, worker
+from gpudec._jobs.export import coordinator, parts, worker
 from gpudec._pictures import png
 from gpudec._project.names import safe_step
 
@@ -200,7 +200,7 @@ def test_neither_workers_nor_parts_change_a_byte(cli, needs_gl, mixed_source, tm
 
     monkeypatch.setattr(parts, "PART_BYTES", 100_000)
     monkeypatch.setattr(parts, "PART_LENGTH", 5)
-    monkeypatch.setattr(job, "LocalWorker", None)  # work in this process would fail
+    monkeypatch.setattr(coordinator, "LocalWorker", None)  # work in this process would fail
     result = cli("export", mixed_source, "-o", tmp_path / "2", *flags, "--jobs=3", "--backend", backend)
     assert result.status == 1 and sorted(result.err.splitlines()) == sorted(alone.err.splitlines())
     assert ("numpy" in result.out) == (backend != "gpu")

@@ -103,7 +103,7 @@ def test_edited_pictures_of_any_size_get_each_emulators_names_and_ways(cli, tmp_
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_all_of_them_and_a_second_run(cli, tmp_path, exported, monkeypatch, jobs):
-    monkeypatch.setattr("gpudec._jobs.texture_pack.job._PARTS_IN_A_CALL", 1)
+    monkeypatch.setattr("gpudec._jobs.texture_pack.job._SOURCES_IN_A_CALL", 1)
     command, out = ("pack", exported, "--for=pcsx2", "--all", "-j", jobs, "-o", tmp_path / "pack"), tmp_path / "pack"
     enlarge(exported / "copy.png")
     assert "8 files written, 2 skipped" in cli(*command).out

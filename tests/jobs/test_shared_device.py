@@ -11,7 +11,7 @@ from support import GPUDEC, manifest, picture, run, set_limit, start_export, tre
 
 import gpudec
 from gpudec._backend import race, shared_device
-from gpudec._jobs.export import job, parts
+from gpudec._jobs.export import coordinator, parts
 
 SVR = build.svr(0x6C, 9, 128, 128)
 
@@ -38,7 +38,7 @@ def eager_auto(needs_gl, monkeypatch):
         original(device)
         device.wait_until_open()
 
-    monkeypatch.setattr(job, "texels_that_repay_a_device", lambda: 1)
+    monkeypatch.setattr(coordinator, "texels_that_repay_a_device", lambda: 1)
     monkeypatch.setattr(shared_device.DeviceProcess, "start", start)
     monkeypatch.setattr(parts, "PART_LENGTH", 50)
 
@@ -89,7 +89,7 @@ def test_auto_makes_no_context_for_a_small_export(cli, source, tmp_path, monkeyp
 
 
 def test_auto_is_silent_where_there_is_no_device(cli, source, tmp_path, monkeypatch):
-    monkeypatch.setattr(job, "texels_that_repay_a_device", lambda: 1)
+    monkeypatch.setattr(coordinator, "texels_that_repay_a_device", lambda: 1)
     monkeypatch.setenv("GPUDEC_GL", "none such")
     for jobs in (1, 2):
         result = cli("export", source, "-o", tmp_path / str(jobs), "--jobs", jobs)

@@ -1,22 +1,11 @@
 """3dfx's Glide, as the rest of gpudec sees it."""
 
-from typing import TYPE_CHECKING
-
 from gpudec._consoles.console import Console, rows_layout
 from gpudec._consoles.glide.formats import A8, FORMATS, NAME, PALETTE_ENTRY, YIQ, YIQ_TABLE_SIZE
 from gpudec._core.alpha import Alpha
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut, Layout, Level
 from gpudec._core.texture import TextureRecord
-
-if TYPE_CHECKING:
-    from gpudec._consoles.codec import Codec
-
-
-def _load_codec() -> "Codec":
-    from gpudec._consoles.glide.codec import GlideCodec
-
-    return GlideCodec()
 
 
 def _auto_alpha(texture: TextureRecord) -> Alpha:
@@ -45,7 +34,7 @@ GLIDE = Console(
     NAME,
     "3dfx Glide",
     formats=FORMATS,
-    load_codec=_load_codec,
+    codec=f"{__package__}.codec:GlideCodec",
     auto_alpha=_auto_alpha,
     raw_layout=_raw_layout,
     palette_entries=(PALETTE_ENTRY,),

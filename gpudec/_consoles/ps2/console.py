@@ -1,28 +1,16 @@
 """The PS2, as the rest of gpudec sees it."""
 
-from typing import TYPE_CHECKING
-
 from gpudec._consoles.console import Console
 from gpudec._consoles.ps2.alpha import auto_alpha
 from gpudec._consoles.ps2.formats import ALIASES, FORMATS, NAME, PSMCT16, PSMCT24, PSMCT32
 from gpudec._consoles.ps2.pcsx2 import Pcsx2
 from gpudec._consoles.ps2.swizzles import CLUT_ORDERS, Ps2Swizzler
 
-if TYPE_CHECKING:
-    from gpudec._consoles.codec import Codec
-
-
-def _load_codec() -> "Codec":
-    from gpudec._consoles.ps2.codec import Ps2Codec
-
-    return Ps2Codec()
-
-
 PS2 = Console(
     NAME,
     "PS2",
     formats=FORMATS,
-    load_codec=_load_codec,
+    codec=f"{__package__}.codec:Ps2Codec",
     auto_alpha=auto_alpha,
     emulator=Pcsx2(),
     swizzler=Ps2Swizzler(),

@@ -37,7 +37,7 @@ class Decision:
 def decide(task: ExportTask, texture: TextureRecord, wanted: Record, settings: Settings) -> Decision:
     """`wanted` is the record of a fresh export, without `files`."""
     earlier: Record | None = json.loads(task.earlier) if task.earlier else None
-    folder = settings.folder + os.sep
+    folder = settings.output + os.sep
     recorded: dict[str, str] = earlier.get("files", {}) if earlier else {}
     present = [name for name in recorded if fs.isfile(folder + name)]
     if not task.files and not present:
@@ -91,7 +91,7 @@ def _make_anew(
     present: list[str],
 ) -> Decision:
     """`present` are the earlier record's pictures that still exist. Only --overwrite takes an edited one."""
-    folder = settings.folder + os.sep
+    folder = settings.output + os.sep
     record: Record = {**wanted, "files": {}} if task.files else {**wanted, "kind": "duplicate"}
     decision = Decision(earlier, record)
     names = list(task.files)

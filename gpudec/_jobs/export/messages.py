@@ -113,5 +113,5 @@ class Committed(NamedTuple):
     totals: Totals
     warnings: list[str]
     failures: list[WriteFailure]
-    reached: tuple[str, int] | None  # the last texture's source, and about where in it
+    reached: tuple[str, int, int] | None  # the last texture's source, about where in it, and how many there were
     backend_failure: str | None

@@ -22,7 +22,7 @@ class Planner:
         self._settings = settings
         self._manifest = manifest
         self._totals = totals
-        self._places = Places(settings.folder)
+        self._places = Places(settings.output)
         self._namer = Namer()
         self._first_outputs: dict[str, str] = {}  # by content hash, or by an emulator's name
         self._is_edited = lru_cache(maxsize=1024)(self._check_edited)
@@ -93,7 +93,7 @@ class Planner:
         if not self._settings.unique:
             return None
         first = self._first_outputs.setdefault(request.content_hash, key)
-        has_own_picture = first == key or fs.exists(os.path.join(self._settings.folder, key))
+        has_own_picture = first == key or fs.exists(os.path.join(self._settings.output, key))
         return None if has_own_picture else first
 
     def _edited_shared_output(self, request: NameRequest, earlier: bytes | None) -> str | None:
@@ -111,7 +111,7 @@ class Planner:
         recorded = owner.get("files", {}).get(output)
         if recorded is None or owner["hash"] != content_hash:
             return False
-        return records.hash_of_file(os.path.join(self._settings.folder, output)) not in (recorded, None)
+        return records.hash_of_file(os.path.join(self._settings.output, output)) not in (recorded, None)
 
     def _emulator_task(self, number: int, names: EmulatorNames, stem: str, earlier: bytes | None) -> ExportTask:
         """The emulator ignores folders, so each name is written once: a second copy could hide an edit."""

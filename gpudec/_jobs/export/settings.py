@@ -1,4 +1,4 @@
-"""What an export is asked to do."""
+"""What an export is asked to do. The fields are named as its flags are."""
 
 from typing import NamedTuple
 
@@ -8,8 +8,8 @@ from gpudec._pictures.formats import PngCompression
 
 
 class Settings(NamedTuple):
-    folder: str
-    format: str = "png"  # one of PICTURE_FORMATS, or an emulator's name
+    output: str  # the folder
+    format: str = "png"  # one of PICTURE_FORMATS, "stored", or an emulator's name
     alpha: Alpha = "auto"
     mips: bool = False
     indexed: bool = False
@@ -20,6 +20,7 @@ class Settings(NamedTuple):
     refresh: bool = False
     backend: BackendName = "auto"
     device: int | str | None = None
+    jobs: int | None = None
 
     @property
     def is_chain(self) -> bool:

@@ -39,17 +39,19 @@ class Staging:
         self._settings = settings
         self._encoder = encoder
         self._was_folder_empty = was_folder_empty
-        self._folder = os.path.join(settings.folder, "")
+        self._folder = os.path.join(settings.output, "")
         self._pending: list[_Pending] = []
         self._totals = Totals()
         self._warnings: list[str] = []
         self._failures: list[WriteFailure] = []
         self._failed_textures: set[Origin] = set()
-        self._reached: tuple[str, int] | None = None
+        self._reached: tuple[str, int, int] | None = None
 
     def stage(self, tasks: list[ExportTask], textures: list[TextureRecord], wanted: list[NewRecord]) -> Staged:
         """Step by step, not texture by texture: each step's code then stays in the processor's caches."""
         self._totals.textures = len(tasks)
+        if textures:
+            self._reached = textures[-1].origin.source, textures[-1].origin.rough_position, len(textures)
         works = []
         for task, texture, record in zip(tasks, textures, wanted, strict=True):
             try:
@@ -152,9 +154,6 @@ class Staging:
                 self._count_decision(decision)
             if texture.missing or texture.needs_palette:
                 self._warnings += filter(None, (salvage_warning(texture), grey_warning(texture)))
-        if works:
-            origin = works[-1].texture.origin
-            self._reached = origin.source, origin.rough_position
 
     def _count_decision(self, decision: Decision) -> None:
         totals = self._totals

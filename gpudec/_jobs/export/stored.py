@@ -4,30 +4,44 @@ import os
 from collections import defaultdict
 from collections.abc import Iterator
 
+from gpudec._backend.backend import check_device
 from gpudec._core import files
 from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error, FileError
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._files.registry import file_type_of
-from gpudec._jobs.export.job import FATAL_ERRNOS, Listener
+from gpudec._jobs.export.coordinator import FATAL_ERRNOS
+from gpudec._jobs.export.settings import Settings
+from gpudec._jobs.listener import Counts, Listener, describe_counts
 from gpudec._project.folder import locked_for_export, remove_partials
 from gpudec._project.names import Namer, wanted_name
-from gpudec._project.plain_files import PlainFiles
+from gpudec._project.plain_files import KEPT_THOUGH_DIFFERENT, PlainFiles
 from gpudec._scan.selection import Selected, Selection
 
 
 class StoredExport:
-    def __init__(self, selection: Selection, output: PlainFiles, listener: Listener, *, unique: bool) -> None:
+    def __init__(self, selection: Selection, settings: Settings, listener: Listener) -> None:
         self.textures = self.palettes = self.duplicates = 0
         self._selection = selection
-        self._output = output
+        self._output = PlainFiles(settings.output, settings.overwrite)
         self._listener = listener
-        self._unique = unique
+        self._unique = settings.unique
+        check_device(settings.backend, settings.device)
         self._seen: set[str] = set()
         self._namers: defaultdict[str, Namer] = defaultdict(Namer)  # by suffix, so that a palette keeps its pair's name
 
-    def run(self) -> None:
+    def run(self) -> Counts:
+        output, listener = self._output, self._listener
+        self._write_all()
+        listener.require_some(self.textures + self.palettes, "texture or palette")
+        listener.warn_with_names(output.differing, "existing file", KEPT_THOUGH_DIFFERENT)
+        counts = describe_counts(output.written, kept=output.kept, duplicates=self.duplicates, failed=listener.failures)
+        listener.tell(f"{counted(self.textures, 'texture')} and {counted(self.palettes, 'palette')}: {counts}")
+        return Counts(output.written, output.kept, self.duplicates)
+
+    def _write_all(self) -> None:
         with locked_for_export(self._output.folder):
             remove_partials(self._output.folder)
             for item, path, is_wanted in self._items():
@@ -64,8 +78,7 @@ class StoredExport:
         else:
             self.textures += 1
             self._listener.reached(origin.source, origin.rough_position, 1)
-            if warning := salvage_warning(item):
-                self._listener.warn(warning)
+            self._listener.warn(salvage_warning(item))
             if self._unique and item.content_hash() in self._seen:
                 self.duplicates += 1
                 return

@@ -80,7 +80,7 @@ class ExportWorker:
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
         self._scanner = selection.make_scanner(roots, for_export=True)
-        places = Places(settings.folder)
+        places = Places(settings.output)
         self._record_maker = RecordMaker(settings, places)
         self._name_requester = NameRequester(places, emulators().get(settings.format))
         self._unfinished: dict[int, _PartScan] = {}

@@ -3,73 +3,127 @@
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain, islice
-from typing import NamedTuple, TypeVar
+from itertools import chain, cycle, groupby, islice
+from typing import NamedTuple, TypeAlias, TypeVar
 
 from gpudec._consoles.emulator import Emulator
-from gpudec._core import fs
-from gpudec._core.errors import Error
-from gpudec._core.text import printable
-from gpudec._core.workers import Call
-from gpudec._jobs.export.job import Listener
+from gpudec._consoles.registry import emulators
+from gpudec._core import files, fs
+from gpudec._core.errors import ArgumentError, Error
+from gpudec._core.text import counted, printable
+from gpudec._core.workers import Call, LocalWorker, Worker
+from gpudec._jobs.listener import Counts, Listener, describe_counts
 from gpudec._jobs.pool import Pool
 from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted
 from gpudec._project import records
 from gpudec._project.edits import ExportedFolder
-from gpudec._project.folder import remove_partials
+from gpudec._project.folder import list_tree, locked, locked_for_export, remove_partials
 from gpudec._project.manifest import current_records
-from gpudec._project.plain_files import PlainFiles
+from gpudec._project.originals import check_given_paths
+from gpudec._project.plain_files import KEPT_THOUGH_DIFFERENT, PlainFiles
 
 _Result = TypeVar("_Result")
+_Method: TypeAlias = Callable[[PackWorker, list[Wanted], Emulator], list[_Result]]
 
-_MOST_AT_ONCE = 128  # records in a part, which are of one source
-_BYTES_AT_ONCE = 8 << 20
-_PARTS_IN_A_CALL = 32
+_RECORDS_IN_A_CALL = 128
+_BYTES_IN_A_CALL = 8 << 20
+_SOURCES_IN_A_CALL = 32
 _CALLS_THAT_REPAY_WORKERS = 4
 
 
 class PackSettings(NamedTuple):
-    emulator: Emulator
-    is_setting_given: bool
-    dumps: frozenset[str]
-    sources: Sequence[str]
-    wants_all: bool
-    jobs: int
+    output: str  # the folder
+    emulator: str
+    all: bool = False
+    texa: str | None = None
+    dumps: str | None = None
+    overwrite: bool = False
+    source: Sequence[str] = ()
+    jobs: int | None = None
 
 
-class TexturePack:
+def pack(folder: str, settings: PackSettings, listener: Listener) -> Counts:
+    emulator = emulators()[settings.emulator]
+    if settings.texa is not None:
+        emulator = emulator.with_setting(settings.texa)
+    if files.is_same_file(folder, settings.output):
+        raise ArgumentError("is the export's own folder; choose another for the pack", settings.output)
+    check_given_paths(settings.source)
+    dumps = _read_dumps(settings.dumps, emulator) if settings.dumps else frozenset()
+    with locked(folder):
+        exported = ExportedFolder(folder)
+        listener.warn_with_names(exported.missing, "picture", "missing")
+        listener.warn_with_names(exported.unrecorded, "picture", "with no record, and so not packed")
+        listener.begin(list(exported.sources if settings.all else exported.changed))
+        with locked_for_export(settings.output):
+            return _TexturePack(exported, settings, emulator, dumps, listener).run()
+
+
+def _read_dumps(folder: str, emulator: Emulator) -> frozenset[str]:
+    if not fs.isdir(folder):
+        raise Error("--dumps: there is no such folder", folder)
+    names = frozenset(filter(None, map(emulator.as_file_name, list_tree(folder))))
+    if not names:
+        raise Error(f"--dumps: no file there is named as {emulator.title} names its dumps", folder)
+    return names
+
+
+class _TexturePack:
     def __init__(
-        self, exported: ExportedFolder, settings: PackSettings, output: PlainFiles, listener: Listener
+        self,
+        exported: ExportedFolder,
+        settings: PackSettings,
+        emulator: Emulator,
+        dumps: frozenset[str],
+        listener: Listener,
     ) -> None:
-        self.emulator = settings.emulator
-        self.pictures = 0
-        self.skipped: Counter[str] = Counter()
-        self.matched_dumps: set[str] = set()
-
         self._exported = exported
         self._settings = settings
-        self._output = output
+        self._emulator = emulator
+        self._dumps = dumps
         self._listener = listener
+        self._output = PlainFiles(settings.output, settings.overwrite)
+        self._pictures = 0
+        self._skipped: Counter[str] = Counter()
+        self._matched_dumps: set[str] = set()
         self._owners: dict[str, tuple[str, str | None]] = {}  # by name: the hash of its file, and its picture
         self._reported: set[str] = set()
         self._pool = Pool(settings.jobs)
-        self._make_worker = partial(
-            PackWorker, exported.folder, settings.sources, settings.dumps, wants_all=settings.wants_all
-        )
+        self._make_worker = partial(PackWorker, exported.folder, settings.source, dumps, wants_all=settings.all)
 
-    def run(self) -> None:
+    def run(self) -> Counts:
         """Edits go first, as an unedited copy of a texture has the same names."""
         changed = [Wanted(*picture) for pictures in self._exported.changed.values() for picture in pictures]
         changed_keys = {records.key(each.record) for each in changed}
         unchanged = (each for each in self._everything() if records.key(each.record) not in changed_keys)
         remove_partials(self._output.folder)
+        self._listener.expect(self._exported.texture_count if self._settings.all else len(changed))
         try:
-            if self._settings.dumps:
+            if self._dumps:
                 self._learn_from_dumps()
-            for result in self._map(PackWorker.pack, chain(changed, unchanged if self._settings.wants_all else ())):
-                self._take(result)
+            for call, results in self._map(PackWorker.pack, chain(changed, unchanged if self._settings.all else ())):
+                for result in results:
+                    self._take(result)
+                self._listener.reached(call[-1].record["source"], call[-1].record.get("offset") or 0, len(call))
         finally:
             self._pool.stop()
+        self._tell_result()
+        return Counts(self._output.written, self._output.kept, self._skipped.total())
+
+    def _tell_result(self) -> None:
+        emulator, output, listener = self._emulator, self._output, self._listener
+        for reason, count in self._skipped.most_common():
+            listener.warn(f"no {emulator.title} name for {counted(count, 'texture')}: {reason}")
+        if not (self._settings.all or self._pictures or self._skipped or listener.failures):
+            listener.warn("no picture has been edited; --all packs every one")
+        listener.warn_with_names(output.differing, "existing file", KEPT_THOUGH_DIFFERENT)
+        if self._dumps:
+            listener.tell(f"{len(self._matched_dumps):,} of {counted(len(self._dumps), 'dump')} matched")
+        setting = f", with TEXA {emulator.setting}" if emulator.setting else ""
+        counts = describe_counts(
+            output.written, kept=output.kept, skipped=self._skipped.total(), failed=listener.failures
+        )
+        listener.tell(f"{counted(self._pictures, 'picture')} for {emulator.title}{setting}: {counts}")
 
     def _everything(self) -> Iterator[Wanted]:
         for record in current_records(self._exported.folder):
@@ -78,19 +132,20 @@ class TexturePack:
 
     def _learn_from_dumps(self) -> None:
         """The setting that most of them show becomes the pack's. Those that a name states are more complete."""
-        votes = Counter(self.emulator.settings_in(sorted(self._settings.dumps)))
-        if votes and not self._settings.is_setting_given:
-            self.emulator = self.emulator.with_setting(votes.most_common(1)[0][0])
+        votes = Counter(self._emulator.settings_in(sorted(self._dumps)))
+        if votes and self._settings.texa is None:
+            self._emulator = self._emulator.with_setting(votes.most_common(1)[0][0])
         shown: Counter[str] = Counter()
-        for name, setting in self._map(PackWorker.match_dumps, self._everything()):
-            self.matched_dumps.add(name)
-            shown.update([setting] if setting else [])
-        if shown and not self._settings.is_setting_given:
-            self.emulator = self.emulator.with_setting(shown.most_common(1)[0][0])
+        for call, matches in self._map(PackWorker.match_dumps, self._everything()):
+            self._matched_dumps.update(name for name, _ in matches)
+            shown.update(setting for _, setting in matches if setting)
+            self._listener.reached(call[-1].record["source"], 0, 0)
+        if shown and self._settings.texa is None:
+            self._emulator = self._emulator.with_setting(shown.most_common(1)[0][0])
 
     def _take(self, result: Packed | Skipped | Error) -> None:
         if isinstance(result, Skipped):
-            self.skipped[result.reason] += 1
+            self._skipped[result.reason] += 1
         elif isinstance(result, Error):
             if str(result) not in self._reported:
                 self._reported.add(str(result))
@@ -99,7 +154,7 @@ class TexturePack:
             self._write(result)
 
     def _write(self, packed: Packed) -> None:
-        self.pictures += 1
+        self._pictures += 1
         own = records.hash_of_bytes(packed.data), packed.picture
         for number, name in enumerate(packed.names):
             owner = self._owners.setdefault(name, own)
@@ -109,57 +164,39 @@ class TexturePack:
                 pictures = f"{printable(owner[1])} and {printable(packed.picture)}"
                 self._listener.warn(f"{pictures} are different edits of one texture; the first is packed")
 
-    def _map(
-        self, method: Callable[[PackWorker, list[Wanted], Emulator], list[_Result]], wanted: Iterable[Wanted]
-    ) -> Iterator[_Result]:
-        """In order, and on other processes if there is enough to do."""
-        calls = _cut(wanted)
+    def _map(self, method: _Method[_Result], wanted: Iterable[Wanted]) -> Iterator[tuple[list[Wanted], list[_Result]]]:
+        """A few at a time and in order, on other processes if there is enough to do."""
+        calls = _cut_into_calls(wanted)
         first_calls = list(islice(calls, _CALLS_THAT_REPAY_WORKERS))
-        if self._pool.size == 1 or len(first_calls) < _CALLS_THAT_REPAY_WORKERS:
-            worker = self._make_worker()
-            for parts in chain(first_calls, calls):
-                yield from self._noting(parts, _each_part(worker, method, parts, self.emulator))
-            return
-        while len(self._pool.workers) < self._pool.size:
-            self._pool.start_worker(self._make_worker)
-        under_way: deque[tuple[list[list[Wanted]], Call[list[_Result]]]] = deque()
-        for number, parts in enumerate(chain(first_calls, calls, [[]])):
-            if parts:
-                helper = self._pool.workers[number % self._pool.size]
-                under_way.append((parts, helper.call(_each_part, method, parts, self.emulator)))
-            while len(under_way) > (2 * self._pool.size if parts else 0):
-                done, call = under_way.popleft()
-                while not call.is_done:
-                    self._pool.wait()
-                yield from self._noting(done, call.result)
-
-    def _noting(self, parts: list[list[Wanted]], results: list[_Result]) -> list[_Result]:
-        last = parts[-1][-1].record
-        self._listener.reached(last["source"], last.get("offset") or 0, sum(map(len, parts)))
-        return results
+        workers: Sequence[LocalWorker | Worker] = [LocalWorker(self._make_worker())]
+        if self._pool.size > 1 and len(first_calls) == _CALLS_THAT_REPAY_WORKERS:
+            workers = self._pool.workers or [self._pool.start_worker(self._make_worker) for _ in range(self._pool.size)]
+        under_way: deque[tuple[list[Wanted], Call[list[_Result]]]] = deque()
+        for call, worker in zip(chain(first_calls, calls), cycle(workers)):
+            under_way.append((call, worker.call(_for_each_source, method, call, self._emulator)))
+            while under_way and (under_way[0][1].is_done or len(under_way) > 2 * len(workers)):
+                done, answer = under_way.popleft()
+                yield done, self._pool.result_of(answer)
+        for done, answer in under_way:
+            yield done, self._pool.result_of(answer)
 
 
-def _each_part(
-    worker: PackWorker,
-    method: Callable[[PackWorker, list[Wanted], Emulator], list[_Result]],
-    parts: list[list[Wanted]],
-    emulator: Emulator,
+def _for_each_source(
+    worker: PackWorker, method: _Method[_Result], wanted: list[Wanted], emulator: Emulator
 ) -> list[_Result]:
-    return [result for part in parts for result in method(worker, part, emulator)]
+    by_source = groupby(wanted, lambda each: each.record["source"])
+    return [result for _, part in by_source for result in method(worker, list(part), emulator)]
 
 
-def _cut(wanted: Iterable[Wanted]) -> Iterator[list[list[Wanted]]]:
-    """Into calls, of parts that each have one source."""
-    parts: list[list[Wanted]] = []
-    count = size = 0
+def _cut_into_calls(wanted: Iterable[Wanted]) -> Iterator[list[Wanted]]:
+    call: list[Wanted] = []
+    size, sources = 0, set()
     for each in wanted:
-        if not parts or parts[-1][0].record["source"] != each.record["source"]:
-            parts.append([])
-        parts[-1].append(each)
-        count += 1
+        call.append(each)
+        sources.add(each.record["source"])
         size += fs.getsize(each.picture) if each.picture else each.record["width"] * each.record["height"]
-        if count >= _MOST_AT_ONCE or size >= _BYTES_AT_ONCE or len(parts) >= _PARTS_IN_A_CALL:
-            yield parts
-            parts, count, size = [], 0, 0
-    if parts:
-        yield parts
+        if len(call) >= _RECORDS_IN_A_CALL or size >= _BYTES_IN_A_CALL or len(sources) >= _SOURCES_IN_A_CALL:
+            yield call
+            call, size, sources = [], 0, set()
+    if call:
+        yield call

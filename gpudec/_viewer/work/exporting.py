@@ -15,6 +15,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.settings import Settings
+from gpudec._jobs.listener import Listener
 from gpudec._pictures import png
 from gpudec._project.names import safe_step, wanted_name
 from gpudec._scan.selection import Selection
@@ -52,34 +53,19 @@ def start_export(
     return Job(partial(_export, selections, settings), wake) if selections else None
 
 
-class _Failures:
-    def __init__(self) -> None:
-        self.errors: list[Error] = []
-
-    def error(self, error: Error) -> None:
-        self.errors.append(error)
-
-    def warn(self, problem: str) -> None:
-        """The tiles' badges say the same."""
-
-    def reached(self, source: str, position: int, textures: int) -> None:
-        """The viewer shows only that an export is under way."""
-
-
 def _export(selections: Sequence[Selection], settings: Settings) -> Iterator[str]:
-    from gpudec._jobs.export.job import Export
+    from gpudec._jobs.export.job import export
 
-    failures, written, kept = _Failures(), 0, 0
+    listener, written, kept = Listener(), 0, 0  # it passes over the warnings, which the tiles' badges give too
     for selection in selections:
-        export = Export(selection, settings, failures, jobs=1)
         try:
-            export.run()
+            counts = export(selection, settings, listener)
+            written, kept = written + counts.written, kept + counts.unchanged
         except Error as error:
-            failures.error(error)
-        written, kept = written + export.totals.written, kept + export.totals.kept
-    line = f"Exported {counted(written, 'picture')} to {settings.folder}"
+            listener.error(error)
+    line = f"Exported {counted(written, 'picture')} to {settings.output}"
     if kept:
         line += f"; {kept:,} there already kept"
-    if failures.errors:
-        line += f"; {len(failures.errors):,} failed: {failures.errors[0]}"
+    if listener.failures:
+        line += f"; {listener.failures:,} failed: {listener.first_error}"
     yield line
