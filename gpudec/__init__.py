@@ -3,32 +3,17 @@
 import typing as _typing
 
 from gpudec._core.alpha import Alpha
-from gpudec._core.errors import (
-    BackendError,
-    CorruptError,
-    Error,
-    PaletteError,
-    UnknownFormatError,
-    UnsupportedError,
-)
+from gpudec._core.errors import BackendError, CorruptError, Error, PaletteError, UnknownFormatError, UnsupportedError
 from gpudec._core.version import __version__ as __version__
 
 if _typing.TYPE_CHECKING:
-    from gpudec._api.public import (
-        Decoded,
-        Decoder,
-        Match,
-        Palette,
-        Source,
-        Texture,
-        decode,
-        guess,
-        load,
-        load_palette,
-        save,
-        scan,
-        scan_palettes,
-    )
+    from gpudec._api.decoder import Decoder, Match, decode
+    from gpudec._api.finding import load, load_palette, scan, scan_palettes
+    from gpudec._api.guessing import guess
+    from gpudec._api.palette import Palette
+    from gpudec._api.saving import save
+    from gpudec._api.texture import Decoded, Texture
+    from gpudec._scan.sources import Source
 
 __all__ = [
     "Alpha",
@@ -59,9 +44,9 @@ if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
         """The command line starts sooner without the API, so that loads when one of its names is first used."""
         if name not in __all__:
             raise AttributeError(f"module 'gpudec' has no attribute {name!r}")
-        from gpudec._api import public
+        from gpudec._api import decoder, finding, guessing, saving, texture
 
-        globals()[name] = getattr(public, name)
+        globals()[name] = (vars(decoder) | vars(finding) | vars(guessing) | vars(saving) | vars(texture))[name]
         return globals()[name]
 
     def __dir__() -> list[str]:

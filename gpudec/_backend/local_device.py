@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._backend.resources import GpuResources
 from gpudec._core.alpha import Alpha
@@ -25,28 +25,9 @@ class OpenDevice(NamedTuple):
     limits: Limits
 
 
-class ExportDevice(Protocol):
-    """The shaders, here or in another process. Until it has opened, nothing else may be asked of it.
-
-    A result may be overwritten by the next call.
-    """
-
-    def opened(self) -> OpenDevice | None:
-        """It does not wait."""
-
-    @property
-    def limits(self) -> Limits: ...
-
-    def processor_seconds(self) -> float:
-        """A clock for the processor time of this process, and of the device's work for it."""
-
-    def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated: ...
-
-    def decode(self, textures: Sequence[TextureRecord], alpha: Alpha, mips: bool) -> list[Sequence[Rgba]]:
-        """Each texture's levels."""
-
-
 class LocalDevice:
+    """Until it has opened, nothing else may be asked of it. A result may be overwritten by the next call."""
+
     def __init__(self, selector: int | str | None) -> None:
         self._gpu = GpuResources(selector, None)
         self._outcome: OpenDevice | BackendError | None = None
@@ -76,6 +57,7 @@ class LocalDevice:
         return self._gpu.open_decoder().limits
 
     def processor_seconds(self) -> float:
+        """A clock for the processor time of this process, and of the device's work for it."""
         return time.process_time()
 
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:

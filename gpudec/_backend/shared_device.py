@@ -66,7 +66,7 @@ class DeviceProcess:
 
 
 class DeviceClient:
-    """As a worker sees it. Each result is valid only until the next call."""
+    """As a worker sees it, with the methods of a `LocalDevice`."""
 
     def __init__(self, channel: Channel) -> None:
         self._channel = channel
@@ -114,6 +114,9 @@ class DeviceClient:
         return cast(_Result, result)
 
 
+ExportDevice: TypeAlias = LocalDevice | DeviceClient
+
+
 class _Server:
     """The main thread has the context. Others move the messages meanwhile."""
 
@@ -134,18 +137,14 @@ class _Server:
 
     def serve(self) -> None:
         while True:
-            _answer(self._device, *self._questions.get())
-
-
-def _answer(
-    device: LocalDevice, method: Callable[..., object], arguments: tuple[object, ...], answers: SimpleQueue[_Answer]
-) -> None:
-    started = time.process_time()
-    try:
-        result = method(device, *arguments)
-    except BackendError as error:
-        result = error
-    answers.put((result, time.process_time() - started))
+            method, arguments, answers = self._questions.get()
+            started = time.process_time()
+            try:
+                result = method(self._device, *arguments)
+            except BackendError as error:
+                result = error
+            answers.put((result, time.process_time() - started))
+            del arguments, result  # they are megabytes
 
 
 def _relay(channel: Channel, questions: SimpleQueue[_Question]) -> None:

@@ -6,7 +6,7 @@ from gpudec._backend.backend import check_device
 from gpudec._cli import options
 from gpudec._cli.terminal import FAILED, Terminal
 from gpudec._core import fs
-from gpudec._core.describe import describe_palette, describe_texture
+from gpudec._core.describe import describe_item
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
@@ -47,7 +47,7 @@ def run(arguments: Namespace, terminal: Terminal) -> int:
         counts[change] += 1
         item = (after or old[key]).item
         where = label(*source_and_member(item))
-        print(json.dumps({"change": change, **_describe(item)}) if arguments.json else f"{change:<8} {where}")
+        print(json.dumps({"change": change, **describe_item(item)}) if arguments.json else f"{change:<8} {where}")
     if not arguments.json:
         parts = [f"{count:,} {change}" for change, count in counts.items()]
         parts.append(f"{len(old | new) - sum(counts.values()):,} the same")
@@ -74,9 +74,3 @@ def _read(argument: str, by_file: bool, arguments: Namespace, terminal: Terminal
         if item.given_palette:
             paired.add(source_and_member(item.given_palette))
     return {key: each for key, each in found.items() if source_and_member(each.item) not in paired}
-
-
-def _describe(item: TextureRecord | PaletteRecord) -> dict[str, object]:
-    if isinstance(item, PaletteRecord):
-        return {"kind": "palette", **describe_palette(item)}
-    return {"kind": "texture", **describe_texture(item)}

@@ -1,11 +1,9 @@
 import json
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import info, options
 from gpudec._cli.terminal import Terminal
-from gpudec._core.texture import TextureRecord
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,9 +18,9 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._pictures.reading import read_picture
 
     picture = read_picture(arguments.picture).rgba
-    terminal.begin(arguments.paths)
+    textures = options.selected_textures(arguments, terminal)
     with Backend(arguments.backend, arguments.device) as backend:
-        matches = find_nearest(picture, _textures(arguments, terminal), lambda each: each, backend, arguments.top)
+        matches = find_nearest(picture, textures, lambda each: each, backend, arguments.top)
     terminal.require_some(len(matches))
     terminal.end_progress()
     for distance, texture in matches:
@@ -30,10 +28,3 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
             print(json.dumps({**info.as_record(texture), "distance": distance}))
         else:
             print(f"{distance:.3f}  {info.as_line(texture)}")
-
-
-def _textures(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord]:
-    for item in options.selected_items(arguments, terminal):
-        if isinstance(item, TextureRecord):
-            terminal.reached(item.origin.source, item.origin.rough_position, 1)
-            yield item

@@ -5,7 +5,7 @@ from gpudec._backend.backend import check_device
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
 from gpudec._consoles.registry import emulators
-from gpudec._core.describe import describe_palette, describe_texture
+from gpudec._core.describe import describe_item
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
@@ -46,11 +46,10 @@ def _summarise(arguments: Namespace, terminal: Terminal) -> None:
 
 
 def as_record(item: TextureRecord | PaletteRecord) -> dict[str, object]:
-    if isinstance(item, PaletteRecord):
-        return {"kind": "palette", **describe_palette(item)}
-    record = {"kind": "texture", **describe_texture(item)}
-    for name, emulator in emulators().items():
-        record[name], record[f"{name}_problem"] = emulator.file_names(item), emulator.problem(item)
+    record = describe_item(item)
+    if isinstance(item, TextureRecord):
+        for name, emulator in emulators().items():
+            record[name], record[f"{name}_problem"] = emulator.file_names(item), emulator.problem(item)
     return record
 
 

@@ -14,7 +14,7 @@ from keyword import iskeyword
 
 from gpudec._cli.commands import COMMANDS
 from gpudec._cli.terminal import FAILED, INTERRUPTED, UNAVAILABLE, Terminal
-from gpudec._core.cores import CORES
+from gpudec._core.cores import CORES, count_cores
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
 from gpudec._files.registry import describe_file_types
@@ -26,8 +26,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     _prepare_process()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
     terminal = Terminal(quiet=arguments.quiet)
+    CORES.count = getattr(arguments, "jobs", None) or count_cores()
     try:
-        with terminal, _warnings_in(terminal), CORES.limited_to(getattr(arguments, "jobs", None)):
+        with terminal, _warnings_in(terminal):
             status: int | None = arguments.run(arguments, terminal)
             sys.stdout.flush()
     except Error as error:

@@ -144,3 +144,12 @@ def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[Texture
                 yield from selection.with_given_palettes(item)
             except Error as error:
                 terminal.error(error)
+
+
+def selected_textures(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord]:
+    """With progress."""
+    terminal.begin(arguments.paths)
+    for item in selected_items(arguments, terminal):
+        if isinstance(item, TextureRecord):
+            terminal.reached(item.origin.source, item.origin.rough_position, 1)
+            yield item

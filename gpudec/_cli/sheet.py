@@ -1,12 +1,10 @@
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
 from gpudec._core import files, fs
 from gpudec._core.describe import grey_warning
-from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
 
@@ -36,8 +34,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     sheet = ContactSheet(arguments.thumbnail, arguments.columns, arguments.rows)
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
-        terminal.begin(arguments.paths)
-        textures = _drawable(options.selected_items(arguments, terminal), terminal)
+        textures = (_drawable(each, terminal) for each in options.selected_textures(arguments, terminal))
         for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
             path = page_path(arguments.output, number)
             if fs.isfile(path) and not arguments.overwrite:
@@ -52,9 +49,6 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     terminal.tell(f"{counted(sheet.count, 'texture')}: {counts}")
 
 
-def _drawable(items: Iterable[TextureRecord | PaletteRecord], terminal: Terminal) -> Iterator[TextureRecord]:
-    for item in items:
-        if isinstance(item, TextureRecord):
-            terminal.reached(item.origin.source, item.origin.rough_position, 1)
-            terminal.warn(grey_warning(item))
-            yield item.or_grey()
+def _drawable(texture: TextureRecord, terminal: Terminal) -> TextureRecord:
+    terminal.warn(grey_warning(texture))
+    return texture.or_grey()

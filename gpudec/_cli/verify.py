@@ -5,7 +5,6 @@ from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
 from gpudec._core.errors import Error, located
 from gpudec._core.text import counted
-from gpudec._core.texture import TextureRecord
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,11 +16,8 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
 
     textures = levels = different = 0
     with Backend("gpu", arguments.device) as backend:
-        terminal.begin(arguments.paths)
-        items = options.selected_items(arguments, terminal)
-        found = (item.or_grey() for item in items if isinstance(item, TextureRecord))
+        found = (texture.or_grey() for texture in options.selected_textures(arguments, terminal))
         for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
-            terminal.reached(texture.origin.source, texture.origin.rough_position, 1)
             textures += 1
             levels += len(shader_levels)
             for number, level in enumerate(shader_levels):

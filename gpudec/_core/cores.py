@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
@@ -26,14 +25,6 @@ class Cores:
     def __init__(self) -> None:
         self.count = count_cores()
         self._threads: Executor | None = None
-
-    @contextmanager
-    def limited_to(self, count: int | None) -> Iterator[None]:
-        self.count = count or count_cores()
-        try:
-            yield
-        finally:
-            self.count = count_cores()
 
     def submit(self, job: Callable[[], _Result]) -> Future[_Result]:
         from concurrent.futures import ThreadPoolExecutor

@@ -9,6 +9,12 @@ from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 
 
+def describe_item(item: TextureRecord | PaletteRecord) -> dict[str, Any]:
+    if isinstance(item, PaletteRecord):
+        return {"kind": "palette", **describe_palette(item)}
+    return {"kind": "texture", **describe_texture(item)}
+
+
 def describe_palette(palette: PaletteRecord) -> dict[str, Any]:
     return _describe_clut(palette.clut, palette.origin)
 

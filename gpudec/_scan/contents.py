@@ -10,7 +10,6 @@ from gpudec._containers.registry import compressions, container_of, unmarked_com
 from gpudec._core.errors import (
     CorruptError,
     Error,
-    PaletteError,
     UnreadableError,
     UnsupportedError,
     located,
@@ -287,7 +286,7 @@ class ContentReader:
         palette = self._neighbours.find_palette(texture, context) if texture.needs_palette else None
         try:
             texture = texture.with_palette(palette) if palette else texture
-        except PaletteError as error:
+        except Error as error:
             yield error
         yield texture
 

@@ -99,26 +99,23 @@ def _no_such_member(file: Unread, member: str) -> UnknownFormatError:
 
 def _expanded(span: Span, file_name: str) -> Span:
     for _ in range(MAX_NESTING):
-        container = container_of(span.read(0, HEAD), span)
+        container = container_of(span.read(0, HEAD), span) or _unmarked_compression_of(span, file_name)
         if isinstance(container, Wrapper) and not isinstance(container, Refused):
             span = container.open(span).span
         elif isinstance(container, Compression):
-            span = _expand_stream(container, span)
-        elif container is None and (inner := _expand_if_unmarked(span, file_name)):
-            span, file_name = inner, ""
+            expansion = container.expand(span)
+            if expansion.problem:
+                raise expansion.problem
+            span, file_name = (
+                Span.from_bytes(expansion.data, (*span.layers, Layer(container, span.start, span.size))),
+                "",
+            )
         else:
             break
     return span
 
 
-def _expand_stream(compression: Compression, span: Span) -> Span:
-    expansion = compression.expand(span)
-    if expansion.problem:
-        raise expansion.problem
-    return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
-
-
-def _expand_if_unmarked(span: Span, file_name: str) -> Span | None:
+def _unmarked_compression_of(span: Span, file_name: str) -> Compression | None:
     """Raw texels may start like a stream. So it must expand whole, and nothing but padding may follow it."""
     for compression in unmarked_compressions():
         if not compression.may_be(span, file_name):
@@ -127,5 +124,5 @@ def _expand_if_unmarked(span: Span, file_name: str) -> Span | None:
         rest = span.part(expansion.packed_size)
         fills_it = expansion.packed_size > 32 and rest.size <= SECTOR and not any(rest.read(0, rest.size))
         if not expansion.problem and (fills_it or compression.is_named_in(file_name)):
-            return Span.from_bytes(expansion.data, (*span.layers, Layer(compression, span.start, span.size)))
+            return compression
     return None

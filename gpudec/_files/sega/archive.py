@@ -14,13 +14,13 @@ from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.file_type import FileType, Parsed, Reader
-from gpudec._files.sega.chunks import CHUNK_HEADER, INDEX_TAGS, is_decoy
-from gpudec._files.sega.gvr import GVR, is_likely_gvr, read_gvm_entry, read_gvp
+from gpudec._files.sega.chunks import CHUNK_HEADER, INDEX_TAGS, TextureReader, is_decoy
+from gpudec._files.sega.gvr import GVR, is_likely_gvr, read_gvp, read_gvr
 from gpudec._files.sega.pvp import read_pvp
-from gpudec._files.sega.pvr import is_likely_pvr, read_pvm_entry
+from gpudec._files.sega.pvr import is_likely_pvr, read_pvr
 from gpudec._files.sega.pvz import PVR
 from gpudec._files.sega.svp import read_svp
-from gpudec._files.sega.svr import SVR, is_likely_svr, read_svm_entry
+from gpudec._files.sega.svr import SVR, is_likely_svr, read_svr
 
 _TABLE_HEADER_SIZE = 12  # the chunk's header, then u16 flags and a u16 count
 # An entry is a u16 number, then each of these fields whose flag is set.
@@ -48,7 +48,8 @@ class _Chunk(NamedTuple):
 class EntryKind(NamedTuple):
     """How one console's entries are read. The readers give None for another's."""
 
-    read_texture: Callable[[Span, Origin, bool, int | None], TextureRecord | None]  # takes salvage and a global index
+    container: str
+    read_texture: TextureReader
     is_likely_texture: Callable[[Span], bool]
     read_palette: Reader
 
@@ -111,7 +112,7 @@ class TextureArchive:
 
     def _read_texture(self, span: Span, origin: Origin, salvage: bool, global_index: int | None) -> TextureRecord:
         for kind in self._kinds:
-            if texture := kind.read_texture(span, origin, salvage, global_index):
+            if texture := kind.read_texture(span, origin, salvage, kind.container, global_index):
                 return texture
         raise CorruptError("it is a texture of no console that such an archive is for")
 
@@ -194,10 +195,10 @@ def _padding_size(span: Span, position: int) -> int:
     return _MOST_PADDING
 
 
-_SVM_ENTRY = EntryKind(read_svm_entry, is_likely_svr, read_svp)
-_PVM_ENTRY = EntryKind(read_pvm_entry, is_likely_pvr, read_pvp)
+_SVM_ENTRY = EntryKind("svm", read_svr, is_likely_svr, read_svp)
+_PVM_ENTRY = EntryKind("pvm", read_pvr, is_likely_pvr, read_pvp)
 _PVMH = TextureArchive(b"PV", "little", [_PVM_ENTRY, _SVM_ENTRY])  # SVM and PVM differ only in their entries
-_GVMH = TextureArchive(b"GV", "big", [EntryKind(read_gvm_entry, is_likely_gvr, read_gvp)])
+_GVMH = TextureArchive(b"GV", "big", [EntryKind("gvm", read_gvr, is_likely_gvr, read_gvp)])
 SVM = _PVMH.file_type("SVM", SVR, "ps2:write_svm")
 PVM = _PVMH.file_type("PVM", PVR, "dreamcast:write_pvm")
 GVM = _GVMH.file_type("GVM", GVR, "gamecube:write_gvm")

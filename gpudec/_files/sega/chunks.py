@@ -2,9 +2,16 @@
 
 import re
 import struct
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, TypeAlias
 
+from gpudec._core.origin import Origin
 from gpudec._core.span import Span
+from gpudec._core.texture import TextureRecord
+from gpudec._files.file_type import Parsed
+
+# It takes whether to salvage, the container's name, and any global index that an archive lists. None is "not mine".
+TextureReader: TypeAlias = Callable[[Span, Origin, bool, str, int | None], TextureRecord | None]
 
 CHUNK_HEADER = struct.Struct("<4sI")
 INDEX_TAGS = (b"GBIX", b"GCIX")  # a chunk in front of a texture, with its global index
@@ -58,3 +65,8 @@ def is_decoy(span: Span) -> bool:
     """One pack puts 16 bytes that start with the same tag in front of each real GBIX or PVMH chunk."""
     head = span.read(0, 20)
     return head[:4] == head[16:]
+
+
+def read_as_file(read: TextureReader, container: str, span: Span, origin: Origin, salvage: bool) -> Parsed | None:
+    texture = read(span, origin, salvage, container, None)
+    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None

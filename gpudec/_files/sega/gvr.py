@@ -20,6 +20,7 @@ from gpudec._files.sega.chunks import (
     SECTOR_PADDING,
     find_texture_chunk,
     index_chunk_size,
+    read_as_file,
     read_with_padding,
 )
 from gpudec._files.sega.palettes import is_likely_palette, read_palette_header, read_plain_palette
@@ -27,15 +28,6 @@ from gpudec._files.sega.palettes import is_likely_palette, read_palette_header, 
 _GVRT = struct.Struct(">10xBBHH")  # the palette's type and the flags, the data format, width, height
 HAS_MIPS, HAS_PALETTE = 0x1, 0x8  # flags
 _MOST_PALETTE_ENTRIES = 1 << 14
-
-
-def read_gvr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
-    texture = _read_texture(span, origin, salvage, "gvr", None)
-    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None
-
-
-def read_gvm_entry(span: Span, origin: Origin, salvage: bool, listed_index: int | None) -> TextureRecord | None:
-    return _read_texture(span, origin, salvage, "gvm", listed_index)
 
 
 def is_likely_gvr(span: Span) -> bool:
@@ -51,7 +43,7 @@ def read_gvp(span: Span, origin: Origin, salvage: bool) -> Parsed:
     return read_plain_palette(span, origin, header, _palette_entry(header.entry_type), _MOST_PALETTE_ENTRIES)
 
 
-def _read_texture(
+def read_gvr(
     span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None
 ) -> TextureRecord | None:
     start, header, global_index = find_texture_chunk(span, "big")
@@ -110,5 +102,6 @@ def _palette_entry(code: int) -> Format:
 _GVR_SIGNATURE = Signature(b"GVRT", rb".... .. . [\0-\x0e] [\0-\x20]. [\0-\x20].", is_likely_gvr, index_chunk_size)
 _GVP_SIGNATURE = Signature(b"GVPL", rb"..\0\0 \0[\0-\x02]", partial(is_likely_palette, read_gvp))
 _MAGICS = (*INDEX_TAGS, b"GVRT")
-GVR = FileType("GVR", ".gvr", "texture", (GAMECUBE,), read_gvr, _MAGICS, (_GVR_SIGNATURE,), "gamecube:GvrWriter")
+_read_file = partial(read_as_file, read_gvr, "gvr")
+GVR = FileType("GVR", ".gvr", "texture", (GAMECUBE,), _read_file, _MAGICS, (_GVR_SIGNATURE,), "gamecube:GvrWriter")
 GVP = FileType("GVP", ".gvp", "palette", (GAMECUBE,), read_gvp, (b"GVPL",), (_GVP_SIGNATURE,), "gamecube:write_gvp")

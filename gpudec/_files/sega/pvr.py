@@ -11,7 +11,6 @@ from gpudec._core.layout import ROWS, Codebook, Layout, Level
 from gpudec._core.origin import Origin
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._files.file_type import Parsed
 from gpudec._files.reading import check_sides, salvage_texture
 from gpudec._files.sega.chunks import (
     CHUNK_HEADER,
@@ -54,15 +53,6 @@ _SMALL_CODEBOOKS = {False: {4: 16, 8: 16, 16: 16, 32: 32, 64: 128}, True: {4: 16
 _MOST_LENGTH_ERROR = 8
 
 
-def read_pvr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
-    texture = _read_texture(span, origin, salvage, "pvr", None)
-    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None
-
-
-def read_pvm_entry(span: Span, origin: Origin, salvage: bool, listed_index: int | None) -> TextureRecord | None:
-    return _read_texture(span, origin, salvage, "pvm", listed_index)
-
-
 def is_likely_pvr(span: Span) -> bool:
     """Whether a PVRT that a search met is one: its length must be 0, or about what its levels take."""
     header = span.read(0, _PVRT.size)
@@ -77,7 +67,7 @@ def is_pvr_header(header: bytes) -> bool:
     return header[:4] == b"PVRT" and len(header) == _PVRT.size and header[9] < FIRST_SVR_FORMAT
 
 
-def _read_texture(
+def read_pvr(
     span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None
 ) -> TextureRecord | None:
     start, header, global_index = find_texture_chunk(span, "little")

@@ -1,5 +1,6 @@
 """PVZ: the u32 size of a PVR file, its headers as they are, and then runs: a texel, and a byte n for n + 1 copies."""
 
+from functools import partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from gpudec._core.errors import CorruptError, Error, truncated
 from gpudec._core.signature import Signature
 from gpudec._core.span import Layer, Span
 from gpudec._files.file_type import FileType
-from gpudec._files.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size
+from gpudec._files.sega.chunks import INDEX_TAGS, find_texture_chunk, index_chunk_size, read_as_file
 from gpudec._files.sega.pvr import is_likely_pvr, is_pvr_header, read_header, read_pvr
 
 _SIZE_FIELD = 4
@@ -138,7 +139,8 @@ def _pack_runs(texels: bytes, texel_size: int) -> bytes:
 # Length, pixel format, a data format up to 0x12, a u16, and two sides of up to 0x20FF.
 _SIGNATURE = Signature(b"PVRT", rb".... . [\x01-\x12] .. .[\0-\x20] .[\0-\x20]", is_likely_pvr, _pvr_lead_in)
 _MAGICS = (*INDEX_TAGS, b"PVRT")
+_read_file = partial(read_as_file, read_pvr, "pvr")
 # It is here, as any PVR may be packed so.
 PVR = FileType(
-    "PVR", ".pvr", "texture", (DREAMCAST,), read_pvr, _MAGICS, (_SIGNATURE,), "dreamcast:PvrWriter", wrapper=Pvz()
+    "PVR", ".pvr", "texture", (DREAMCAST,), _read_file, _MAGICS, (_SIGNATURE,), "dreamcast:PvrWriter", wrapper=Pvz()
 )

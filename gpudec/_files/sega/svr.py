@@ -23,6 +23,7 @@ from gpudec._files.sega.chunks import (
     find_texture_chunk,
     index_chunk_size,
     is_decoy,
+    read_as_file,
 )
 
 # Tag, length, pixel format, data format, a level count that real files leave at 0, width, height.
@@ -44,21 +45,16 @@ _LEVEL_ALIGNMENT = 16
 _MOST_PADDING = 1 << 20  # a chunk that claims more than this after its last level is cut there
 
 
-def read_svr(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
+def _read_file(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
     try:
-        texture = _read_texture(span, origin, salvage, "svr", None)
+        return read_as_file(read_svr, "svr", span, origin, salvage)
     except (CorruptError, UnsupportedError):
         if is_decoy(span):
             return None
         raise
-    return Parsed((texture,), span.size if texture.missing else len(texture.data)) if texture else None
 
 
-def read_svm_entry(span: Span, origin: Origin, salvage: bool, listed_index: int | None) -> TextureRecord | None:
-    return _read_texture(span, origin, salvage, "svm", listed_index)
-
-
-def _read_texture(
+def read_svr(
     span: Span, origin: Origin, salvage: bool, container: str, listed_index: int | None
 ) -> TextureRecord | None:
     start, header, global_index = find_texture_chunk(span, "little")
@@ -150,4 +146,4 @@ def _texel_order(format: Format, width: int, height: int) -> TexelOrder:
 
 # Length, pixel format, a data format from 0x60, a u16, and two sides of up to 0x20FF.
 _SIGNATURE = Signature(b"PVRT", rb".... . [\x60-\x6d] .. .[\0-\x20] .[\0-\x20]", is_likely_svr, index_chunk_size)
-SVR = FileType("SVR", ".svr", "texture", (PS2,), read_svr, (*INDEX_TAGS, b"PVRT"), (_SIGNATURE,), "ps2:SvrWriter")
+SVR = FileType("SVR", ".svr", "texture", (PS2,), _read_file, (*INDEX_TAGS, b"PVRT"), (_SIGNATURE,), "ps2:SvrWriter")

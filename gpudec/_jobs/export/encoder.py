@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from gpudec._backend.local_device import ExportDevice, OpenDevice
+from gpudec._backend.local_device import OpenDevice
 from gpudec._backend.race import Race
+from gpudec._backend.shared_device import ExportDevice
 from gpudec._consoles.decode import decode_texture, texture_indices, texture_palette
 from gpudec._consoles.registry import emulators
 from gpudec._core.alpha import Alpha
@@ -16,7 +17,6 @@ from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.settings import Settings
 from gpudec._pictures import png
 from gpudec._pictures.chains import encode_chain
-from gpudec._project.records import Record, level_shown
 
 _TEXELS_IN_A_BATCH = 6 << 20
 _TEXELS_THAT_STAY_CACHED = 1 << 17
@@ -31,14 +31,6 @@ class Order(NamedTuple):
     levels: list[int]  # one for each picture. A chain counts as level 0.
     is_indexed: bool = False
     has_stored_mips: bool = False
-
-
-def order_for(texture: TextureRecord, record: Record, names: list[str], settings: Settings) -> Order:
-    """For those files of the record, in the way that it says: a kept picture's is an earlier export's."""
-    made_with = record.get("made_with", ["indexed"] if settings.indexed else [])
-    levels = [level_shown(record["output"], name) for name in names]
-    is_indexed = "indexed" in made_with and settings.format == "png" and texture.layout.format.is_only_an_index
-    return Order(texture.or_grey(), record["alpha"], levels, is_indexed, "stored_mips" in made_with)
 
 
 class Encoder:

@@ -10,7 +10,7 @@ from gpudec._core.errors import Error, file_error, located
 from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.decision import Decision, decide
-from gpudec._jobs.export.encoder import Encoder, Order, order_for
+from gpudec._jobs.export.encoder import Encoder, Order
 from gpudec._jobs.export.messages import Committed, ExportTask, Staged, Totals, WriteFailure
 from gpudec._jobs.export.new_records import NewRecord
 from gpudec._jobs.export.settings import Settings
@@ -107,11 +107,12 @@ class Staging:
     def _order(self, work: _Work) -> Order:
         """The pictures to write, and then those to compare with files that have no record."""
         task, texture, wanted, decision, _ = work
-        if decision:
-            return order_for(texture, decision.record, decision.to_write + decision.unrecorded, self._settings)
-        levels = [records.level_shown(task.output, name) for name in task.files]
-        made_with = wanted.made_with
-        return Order(texture.or_grey(), wanted.alpha, levels, "indexed" in made_with, "stored_mips" in made_with)
+        output, names, alpha, made_with = task.output, task.files, wanted.alpha, wanted.made_with
+        if decision:  # a kept picture's record is an earlier export's, and its missing levels are made as that says
+            record, names = decision.record, decision.to_write + decision.unrecorded
+            output, alpha, made_with = record["output"], record["alpha"], record.get("made_with", made_with)
+        levels = [records.level_shown(output, name) for name in names]
+        return Order(texture.or_grey(), alpha, levels, "indexed" in made_with, "stored_mips" in made_with)
 
     def _pending_files(self, work: _Work) -> list[_Pending]:
         return [

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from gpudec._backend.local_device import ExportDevice
-from gpudec._backend.shared_device import DeviceClient
+from gpudec._backend.shared_device import DeviceClient, ExportDevice
 from gpudec._consoles.registry import emulators
 from gpudec._core.channel import Channel
 from gpudec._core.cores import CORES
