@@ -10,6 +10,7 @@ if _typing.TYPE_CHECKING:
     from gpudec._api.decoder import Decoder, Match, decode
     from gpudec._api.finding import load, load_palette, scan, scan_palettes
     from gpudec._api.guessing import guess
+    from gpudec._api.jobs import Report, export, import_edits, pack
     from gpudec._api.palette import Palette
     from gpudec._api.saving import save
     from gpudec._api.texture import Decoded, Texture
@@ -25,14 +26,18 @@ __all__ = [
     "Match",
     "Palette",
     "PaletteError",
+    "Report",
     "Source",
     "Texture",
     "UnknownFormatError",
     "UnsupportedError",
     "decode",
+    "export",
     "guess",
+    "import_edits",
     "load",
     "load_palette",
+    "pack",
     "save",
     "scan",
     "scan_palettes",
@@ -44,9 +49,10 @@ if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
         """The command line starts sooner without the API, so that loads when one of its names is first used."""
         if name not in __all__:
             raise AttributeError(f"module 'gpudec' has no attribute {name!r}")
-        from gpudec._api import decoder, finding, guessing, saving, texture
+        from gpudec._api import decoder, finding, guessing, jobs, saving, texture
 
-        globals()[name] = (vars(decoder) | vars(finding) | vars(guessing) | vars(saving) | vars(texture))[name]
+        modules = decoder, finding, guessing, jobs, saving, texture
+        globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
         return globals()[name]
 
     def __dir__() -> list[str]:

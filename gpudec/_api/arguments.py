@@ -2,12 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from operator import index
-from typing import TypeVar
+from typing import TypeAlias, TypeVar
 
 from gpudec._core.alpha import ALPHA_MODES, Alpha
 
+Path: TypeAlias = str | os.PathLike[str]
 _Kind = TypeVar("_Kind")
 
 _WHERE_TO_GET = {
@@ -20,8 +21,25 @@ _WHERE_TO_GET = {
 
 
 def check_alpha(alpha: Alpha) -> None:
-    if alpha not in ALPHA_MODES:
-        raise ValueError(f"alpha must be one of {', '.join(ALPHA_MODES)}, not {alpha!r}")
+    check_choice(alpha, ALPHA_MODES, "alpha")
+
+
+def check_choice(value: object, choices: Sequence[str], name: str) -> None:
+    if value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+def path_of(value: object, name: str) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise TypeError(f"{name} must be a str or a path, not {type(value).__name__}")
+    return os.fsdecode(value)
+
+
+def paths_of(value: object, name: str) -> list[str]:
+    """Of one, or of several."""
+    if isinstance(value, str | bytes | io.IOBase) or not isinstance(value, Iterable):
+        return [path_of(value, name)]
+    return [path_of(each, f"each of {name}") for each in value]
 
 
 def checked(value: object, kind: type[_Kind], name: str) -> _Kind:

@@ -2,12 +2,12 @@ from argparse import ArgumentParser, Namespace
 
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
-from gpudec._pictures.formats import PICTURE_FORMATS
+from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="DIR", help="the folder to write to")
-    parser.add_argument("--format", choices=(*PICTURE_FORMATS, "pcsx2", "stored"), default="png", help="default: png")
+    parser.add_argument("--format", choices=EXPORT_FORMATS, default="png", help="default: png")
     parser.add_argument("--stored-mips", action="store_true", help="do not extend a DDS or KTX2 chain down to 1x1")
     parser.add_argument("--mips", action="store_true", help="also write the lower levels, as NAME.mip1.png and on")
     parser.add_argument("--indexed", action="store_true", help="keep indices and palette where there are any")
@@ -22,7 +22,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._core.workers import expect_batches
     from gpudec._jobs.export.job import export
-    from gpudec._jobs.export.settings import Settings
 
     expect_batches()
     export(options.read_selection(arguments, terminal), options.read_settings(Settings, arguments), terminal)

@@ -4,12 +4,14 @@ from typing import NamedTuple
 
 from gpudec._backend.names import BackendName
 from gpudec._core.alpha import Alpha
-from gpudec._pictures.formats import PngCompression
+from gpudec._pictures.formats import PICTURE_FORMATS, PngCompression
+
+EXPORT_FORMATS = (*PICTURE_FORMATS, "pcsx2", "stored")
 
 
 class Settings(NamedTuple):
     output: str  # the folder
-    format: str = "png"  # one of PICTURE_FORMATS, "stored", or an emulator's name
+    format: str = "png"
     alpha: Alpha = "auto"
     mips: bool = False
     indexed: bool = False
