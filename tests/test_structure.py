@@ -38,6 +38,7 @@ def test_few_uses_of_another_objects_underscore_names():
         for path in (ROOT / "gpudec").rglob("*.py")
         for node in ast.walk(ast.parse(path.read_text("utf-8")))
         if isinstance(node, ast.Attribute) and node.attr[0] == "_" and not node.attr.endswith("__")
+        if node.attr != "_replace"  # a named tuple's is public
         if not (isinstance(node.value, ast.Name) and node.value.id in ("self", "cls"))
     ]
     assert 0 < len(uses) <= 20, uses
@@ -51,7 +52,9 @@ def test_format_names_are_unique():
 def test_listing_a_file_loads_no_large_library():
     program = "import sys; from gpudec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
     loaded = run(sys.executable, "-c", program, "info", ROOT / "examples/textures").stdout.split()
-    assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL"} & set(loaded)
+    assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL", "importlib.metadata"} & set(
+        loaded
+    )
 
 
 def with_toys(*arguments):

@@ -11,6 +11,7 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 from gpudec._jobs.listener import Counts, Listener
+from gpudec._plugins.loading import loaded
 from gpudec._scan.selection import select
 
 Progress: TypeAlias = Callable[[int, int | None], object]
@@ -54,6 +55,7 @@ def export(
     backend: BackendName = "auto",
     device: int | str | None = None,
     jobs: int | None = None,
+    plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Write the textures in `sources` as pictures, into the folder `output`."""
     from gpudec._jobs.export import job
@@ -93,7 +95,7 @@ def export(
         )
         return job.export(selection, settings, listener)
 
-    return _Callbacks(progress, on_error).report_on(run)
+    return _Callbacks(progress, on_error).report_on(paths_of(plugin, "plugin"), run)
 
 
 def import_edits(
@@ -108,6 +110,7 @@ def import_edits(
     keep_palette: bool = False,
     update_palette: bool = False,
     overwrite: bool = False,
+    plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Put every picture that was edited in `export_dir` into a copy of its source, in the folder `output`."""
     from gpudec._jobs import importer
@@ -124,7 +127,9 @@ def import_edits(
         patch=patch,
         dry_run=dry_run,
     )
-    return _Callbacks(progress, on_error).report_on(lambda listener: importer.import_edits(folder, settings, listener))
+    return _Callbacks(progress, on_error).report_on(
+        paths_of(plugin, "plugin"), lambda listener: importer.import_edits(folder, settings, listener)
+    )
 
 
 def pack(
@@ -140,6 +145,7 @@ def pack(
     source: Path | Iterable[Path] = (),
     overwrite: bool = False,
     jobs: int | None = None,
+    plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Turn the pictures in `export_dir` into a texture pack for `emulator`, in the folder `output`."""
     from gpudec._jobs.texture_pack import job
@@ -156,7 +162,9 @@ def pack(
         source=paths_of(source, "source"),
         jobs=_checked_jobs(jobs),
     )
-    return _Callbacks(progress, on_error).report_on(lambda listener: job.pack(folder, settings, listener))
+    return _Callbacks(progress, on_error).report_on(
+        paths_of(plugin, "plugin"), lambda listener: job.pack(folder, settings, listener)
+    )
 
 
 def _checked_jobs(jobs: int | None) -> int | None:
@@ -180,9 +188,10 @@ class _Callbacks(Listener):
         self._done = 0
         self._total: int | None = None
 
-    def report_on(self, job: Callable[[Listener], Counts]) -> Report:
+    def report_on(self, plugins: list[str], job: Callable[[Listener], Counts]) -> Report:
         self._progress(0, None)
-        counts = job(self)
+        with loaded(plugins):
+            counts = job(self)
         self.expect(self._done)
         if self.first_error and self._on_error is None:
             raise self.first_error

@@ -18,6 +18,7 @@ from gpudec._core.cores import CORES, count_cores
 from gpudec._core.errors import BackendError, Error
 from gpudec._core.version import __version__
 from gpudec._files.registry import describe_file_types
+from gpudec._plugins.loading import loaded
 
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
@@ -28,7 +29,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     terminal = Terminal(quiet=arguments.quiet)
     CORES.count = getattr(arguments, "jobs", None) or count_cores()
     try:
-        with terminal, _warnings_in(terminal):
+        with terminal, _warnings_in(terminal), loaded(arguments.plugin):
             status: int | None = arguments.run(arguments, terminal)
             sys.stdout.flush()
     except Error as error:
@@ -67,6 +68,9 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             command = import_module(f"gpudec._cli.{name}_" if iskeyword(name) else f"gpudec._cli.{name}")
             subparser.epilog = "\n".join(["examples:", *(f"  gpudec {name} {each}".rstrip() for each in examples)])
             subparser.add_argument("-q", "--quiet", action="store_true", help="no progress, warnings or summary")
+            subparser.add_argument(
+                "--plugin", action="append", default=[], metavar="FILE", help="Python that teaches gpudec a format"
+            )
             subparser.set_defaults(run=command.run)
             command.add_arguments(subparser)
     if asked_for and asked_for == argv[0] and asked_for not in COMMANDS:

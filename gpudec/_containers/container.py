@@ -85,6 +85,7 @@ class Member(NamedTuple):
     size: int
     layer: Layer | None = None  # where it is not stored plainly
     size_fields: tuple[int, ...] = ()  # where the directory states its size. It cannot grow without one.
+    problem: Error | None = None  # for which it cannot be read at all
 
     def with_size_fields(self, more: tuple[int, ...]) -> "Member":
         return self._replace(size_fields=self.size_fields + more)

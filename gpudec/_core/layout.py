@@ -74,6 +74,7 @@ class Layout(NamedTuple):
     is_marked_for_mips: bool = False  # so that the game asks for them, even if there is just one level
     takes_swizzle: bool = False  # as its header cannot tell the order of its texels
     may_have_full_alpha: bool = False  # up to 0xFF where the console's ends at 0x80, with nothing to say so
+    plugin: tuple[str, str] | None = None  # the name and file of the one that described it
 
     def extent(self, level_count: int | None = None) -> tuple[int, int]:
         """The start and end of the bytes that hold the levels, or the first few of them, and any codebook."""

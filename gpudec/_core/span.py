@@ -89,6 +89,10 @@ class Span:
         layers = (*self.layers, layer)
         return Span(self._store, layer.member.start, layer.member.size, layers, self._held, self._held_start)
 
+    def holds(self, offset: int, count: int) -> bool:
+        """Whether those bytes are in memory."""
+        return self._store is None or 0 <= self.start + offset - self._held_start <= len(self._held) - count
+
     def holding(self, offset: int, data: bytes) -> Span:
         """The same window, with bytes that were read from `offset` kept for the reads that follow."""
         if self._store is None:
@@ -97,10 +101,7 @@ class Span:
 
     def holding_first(self, count: int) -> Span:
         """The same window, with its first bytes in memory."""
-        first = self.start - self._held_start
-        if self._store is None or 0 <= first <= len(self._held) - count:
-            return self
-        return self.holding(0, self.read(0, count))
+        return self if self.holds(0, count) else self.holding(0, self.read(0, count))
 
     def detached(self, size: int) -> Span:
         """Its first bytes, in memory and with no tie to the store."""

@@ -1,12 +1,14 @@
 """One texture and what replaces it."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from gpudec._consoles.decode import decode_level
 from gpudec._consoles.registry import emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
+from gpudec._core.changes import Change
 from gpudec._core.errors import PaletteError, located
 from gpudec._core.origin import Origin
 from gpudec._core.text import counted, label
@@ -25,6 +27,12 @@ class Replacement(NamedTuple):
     data: bytes
     picture: str  # that they come from
     is_change: bool
+
+    def changes(self) -> Iterator[Change]:
+        taken = 0
+        for start, size in self.origin.extents(len(self.data)):
+            yield Change(start, self.data[taken : taken + size])
+            taken += size
 
 
 class Edit(NamedTuple):

@@ -45,8 +45,8 @@ def _changes_that_agree(edits: Sequence[Replacement], errors: list[Error]) -> li
     """Several pictures may show the same bytes."""
     changes: list[Change] = []
     last_picture = ""
-    for edit in sorted(edits, key=lambda edit: edit.origin.start):
-        change = Change(edit.origin.start, edit.data)
+    pieces = [(change, edit) for edit in edits for change in edit.changes()]
+    for change, edit in sorted(pieces, key=lambda piece: piece[0].offset):
         shared = changes[-1].data[change.offset - changes[-1].offset :] if changes else b""
         if shared[: len(change.data)] != change.data[: len(shared)]:
             pictures = f"{printable(last_picture)} and {printable(edit.picture)}"

@@ -10,7 +10,10 @@ from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, MissingFileError
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._plugins.loading import load_usual
+from gpudec._plugins.registry import LOADED
 from gpudec._project import records
 from gpudec._project.places import Places
 from gpudec._project.records import Record
@@ -37,6 +40,18 @@ def check_given_paths(paths: Sequence[str]) -> None:
             raise Error("--source: there is no such file or folder", path)
 
 
+def _check_plugins(wanted: Sequence[Record]) -> None:
+    """By name, as their files may have moved. A manifest never loads one."""
+    load_usual()
+    loaded_names = {key.name for key in LOADED}
+    used = [plugin for record in wanted for plugin in record.get("plugins", ())]
+    missing = {plugin["name"]: plugin["file"] for plugin in used if plugin["name"] not in loaded_names}
+    if missing:
+        flags = [f'--plugin "{file or "FILE"}"' for file in dict.fromkeys(missing.values())]
+        names = f"plug-in{'s' * (len(missing) > 1)} {listed(list(missing), 'and')}"
+        raise Error(f"it was exported with the {names}; add {' '.join(flags)}", wanted[0]["source"])
+
+
 class OriginalFinder:
     def __init__(self, export_folder: str, given_paths: Sequence[str]) -> None:
         """`given_paths` are files or folders that the user named with --source."""
@@ -47,6 +62,7 @@ class OriginalFinder:
 
     def find(self, wanted: Sequence[Record]) -> Originals:
         """The records are of one source. The first file that has its hash is taken."""
+        _check_plugins(wanted)
         passed_over, failure = None, None
         for path, given_path in self._candidates(wanted[0]):
             stamp = stamp_of(path)
@@ -99,7 +115,8 @@ class OriginalFinder:
         return textures
 
     def _as_exported(self, texture: TextureRecord, record: Record) -> TextureRecord | None:
-        if swizzle := record.get("metadata", {}).get("swizzle"):
+        swizzle = record.get("metadata", {}).get("swizzle")
+        if swizzle and texture.layout.takes_swizzle:
             texture = with_swizzle(texture, swizzle)
         place = record["palette"]
         if not place or place["embedded"]:

@@ -41,6 +41,7 @@ def check(record: Record) -> None:
         palette = record["palette"]
         if palette and not palette["embedded"]:
             texts += palette["source"], palette["member"], palette.get("relative_source") or ""
+        texts += [plugin[field] for plugin in record.get("plugins", ()) for field in ("name", "file")]
         if record["kind"] != "duplicate":
             texts += dict.keys(record["files"])
         if record["alpha"] not in ALPHA_MODES:

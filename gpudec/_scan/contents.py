@@ -21,12 +21,13 @@ from gpudec._core.span import Layer, Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
+from gpudec._plugins.registry import LOADED
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.directory import Directory
 from gpudec._scan.legacy import positions_of_raw_offsets
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.recognise import container_at_sector, space_for_stream, starts_something_known
+from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream, starts_something_known
 from gpudec._scan.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
 from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
 
@@ -60,14 +61,14 @@ class ContentReader:
         span, context = unread.span, unread.context
         try:
             span = unpack(unread)
-            yield from self._recognise(span, context)
+            yield from self._ask_plugins(span, context) if LOADED else self._recognise(span, context)
         except Error as error:
             yield located(error, context.origin(span))
 
     def as_lone_texture(self, unread: Unread) -> TextureRecord | None:
         """A short cut past `look_into`, for bytes in memory that are one texture and need nothing else."""
         span, context, layer = unread
-        if layer or not span.is_in_memory:
+        if layer or LOADED or not span.is_in_memory:
             return None
         texture = read_lone_texture(span, context.origin(span))
         return None if texture is None or self._neighbours.may_matter_to(texture) else texture
@@ -97,6 +98,21 @@ class ContentReader:
                 yield from self._search(span, context, end, span.size)
         except Error as error:
             yield located(error, context.origin(span))
+
+    def _ask_plugins(self, span: Span, context: ScanContext) -> Iterator[Found]:
+        errors: list[Error] = []
+        plugin = plugin_for(span, "" if context.is_search_match else context.file_name, errors)
+        for error in errors:
+            yield located(error, context.origin(span))
+        if isinstance(plugin, FileType):
+            entry = self._read_file([plugin], span, context)
+            yield from entry.found if entry else ()
+        elif isinstance(plugin, Archive):
+            yield from self._list_archive(plugin, span, context.one_level_deeper())
+        elif isinstance(plugin, Compression):
+            yield Compressed(plugin, span, span.size, context)
+        else:
+            yield from self._recognise(span, context)
 
     def _recognise(self, span: Span, context: ScanContext) -> Iterator[Found]:
         try:

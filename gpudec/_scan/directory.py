@@ -25,7 +25,7 @@ class Directory:
     def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
         budget = parent.context.budget
         for number, member in enumerate(self.listing.members):
-            step = self._wanted_step(parent, number, wanted) if member.size else None
+            step = self._wanted_step(parent, number, wanted) if member.size or member.problem else None
             if step is None:
                 continue
             context, verdict = self._context(parent, number, step), self._verdicts.get(number, Verdict(member.size))

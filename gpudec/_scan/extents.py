@@ -29,7 +29,7 @@ class _Extent(NamedTuple):
 def check_extents(listing: Listing, span: Span) -> dict[int, Verdict]:
     """By number, for the members that cannot be taken as stated."""
     extents = [_Extent(member.start, member.size, number) for number, member in enumerate(listing.members)]
-    verdicts: dict[int, Verdict] = {}
+    verdicts = {number: Verdict(0, member.problem) for number, member in enumerate(listing.members) if member.problem}
     previous = _Extent(0, 0, -1)  # the last one that was accepted
     overlap_count = 0
     for extent in sorted(extent for extent in extents if extent.size):

@@ -15,6 +15,7 @@ from gpudec._core.span import Layer, Span
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.contents import unpack
 from gpudec._scan.context import ScanContext, Unread
+from gpudec._scan.recognise import plugin_for
 from gpudec._scan.scanner import Scanner, holds_nothing
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
 from gpudec._scan.work_budget import WorkBudget
@@ -78,7 +79,9 @@ def _find(file: Unread, member: str, errors: list[Error]) -> Unread | None:
             return found
         elif isinstance(found, TextureRecord) and found.origin.member == member:
             origin = found.origin
-            span = Span(None, origin.start, len(found.data), origin.layers, found.data, origin.start)
+            span = Span(
+                None, origin.start, origin.extents(len(found.data))[0].size, origin.layers, found.data, origin.start
+            )
             return Unread(span, ScanContext(origin.source, WorkBudget(span.size), origin.name, member=member))
     return None
 
@@ -99,7 +102,8 @@ def _no_such_member(file: Unread, member: str) -> UnknownFormatError:
 
 def _expanded(span: Span, file_name: str) -> Span:
     for _ in range(MAX_NESTING):
-        container = container_of(span.read(0, HEAD), span) or _unmarked_compression_of(span, file_name)
+        container = plugin_for(span, file_name) or container_of(span.read(0, HEAD), span)
+        container = container or _unmarked_compression_of(span, file_name)
         if isinstance(container, Wrapper) and not isinstance(container, Refused):
             span = container.open(span).span
         elif isinstance(container, Compression):

@@ -6,19 +6,29 @@ from contextlib import suppress
 from gpudec._containers.compression import Compression
 from gpudec._containers.container import HEAD, SECTOR, Archive, Container, Wrapper
 from gpudec._containers.registry import compressions, container_of, unmarked_compressions
-from gpudec._core.errors import CorruptError, UnsupportedError
+from gpudec._core.errors import CorruptError, Error, UnsupportedError
 from gpudec._core.span import Span
+from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC
+from gpudec._plugins.registry import LOADED
 
 _LEAST_PEEKED = 32  # plain bytes may pass for a stream that ends after its first few literals
 _LONGEST_UNLISTED_STREAM = 64 << 20
 _READ_AT_ONCE = 64 << 10
 
 
+def plugin_for(span: Span, file_name: str = "", errors: list[Error] | None = None) -> Container | FileType | None:
+    if not LOADED:
+        return None
+    from gpudec._plugins.asking import ask_plugins
+
+    return ask_plugins(span, file_name, [] if errors is None else errors)
+
+
 def is_known(span: Span) -> bool:
     """Whether it starts like a texture, a palette or a container."""
     head = span.read(0, HEAD)
-    return head[:4] in FILE_TYPES_BY_MAGIC or container_of(head, span) is not None
+    return head[:4] in FILE_TYPES_BY_MAGIC or bool(container_of(head, span) or plugin_for(span))
 
 
 def starts_something_known(compression: Compression, span: Span) -> bool:
@@ -62,12 +72,12 @@ def space_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
     return longest
 
 
-def possible_starts(span: Span) -> list[Span]:
+def possible_starts(span: Span, file_name: str = "") -> list[Span]:
     """The span itself, or else its first bytes as each compression would expand them."""
     head = span.read(0, HEAD)
     if head[:4] in FILE_TYPES_BY_MAGIC:
         return [span]
-    container = container_of(head, span)
+    container = plugin_for(span, file_name) or container_of(head, span)
     if isinstance(container, Compression):
         return [Span.from_bytes(container.peek(span))]
     if isinstance(container, Wrapper) and container.expands and span.size <= _READ_AT_ONCE:
@@ -82,9 +92,9 @@ def starts_something(span: Span) -> bool:
     return is_known(span) or any(is_known(start) for start in possible_starts(span))
 
 
-def may_be(holds: str, span: Span) -> bool:
+def may_be(holds: str, span: Span, file_name: str) -> bool:
     """Whether it starts like a file that holds a "texture" or a "palette"."""
-    for start in possible_starts(span):
+    for start in possible_starts(span, file_name):
         file_types = FILE_TYPES_BY_MAGIC.get(start.read(0, 4), [])
         if any(file_type.holds == holds for file_type in file_types):
             return True

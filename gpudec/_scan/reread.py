@@ -21,4 +21,4 @@ class Rereader:
             spans.pop()
         for layer in origin.layers[len(spans) - 1 :]:
             spans.append(layer.open(spans[-1]))
-        return spans[-1].read(origin.start - spans[-1].start, size)
+        return b"".join(spans[-1].read(start - spans[-1].start, count) for start, count in origin.extents(size))

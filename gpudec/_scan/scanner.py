@@ -13,6 +13,8 @@ from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import Item
 from gpudec._files.registry import FILE_TYPES
+from gpudec._plugins.loading import load_usual
+from gpudec._plugins.registry import LOADED
 from gpudec._scan.contents import ContentReader, unpack
 from gpudec._scan.context import Compressed, CompressedRun, Found, ScanContext, Unread, UnreadFile
 from gpudec._scan.member_filter import MemberFilter
@@ -32,6 +34,7 @@ class Scanner:
         members: Iterable[str] = ("",),
         for_export: bool = False,
     ) -> None:
+        load_usual()
         self._wanted = MemberFilter(members)
         self._neighbours = Neighbours(_read_first, for_export=for_export)
         self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
@@ -62,7 +65,7 @@ class Scanner:
         except Error as error:
             # A file may go between the listing and the reading, as an editor's temporary ones do.
             return [] if unread.is_listed and isinstance(error, MissingFileError) else [error]
-        texture = read_lone_texture(span, Origin(unread.path, "", base_name(unread.path)))
+        texture = None if LOADED else read_lone_texture(span, Origin(unread.path, "", base_name(unread.path)))
         if texture and not self._neighbours.may_matter_to(texture):
             return [texture]
         return self._reader.look_into(Unread(span, file_context(unread.path, span)))
@@ -104,7 +107,7 @@ def _open_in_memory(source: Source, name: str) -> Unread:
 def _read_first(unread: Unread, holds: str) -> Item | None:
     """The "texture" or "palette" that a file beside a texture is, if it looks like one."""
     span = unpack(unread)
-    if not may_be(holds, span):
+    if not may_be(holds, span, unread.context.file_name):
         return None
     alone = Unread(span, unread.context.without_parent())
     return next(Scanner(search=False).read_all([alone]), None)

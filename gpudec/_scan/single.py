@@ -8,6 +8,8 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
+from gpudec._plugins.loading import load_usual
+from gpudec._plugins.registry import LOADED
 from gpudec._scan.runs import read_lone_texture
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import Source, source_name
@@ -18,7 +20,8 @@ _IN_BYTES = Origin(source_name(b""))
 
 
 def load_texture(source: Source, member: str = "") -> TextureRecord:
-    if isinstance(source, bytes) and not member:
+    load_usual()
+    if isinstance(source, bytes) and not member and not LOADED:
         texture = read_lone_texture(Span.from_bytes(source), _IN_BYTES)
         if texture:
             return texture

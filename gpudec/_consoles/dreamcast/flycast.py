@@ -20,7 +20,7 @@ class Flycast(Emulator):
     is_upside_down = True
 
     def problem(self, texture: TextureRecord) -> str | None:
-        format, codebook, palette = texture.layout.format, texture.layout.codebook, texture.given_palette
+        format, codebook, palette = texture.layout.format, texture.layout.codebook, texture.palette
         if format.console != NAME:
             return "it is not a Dreamcast texture"
         if CODEBOOK_FORMATS.get(format, format) not in _TYPES:
@@ -55,7 +55,7 @@ class Flycast(Emulator):
 
 def _palette_hash(texture: TextureRecord) -> int:
     """The console keeps each entry in 32 bits."""
-    palette = texture.given_palette
+    palette = texture.palette
     if palette is None:
         return 0
     size = palette.clut.entry.size_of(1)

@@ -26,13 +26,15 @@ class Twiddler:
         return "none", "twiddled"
 
     def apply(self, texture: TextureRecord, name: str) -> TextureRecord:
-        offset, size, width, height, _ = texture.layout.levels[0]
         if texture.layout.codebook:
             return texture
-        if name != "none" and not can_be_twiddled(width, height):
-            raise located_in_item(_size_error(width, height), texture.origin)
-        level = Level(offset, size, width, height, ROWS if name == "none" else TWIDDLED)
-        return texture.with_layout(texture.layout.with_swizzle(name, (level,)))
+        is_square = texture.width == texture.height  # only then may its mips be smaller than 4 a side
+        for level in texture.layout.levels[:1] if is_square else texture.layout.levels:
+            if name != "none" and not can_be_twiddled(level.width, level.height):
+                raise located_in_item(_size_error(level.width, level.height), texture.origin)
+        order = ROWS if name == "none" else TWIDDLED
+        levels = tuple(level._replace(order=order) for level in texture.layout.levels)
+        return texture.with_layout(texture.layout.with_swizzle(name, levels))
 
 
 def _size_error(width: int, height: int) -> SwizzleError:

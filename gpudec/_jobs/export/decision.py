@@ -71,6 +71,9 @@ def _keep(task: ExportTask, earlier: Record, wanted: Record, folder: str) -> Dec
     is_same_content = earlier["hash"] == wanted["hash"]
     updated = (*_WHERE_IT_IS, "palette") if is_same_content else _WHERE_IT_IS
     record = earlier | {name: wanted[name] for name in updated} | {"files": dict(earlier["files"])}
+    if is_same_content:  # an import needs those that reach it now
+        record.pop("plugins", None)
+        record |= {"plugins": wanted["plugins"]} if "plugins" in wanted else {}
     decision = Decision(earlier, record)
     for name in task.files:
         if fs.isfile(folder + name):

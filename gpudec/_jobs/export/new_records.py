@@ -15,6 +15,7 @@ from gpudec._core.layout import Layout
 from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.messages import ExportTask, NameRequest, Subject
 from gpudec._jobs.export.settings import Settings
+from gpudec._plugins.registry import LOADED
 from gpudec._project.places import Places
 from gpudec._project.records import SCHEMA, Record
 
@@ -61,6 +62,8 @@ class RecordMaker:
             f'"alpha": "{alpha}", "hash": "{request.content_hash}", "salvaged": {_flag(texture.missing > 0)}, '
             f'"source_hash": {_text(request.source_hash)}, "made_with": {shared.made_with_text}'
         )
+        if LOADED:
+            fields += _plugins_field(texture)
         if task.key != task.output:
             fields += f', "key": {quoted(task.key)}'
         if request.emulator and request.emulator.names:
@@ -92,6 +95,13 @@ class RecordMaker:
         }
         metadata = json.dumps(dict(layout.stated))[1:-1]
         return _LayoutFields(json.dumps(fields)[1:-1], metadata, tuple(made_with), json.dumps(made_with))
+
+
+def _plugins_field(texture: TextureRecord) -> str:
+    from gpudec._plugins.asking import plugins_behind
+
+    plugins = plugins_behind(texture)
+    return f', "plugins": {json.dumps(plugins)}' if plugins else ""
 
 
 def _metadata(texture: TextureRecord, shared: _LayoutFields) -> str:

@@ -11,6 +11,7 @@ from gpudec._core.errors import Error, FileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._files.file_type import FileType
 from gpudec._files.registry import file_type_of
 from gpudec._jobs.export.coordinator import FATAL_ERRNOS
 from gpudec._jobs.export.settings import Settings
@@ -67,7 +68,8 @@ class StoredExport:
 
     def _write(self, item: TextureRecord | PaletteRecord, path: str, is_wanted: bool) -> None:
         file_type, origin = file_type_of(item), item.origin
-        namer = self._namers[file_type.suffix]
+        suffix = _suffix_of(item, file_type)
+        namer = self._namers[suffix]
         stem = next(namer.offers(wanted_name(origin, path)))
         namer.take(stem)
         if not is_wanted:
@@ -83,8 +85,16 @@ class StoredExport:
                 self.duplicates += 1
                 return
             self._seen.update([item.content_hash()] if self._unique else [])
-            data = item.data if item.data.startswith(file_type.magics) else file_type.header + item.data
-        if files.is_same_file(os.path.join(self._output.folder, stem + file_type.suffix), origin.source):
+            is_whole = item.layout.plugin or item.data.startswith(file_type.magics)
+            data = item.data if is_whole else file_type.header + item.data
+        if files.is_same_file(os.path.join(self._output.folder, stem + suffix), origin.source):
             self._output.kept += 1
         else:
-            self._output.write(stem + file_type.suffix, data)
+            self._output.write(stem + suffix, data)
+
+
+def _suffix_of(item: TextureRecord | PaletteRecord, file_type: FileType) -> str:
+    """What a plug-in described has no header."""
+    if isinstance(item, PaletteRecord):
+        return file_type.suffix if item.header else ".pal"
+    return ".bin" if item.layout.plugin else file_type.suffix

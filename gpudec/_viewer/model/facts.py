@@ -63,4 +63,4 @@ def about_texture(texture: TextureRecord, path: str) -> Facts:
 
 def _offset(texture: TextureRecord, distance: int) -> str:
     offset = texture.origin.file_offset(distance)
-    return f"0x{texture.origin.start + distance:X}, unpacked" if offset is None else f"0x{offset:X}"
+    return f"0x{texture.origin.position_of(distance):X}, unpacked" if offset is None else f"0x{offset:X}"

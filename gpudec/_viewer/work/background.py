@@ -8,6 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from gpudec._core.errors import Error
 from gpudec._core.workers import Worker
+from gpudec._plugins.loading import with_plugins
 
 _Result = TypeVar("_Result")
 
@@ -22,7 +23,7 @@ class Job(Generic[_Result]):
         self._batches: deque[list[_Result] | None] = deque()
         self.finished = False
         self.has_died = False
-        self._worker = Worker(partial(_Results, work))
+        self._worker = Worker(with_plugins(partial(_Results, work)))
         self._thread = threading.Thread(target=self._receive, args=(wake,), daemon=True)
         self._thread.start()
 

@@ -1,0 +1,154 @@
+"""Plug-ins' archives and compressions, as the containers that a scan and a patch know."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from gpudec._containers.compression import Compression, Expansion
+from gpudec._containers.container import Archive, ChangedMember, Container, Listing, Member
+from gpudec._core.changes import Change, Edited
+from gpudec._core.errors import Error, UnsupportedError, located
+from gpudec._core.limits import MAX_EXPANDED
+from gpudec._core.span import Layer, Span
+from gpudec._plugins import interface
+from gpudec._plugins.blame import Method
+from gpudec._plugins.data import FileData, checked_extent, checked_name
+from gpudec._plugins.registry import LOADED, PluginKey
+
+
+class PluginContainer(Container):
+    def __init__(self, key: PluginKey) -> None:
+        self.key = key
+
+    def recognises(self, head: bytes, span: Span) -> bool:
+        """Plug-ins are asked apart, with the file's name."""
+        return False
+
+    def _has(self, optional_method: str) -> bool:
+        base = getattr(getattr(interface, self.key.kind), optional_method)
+        return self.key in LOADED and getattr(type(LOADED[self.key].plugin), optional_method) not in (base, None)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, PluginContainer) and other.key == self.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+
+class PluginCompression(PluginContainer, Compression):
+    """Nothing tells where its stream ends, so it takes its whole file."""
+
+    @property
+    def patch_refusal(self) -> str | None:  # type: ignore[override]
+        return None if self._has("compress") else f"the plug-in {self.key.name} has no `compress`"
+
+    def expand(self, packed: Span) -> Expansion:
+        if packed.size > MAX_EXPANDED:
+            raise UnsupportedError(f"its {packed.size:,} bytes are past the limit of {MAX_EXPANDED >> 20} MiB")
+        plain = Method(self.key, "expand").call(bytes, packed.read(0, packed.size))
+        if len(plain) > MAX_EXPANDED:
+            problem = UnsupportedError(f"it expands past the limit of {MAX_EXPANDED >> 20} MiB")
+            return Expansion(b"", packed.size, problem, discarded=len(plain))
+        return Expansion(plain, packed.size)
+
+    def compress(self, plain: bytes, original: bytes) -> bytes:
+        """A shorter stream keeps the old size, if zeros behind it do no harm."""
+        method = Method(self.key, "compress")
+        stream = method.call(bytes, plain, original)
+        for candidate in dict.fromkeys([stream.ljust(len(original), b"\0"), stream]):
+            if self.peek(Span.from_bytes(candidate)) == plain:
+                return candidate
+        raise method.fault("what `compress` returned does not expand to what it was given")
+
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
+        plain = unpacked.applied_to(self.unpack(packed, layer))
+        stream = self.compress(plain.read(0, plain.size), packed.read(0, packed.size))
+        return Edited([Change(0, stream)], len(stream))
+
+
+class PluginArchive(PluginContainer, Archive):
+    def read_directory(self, span: Span) -> Listing:
+        """If the plug-in fails, the members before that still count."""
+        method, members = Method(self.key, "members"), []
+        try:
+            for described, line in method.entries(FileData(span)):
+                members.append(_checked_member(described, span, method, line))
+        except Error as error:
+            return Listing(members, errors=[error])
+        return Listing(members)
+
+    def with_members(self, span: Span, changed: Sequence[ChangedMember], errors: list[Error]) -> Edited:
+        """A `rebuild` that gives the old file from the old members is always used, as it may keep checksums."""
+        resized = [each for each in changed if each.edited.size != each.listed.size]
+        if not self._has("rebuild"):
+            for listed, edited, origin in resized:
+                sizes = f"it now takes {edited.size:,} bytes in place of {listed.size:,}"
+                errors.append(located(Error(f"{sizes}, and the plug-in {self.key.name} has no `rebuild`"), origin))
+            return super().with_members(span, [each for each in changed if each not in resized], errors)
+        old = self._members_of(span)
+        if not resized and any(self._differences(span, old)):
+            return super().with_members(span, changed, errors)
+
+        edits = {(listed.start, listed.size): edited for listed, edited, _ in changed}
+        new = [
+            edits[each.start, each.size].applied_to(each) if (each.start, each.size) in edits else each for each in old
+        ]
+        changes = list(self._differences(span, new))
+        edited = Edited(changes, changes[-1].end if changes and not changes[-1].data else span.size)
+        self._check_rebuilt(edited.applied_to(span), new)
+        return edited
+
+    def _members_of(self, span: Span) -> list[Span]:
+        listing = self.read_directory(span)
+        for error in filter(None, [*listing.errors, *(member.problem for member in listing.members)]):
+            raise Error(f"the archive cannot be rebuilt: {error}")
+        return [span.part(member.start, member.size) for member in listing.members]
+
+    def _differences(self, span: Span, members: list[Span]) -> Iterator[Change]:
+        """Between the file and what `rebuild` makes of those members. Another size ends them with an empty one."""
+        method, position = Method(self.key, "rebuild"), 0
+        for chunk, line in method.each(FileData(span), _Contents(members)):
+            if not isinstance(chunk, bytes | bytearray | memoryview):
+                raise method.fault(f"rebuild must yield bytes, not {type(chunk).__name__}", line)
+            data = bytes(chunk)
+            if data != span.read(position, len(data)):
+                yield Change(position, data)
+            position += len(data)
+            if position > 2 * (span.size + MAX_EXPANDED):
+                raise method.fault("rebuild yields without end", line)
+        if position != span.size:
+            yield Change(position, b"")
+
+    def _check_rebuilt(self, rebuilt: Span, wanted: list[Span]) -> None:
+        """An archive that counts in sectors pads its members with zeros."""
+        found = _Contents(self._members_of(rebuilt))
+        pairs = zip(found, _Contents(wanted), strict=False)
+        if len(found) != len(wanted) or any(stored != given.ljust(len(stored), b"\0") for stored, given in pairs):
+            raise Method(self.key, "rebuild").fault("what `rebuild` made does not hold the members that it was given")
+
+
+class _Contents(Sequence[bytes]):
+    """Each is read when it is asked for, as an archive may be larger than memory."""
+
+    def __init__(self, members: list[Span]) -> None:
+        self._members = members
+
+    def __len__(self) -> int:
+        return len(self._members)
+
+    def __getitem__(self, where: int | slice) -> Any:
+        if isinstance(where, slice):
+            return _Contents(self._members[where])
+        return self._members[where].read(0, self._members[where].size)
+
+
+def _checked_member(described: object, span: Span, method: Method, line: int | None) -> Member:
+    name = ""
+    try:
+        if not isinstance(described, interface.Member):
+            raise TypeError(f"members must yield plugin.Member, not {type(described).__name__}")
+        name = checked_name(described.name)
+        if described.size == 0:  # tables often end with such entries, whose starts mean nothing
+            return Member(name, 0, 0)
+        return Member(name, *checked_extent("the member", described.start, described.size, span.size))
+    except (TypeError, ValueError) as error:
+        return Member(name, 0, 0, problem=method.fault(str(error), line))
