@@ -82,6 +82,17 @@ def as_python(file: str, layout: RawLayout, clut: RawClut | None = None) -> str:
     return f"gpudec.Texture.from_raw({arguments})"
 
 
+def as_surface(layout: RawLayout, clut: RawClut | None = None) -> str:
+    """For a plug-in, which can name no CLUT in another file."""
+    arguments = f'{layout.width}, {layout.height}, "{layout.format}", offset={layout.offset:#x}'
+    if layout.swizzle != "none":
+        arguments += f', swizzle="{layout.swizzle}"'
+    if clut and clut.file is None:
+        entries = f'{find_format(layout.format).palette_size}, "{clut.format}"'
+        arguments += f', clut=plugin.Clut({entries}, offset={clut.offset:#x}, order="{clut.order}")'
+    return f"plugin.Surface({arguments})"
+
+
 def parse_number(text: str) -> int | None:
     """Decimal, or hexadecimal behind 0x."""
     match = re.fullmatch(r"0[xX]([0-9a-fA-F]{1,16})|([0-9]{1,19})", text.strip())

@@ -13,6 +13,13 @@ from gpudec._viewer.model import keys
 
 RAMP = np.add.outer(np.arange(64), np.arange(128)).astype(np.uint8).tobytes()
 NOISE = build.noise(1 << 17)
+ONE_SURFACE = """
+class Any(plugin.TextureFile):
+    name = "ANY"
+    recognises = lambda *_: True
+    textures = lambda *_: [SURFACE]
+plugin.register(Any())
+"""
 
 
 def on_the_device(shown):
@@ -55,6 +62,15 @@ def test_every_control_changes_the_picture_with_no_new_upload(view, cli, tmp_pat
     shown.click("Copy command")
     assert cli(*shlex.split(shown.state.copied.replace("\\", "/"))[1:]).status == 0
     assert picture("texture.png").tobytes() == on_the_device(shown)
+
+    shown.click("Copy Surface")
+    assert "without the CLUT" in shown.state.notice and "clut" not in shown.state.copied
+    explorer.change_clut(file=None)
+    shown.click("Copy Surface")
+    source = f"from gpudec import plugin\n{ONE_SURFACE.replace('SURFACE', shown.state.copied)}"
+    (tmp_path / "mine.py").write_text(source)
+    assert cli("export", explorer.file, "-o", "out", "--plugin=mine.py").status == 0
+    assert picture("out/a.png").tobytes() == on_the_device(shown)
 
 
 def test_every_key_changes_something(view):

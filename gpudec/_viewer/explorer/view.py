@@ -39,6 +39,7 @@ def draw(
         widgets.action("Back", "escape")
         widgets.action("Copy command", "ctrl+c")
         widgets.action("Copy Python", "y")
+        widgets.action("Copy Surface", "u")
         widgets.action("Save as PNG", "ctrl+s")
         widgets.action("Fit", "f")
         widgets.action("1:1", "z")

@@ -16,6 +16,7 @@ from gpudec._scan.raw import (
     RawLayout,
     as_command,
     as_python,
+    as_surface,
     guess_raw_layouts,
     read_raw_palette,
     read_raw_texture,
@@ -67,6 +68,9 @@ class Explorer:
 
     def python(self) -> str:
         return as_python(self.file, self.layout, self._clut_in_use())
+
+    def surface(self) -> str:
+        return as_surface(self.layout, self._clut_in_use())
 
     def change(self, **fields: int | str) -> None:
         """Of the layout. Numbers are brought into range."""

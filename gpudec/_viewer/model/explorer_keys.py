@@ -98,5 +98,12 @@ def copy_command(state: State, which: int) -> None:
         state.copy(state.explorer.python() if which else state.explorer.command())
 
 
+def copy_surface(state: State, _: int) -> None:
+    if explorer := state.explorer:
+        state.copy(explorer.surface())
+        if explorer.uses_clut and explorer.clut.file and explorer.palette_size:
+            state.notice = "Copied without the CLUT, as a Surface can have none from another file"
+
+
 def _after(present: _Choice, choices: Sequence[_Choice]) -> _Choice:
     return choices[(choices.index(present) + 1) % len(choices)] if present in choices else choices[0]

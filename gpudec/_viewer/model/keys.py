@@ -230,4 +230,5 @@ BINDINGS = (
     Binding("Explorer", ("g",), "G", "Guess from this offset", on_explorer(raw.guess)),
     Binding("Explorer", ("n",), "N", "The next guess", on_explorer(raw.next_guess)),
     Binding("Explorer", ("ctrl+c", "y"), "Ctrl+C, Y", "Copy the command; the Python", raw.copy_command),
+    Binding("Explorer", ("u",), "U", "Copy a plug-in's Surface", raw.copy_surface),
 )
