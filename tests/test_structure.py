@@ -44,6 +44,12 @@ def test_few_uses_of_another_objects_underscore_names():
     assert 0 < len(uses) <= 20, uses
 
 
+def test_no_package_is_a_heap():
+    folders = {path.parent for path in (ROOT / "gpudec").rglob("*.py")}
+    sizes = {folder.name: len(list(folder.glob("[!_]*.py"))) for folder in folders}
+    assert max(sizes.values()) <= 21, sizes
+
+
 def test_format_names_are_unique():
     names = [format.name for console in CONSOLES.values() for format in console.formats]
     assert len(set(names)) == len(names)

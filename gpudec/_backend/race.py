@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from gpudec._gpu.hardware import may_have_hardware
+from gpudec._gpu.contexts.hardware import may_have_hardware
 
 # Starting a device takes some tenths of a second of one core. A card soon repays that. A software renderer gains
 # little at best, so it is tried only in a job where the loss would not show.

@@ -17,10 +17,10 @@ from typing import TYPE_CHECKING, TypeAlias, TypeVar, cast
 from gpudec._backend.local_device import LocalDevice, OpenDevice
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
-from gpudec._core.channel import Channel, make_channel
 from gpudec._core.errors import BackendError
+from gpudec._core.processes.channel import Channel, make_channel
+from gpudec._core.processes.workers import Worker, WorkerDiedError, expect_batches
 from gpudec._core.texture import TextureRecord
-from gpudec._core.workers import Worker, WorkerDiedError, expect_batches
 
 if TYPE_CHECKING:
     from gpudec._gpu.buffers import Limits

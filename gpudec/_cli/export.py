@@ -20,7 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
-    from gpudec._core.workers import expect_batches
+    from gpudec._core.processes.workers import expect_batches
     from gpudec._jobs.export.job import export
 
     expect_batches()

@@ -9,11 +9,11 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
-from gpudec._core.cores import CORES
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import UnsupportedError, unreadable
 from gpudec._core.format import divide_up
 from gpudec._core.limits import MAX_IMAGE, MAX_IMAGE_BLOCKS
+from gpudec._core.processes.cores import CORES
 from gpudec._core.span import Span
 
 if TYPE_CHECKING:

@@ -9,11 +9,11 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from gpudec._core.errors import BackendError
-from gpudec._gpu import egl
-from gpudec._gpu.hardware import may_have_hardware
+from gpudec._gpu.contexts import egl
+from gpudec._gpu.contexts.hardware import may_have_hardware
+from gpudec._gpu.contexts.osmesa import OSMesaContext
 from gpudec._gpu.internals import default_context_kept
 from gpudec._gpu.native import callers_context_kept
-from gpudec._gpu.osmesa import OSMesaContext
 
 if TYPE_CHECKING:
     import moderngl
@@ -114,7 +114,7 @@ def candidates(*, is_wary: bool = False) -> list[Candidate]:
 
 @cache
 def _stage_of_crash(kind: str, number: int) -> str | None:
-    from gpudec._gpu.trial import first_to_crash
+    from gpudec._gpu.contexts.trial import first_to_crash
 
     stage = first_to_crash(partial(_candidates_of, kind), partial(_open_and_release, kind, number))
     return None if stage is None else ("listing", "opening")[stage]

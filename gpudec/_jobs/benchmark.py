@@ -15,9 +15,9 @@ from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
 from gpudec._core import files, fs
 from gpudec._core.arrays import Rgba
-from gpudec._core.cores import CORES
 from gpudec._core.errors import BackendError
 from gpudec._core.origin import Origin
+from gpudec._core.processes.cores import CORES
 from gpudec._core.text import counted
 from gpudec._edit.create import Creator, texture_type
 from gpudec._edit.picture import Picture

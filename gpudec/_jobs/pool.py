@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from gpudec._core.channel import Channel
-from gpudec._core.cores import CORES
-from gpudec._core.workers import Call, Result, Worker, can_start_workers, wait_for_any
+from gpudec._core.processes.channel import Channel
+from gpudec._core.processes.cores import CORES
+from gpudec._core.processes.workers import Call, Result, Worker, can_start_workers, wait_for_any
 from gpudec._plugins.loading import with_plugins, workers_can_load_them
 
 

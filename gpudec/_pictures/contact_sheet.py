@@ -8,10 +8,10 @@ from itertools import chain, islice
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from gpudec._core import fonts
 from gpudec._core.format import divide_up
 from gpudec._core.text import printable, shortened
 from gpudec._core.texture import DecodedRecord
+from gpudec._pictures import fonts
 
 _PAPER, _INK, _FAINT = (22, 24, 28, 255), (230, 233, 239), (148, 156, 168)
 _CHECKERS = np.array([(59, 59, 59, 255), (79, 79, 79, 255)], np.uint8)

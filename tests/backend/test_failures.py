@@ -13,7 +13,8 @@ from support import EXAMPLES, GPUDEC, assert_matches_numpy, random_textures, run
 import gpudec
 from gpudec._backend import diagnosis
 from gpudec._backend.speed import Speeds
-from gpudec._gpu import device, trial
+from gpudec._gpu import device
+from gpudec._gpu.contexts import trial
 from gpudec._gpu.decoder import GpuDecoder
 from gpudec._gpu.raw_gl import RawGl
 from gpudec._gpu.tuning import Tuning

@@ -43,7 +43,9 @@ def test_a_worker_that_dies_is_reported(tmp_path, has_worked):
             time.sleep(0.005)
             with suppress(psutil.Error):
                 workers = [
-                    each for each in psutil.Process(process.pid).children() if "_core.workers" in str(each.cmdline())
+                    each
+                    for each in psutil.Process(process.pid).children()
+                    if "_core.processes.workers" in str(each.cmdline())
                 ]
         os.kill(workers[-1].pid, signal.SIGTERM)
         try:

@@ -18,7 +18,7 @@ from PIL import Image
 from support import CORPUS, ROOT, manifest, paint, picture, sha256, tree, unavailable, write_tree
 
 import gpudec
-from gpudec._core.workers import Worker
+from gpudec._core.processes.workers import Worker
 from gpudec._jobs import pool
 from gpudec._jobs.export import parts
 from gpudec._plugins.loading import loaded

@@ -12,7 +12,7 @@ from gpudec._backend.local_device import LocalDevice
 from gpudec._backend.race import texels_that_repay_a_device
 from gpudec._backend.shared_device import DeviceProcess
 from gpudec._core.errors import Error, FileError, NotReadError, UnsupportedError
-from gpudec._core.workers import Call, LocalWorker, Result, Worker
+from gpudec._core.processes.workers import Call, LocalWorker, Result, Worker
 from gpudec._jobs.export.messages import Committed, Part, Scanned, Staged, Totals
 from gpudec._jobs.export.parts import PartCutter
 from gpudec._jobs.export.planner import Planner

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 from gpudec._backend.shared_device import DeviceClient, ExportDevice
 from gpudec._consoles.registry import emulators
-from gpudec._core.channel import Channel
-from gpudec._core.cores import CORES
 from gpudec._core.errors import Error
+from gpudec._core.processes.channel import Channel
+from gpudec._core.processes.cores import CORES
+from gpudec._core.processes.workers import expect_batches
 from gpudec._core.texture import TextureRecord, source_and_member
-from gpudec._core.workers import expect_batches
 from gpudec._jobs.export.messages import Committed, ExportTask, NameRequest, Part, Scanned, Staged, Subject
 from gpudec._jobs.export.name_requests import NameRequester
 from gpudec._jobs.export.new_records import RecordMaker

@@ -10,8 +10,8 @@ from gpudec._consoles.emulator import Emulator
 from gpudec._consoles.registry import emulators
 from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error
+from gpudec._core.processes.workers import Call, LocalWorker, Worker
 from gpudec._core.text import counted, printable
-from gpudec._core.workers import Call, LocalWorker, Worker
 from gpudec._jobs.listener import Counts, Listener, describe_counts
 from gpudec._jobs.pool import Pool
 from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted

@@ -10,8 +10,8 @@ from pathlib import Path
 import moderngl
 from slimgui import imgui
 
-from gpudec._core import fonts
 from gpudec._core.text import shortened
+from gpudec._pictures import fonts
 from gpudec._viewer.draw.imgui_renderer import ImguiRenderer
 from gpudec._viewer.model.geometry import Rect, Screen
 

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from gpudec._core.errors import Error
-from gpudec._core.workers import Worker
+from gpudec._core.processes.workers import Worker
 from gpudec._plugins.loading import with_plugins
 
 _Result = TypeVar("_Result")

@@ -18,12 +18,14 @@ from multiprocessing.connection import Pipe, wait
 from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
-from gpudec._core.channel import Channel, inherited_pipe
 from gpudec._core.errors import Error
+from gpudec._core.processes.channel import Channel, inherited_pipe
 
 Result = TypeVar("Result")
 
-_PROGRAM = "import sys; sys.path[:] = sys.argv[2:]; from gpudec._core.workers import serve; serve(int(sys.argv[1]))"
+_PROGRAM = (
+    "import sys; sys.path[:] = sys.argv[2:]; from gpudec._core.processes.workers import serve; serve(int(sys.argv[1]))"
+)
 # numpy would start a thread a core in every worker, and Mesa warns about each device that it cannot open.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "EGL_LOG_LEVEL": "fatal"}
 

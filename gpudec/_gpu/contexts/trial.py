@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from gpudec._core.workers import Worker, WorkerDiedError, can_start_workers
+from gpudec._core.processes.workers import Worker, WorkerDiedError, can_start_workers
 
 _PATIENCE = 60  # seconds
 

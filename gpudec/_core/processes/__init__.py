@@ -1,0 +1,1 @@
+"""Worker processes, the channels between them, and the processor's cores."""
