@@ -124,6 +124,32 @@ def test_every_copy_of_the_size_follows(replace):
     assert field == field[::-1] and any(field)
 
 
+def test_a_gamecube_disc_states_the_new_size_big_endian(replace):
+    stream = pack.prs(SMALL)
+    data = discs.gamecube(("a", pack.padded(stream)), ("b", B))
+    field = data.index(struct.pack(">I", 2048), int.from_bytes(data[0x424:0x428], "big") + 20)
+    data = data[:field] + struct.pack(">I", len(stream)) + data[field + 4 :]
+    output = replace(data, GROWN, "--member", "d/a")[1]
+    start, size = struct.unpack_from(">II", output, field - 4)
+    assert len(stream) < size < 2048 and np.array_equal(gpudec.decode(gpudec.load(output[start:][:size])), GROWN)
+
+
+def test_a_stream_never_grows_past_the_end_of_the_member_around_it(replace):
+    """Zeros follow the member, but they are the next one's."""
+    first = b"not known here.." + pack.prsh(SMALL) + bytes(64)
+    data = pack.afs(("a", first), ("b", bytes(2000) + B))
+    assert "does not fit" in replace(data, GROWN, "--member", "a/@0x10")[0].err
+    assert "exact" in replace(pack.afs(("a", first + bytes(2000))), GROWN)[0].out
+
+
+def test_every_entry_that_lists_the_same_bytes_gets_the_new_size(replace):
+    stream = pack.prs(SMALL)
+    data = pack.raw_afs([(32, len(stream))] * 2, bytes(8) + pack.padded(stream))
+    output = replace(data, GROWN, "--member", "#1")[1]
+    assert output[8:16] == output[16:24] != data[8:16]
+    assert [np.array_equal(gpudec.decode(each), GROWN) for each in gpudec.scan(output)] == [True, True]
+
+
 def test_it_grows_only_into_zeros_and_only_where_a_size_can_be_stated(replace):
     def result_with(data):
         return replace(data, GROWN, "--member", next(gpudec.scan(data)).member)[0]

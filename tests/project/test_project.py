@@ -6,7 +6,7 @@ import signal
 
 import numpy as np
 import pytest
-from builders import build, pack
+from builders import build, discs, pack
 from PIL import Image
 from support import manifest, paint, picture, start_export, tree, write_tree
 
@@ -54,6 +54,26 @@ def test_a_stopped_export_leaves_no_lock_no_part_and_no_false_edit(cli, long_job
     assert cli("export", long_job, "-o", out, "--alpha=raw").status == 0
     assert tree(out) == sorted(f"a.svm/t{n}.png" for n in range(5000))
     assert cli("import", out, "-o", patched) == (0, "0 edited textures: 0 files written\n", "")
+
+
+def test_refresh_keeps_an_edited_mip(cli, tmp_path, out):
+    source = write_tree(tmp_path / "in", {"a.svr": build.svr(0x6D, levels=3, seed=1)})
+    cli("export", source, "-o", out, "--mips")
+    paint(out / "a.mip1.png")
+    before = contents(out)
+    write_tree(source, {"a.svr": build.svr(0x6D, levels=3, seed=2)})
+    assert "2 files written, 1 existing kept" in cli("export", source, "-o", out, "--mips", "--refresh").out
+    assert [name for name, data in contents(out).items() if data == before[name]] == ["a.mip1.png"]
+
+
+@pytest.mark.parametrize("flags", [[], ["--patch"]], ids=str)
+def test_two_sources_are_never_imported_to_one_output(cli, tmp_path, out, patched, flags):
+    files = {"game.cso": discs.cso(pack.iso(("A.SVR", A))), "GAME.ISO": pack.iso(("B.SVR", B))}
+    cli("export", write_tree(tmp_path / "in", files), "-o", out)
+    for name in tree(out):
+        paint(out / name)
+    result = cli("import", out, "-o", patched, "--overwrite", *flags)
+    assert result.status == 1 and "two sources would both be written here" in result.err and len(tree(patched)) == 1
 
 
 def test_a_picture_without_a_record_is_never_an_edit(cli, tmp_path, out, patched):

@@ -133,3 +133,14 @@ def test_a_stream_is_expanded_without_reading_on_to_the_end_of_the_file():
     file = io.BytesIO(pack.iso(("A", pack.prsh(build.svr())), *padding))
     next(gpudec.scan(file))
     assert file.tell() < 500_000
+
+
+def test_extended_attribute_records_are_skipped_in_front_of_files_and_directories():
+    def behind_attributes(record):
+        return record[:1] + b"\1" + record[2:]
+
+    texture, attributes = build.svr(seed=5), b"\xee" * pack.SECTOR
+    folder = pack.padded(behind_attributes(pack.record(b"A.SVR;1", 20, len(texture))))
+    root = [behind_attributes(pack.record(b"DIR", 18, pack.SECTOR, 2))]
+    (found,) = gpudec.scan(pack.raw_iso(root, attributes + folder + attributes + texture), search=False)
+    assert (found.member, found.offset, found.to_bytes()) == ("DIR/A.SVR", 21 * pack.SECTOR, texture)

@@ -1,6 +1,7 @@
 """Widgets, the search by picture, exports and edits, worked through the events that a window gives."""
 
 import numpy as np
+import pytest
 from builders import build, consoles
 from PIL import Image
 from support import EXAMPLES, manifest, paint, picture, tree, write_tree
@@ -104,6 +105,17 @@ def test_an_exported_selection_is_imported_with_the_palette_on_show(view, cli, t
     assert cli("import", tmp_path / "out", "-o", tmp_path / "new").status == 0
     new = gpudec.load(tmp_path / "new/a.tm2")
     assert np.array_equal(gpudec.decode(new.with_palette(new.palettes[1])), edited)
+
+
+@pytest.mark.parametrize(
+    ("key", "presses", "alpha"), [("ctrl+e", 2, "raw"), ("ctrl+s", 2, "raw"), ("ctrl+e", 3, "opaque")]
+)
+def test_what_is_exported_has_the_alpha_mode_on_show(view, tmp_path, key, presses, alpha):
+    shown = view({"a.svr": build.svr(0x60, 9, 8, 8, body=bytes([1, 2, 3, 0x40]) * 64)})
+    shown.press(*["a"] * presses)
+    assert shown.state.look.alpha == alpha
+    shown.press(key)
+    assert (picture(tmp_path / "out/a.png") == (1, 2, 3, 0x40 if alpha == "raw" else 255)).all()
 
 
 def test_edits_are_marked_shown_as_stored_and_followed(view, cli, tmp_path):
