@@ -1,10 +1,12 @@
-"""The two promises. tests/data/released holds what commit 734f2b0 offered, and a folder that it exported."""
+"""The two promises. tests/data/released holds what each release offered, and a folder that it exported."""
 
 import inspect
 import json
 import os
 import re
 import shutil
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -12,9 +14,36 @@ from support import DATA, manifest, paint, picture, tree
 
 import gpudec
 
-RELEASED = DATA / "released"
-SURFACE = json.loads((RELEASED / "surface.json").read_text("utf-8"))
 EXPORTED_AT = "/home/modder/project"
+
+
+class Release(NamedTuple):
+    folder: Path
+    flags: str  # of its export
+    a_picture: str  # of that, from inside a disc
+
+    @property
+    def surface(self):
+        return json.loads((self.folder / "surface.json").read_text("utf-8"))
+
+
+RELEASES = {
+    "734f2b0": Release(DATA / "released", "--mips --unique", "disc.iso/KIT.png"),
+    "6373c9c": Release(DATA / "released/second", "--mips --unique --indexed", "disc.cso/P.AFS/x.png"),
+}
+
+
+@pytest.fixture(params=RELEASES)
+def release(request):
+    return RELEASES[request.param]
+
+
+def of_each_release(part):
+    return [
+        pytest.param(*item, id=f"{commit} {item[0]}")
+        for commit, release in RELEASES.items()
+        for item in release.surface[part].items()
+    ]
 
 
 def public(name):
@@ -33,7 +62,7 @@ def assert_holds(new, old):
         assert (new.replace(os.sep, "/") if isinstance(new, str) else new) == old
 
 
-@pytest.mark.parametrize(("name", "parameters"), SURFACE["callables"].items())
+@pytest.mark.parametrize(("name", "parameters"), of_each_release("callables"))
 def test_arguments_keep_their_names_places_and_defaults(name, parameters):
     present = inspect.signature(public(name)).parameters
     for place, (argument, kind, default) in enumerate(parameters):
@@ -43,53 +72,54 @@ def test_arguments_keep_their_names_places_and_defaults(name, parameters):
     assert all(present[argument].default is not inspect.Parameter.empty for argument in added)
 
 
-def test_names_and_base_classes():
-    assert set(SURFACE["all"]) <= set(gpudec.__all__) <= set(dir(gpudec))
-    assert all(public(name) is not None for name in SURFACE["all"] + SURFACE["attributes"])
-    for name, bases in SURFACE["bases"].items():
+def test_names_and_base_classes(release):
+    assert set(release.surface["all"]) <= set(gpudec.__all__) <= set(dir(gpudec))
+    assert all(public(name) is not None for name in release.surface["all"] + release.surface["attributes"])
+    for name, bases in release.surface["bases"].items():
         assert set(bases) <= {base.__name__ for base in public(name).__mro__}
 
 
-@pytest.mark.parametrize(("command", "words"), SURFACE["commands"].items())
+@pytest.mark.parametrize(("command", "words"), of_each_release("commands"))
 def test_flags_and_their_choices(cli, command, words):
     assert set(words) <= set(re.findall(r"[\w-]+", cli(command, "--help").out))
 
 
-def test_json(cli, monkeypatch):
-    monkeypatch.chdir(RELEASED)
+def test_json(cli, monkeypatch, release):
+    monkeypatch.chdir(release.folder)
     lines = cli("info", "game", "--json").out.splitlines()
-    for line, old in zip(lines, SURFACE["info"], strict=True):
+    for line, old in zip(lines, release.surface["info"], strict=True):
         gained = ("pcsx2", "pcsx2_problem") if "16-" in str(old.get("pcsx2_problem")) else ()  # a name, under TEXA
         assert_holds(json.loads(line), {key: value for key, value in old.items() if key not in gained})
     doctor = json.loads(cli("doctor", "--json").out)
-    assert set(SURFACE["doctor"]) <= {*doctor, *doctor["limits"], *doctor["devices"][0]}
+    assert set(release.surface["doctor"]) <= {*doctor, *doctor["limits"], *doctor["devices"][0]}
 
 
-@pytest.mark.parametrize(("flags", "names"), SURFACE["outputs"].items())
-def test_output_names(cli, tmp_path, flags, names):
-    cli("export", RELEASED / "game", "-o", tmp_path, *flags.split())
-    assert set(tree(tmp_path)) > set(names) if "pcsx2" in flags else tree(tmp_path) == names  # it knows more names
+def test_output_names(cli, tmp_path, release):
+    for number, (flags, names) in enumerate(release.surface["outputs"].items()):
+        cli("export", release.folder / "game", "-o", tmp_path / str(number), *flags.split())
+        written = tree(tmp_path / str(number))
+        assert set(written) > set(names) if "pcsx2" in flags else written == names  # it knows more names
 
 
 @pytest.fixture(params=["in place", "moved"])
-def project(request, tmp_path):
-    folder = shutil.copytree(RELEASED, tmp_path / "project")
+def project(request, tmp_path, release):
+    folder = shutil.copytree(release.folder, tmp_path / "project")
     if request.param == "in place":
         path = folder / "pictures/manifest.jsonl"
         path.write_text(path.read_text().replace(EXPORTED_AT, folder.as_posix()))
     return folder
 
 
-def test_its_folder_resumes_whole(cli, project):
+def test_its_folder_resumes_whole(cli, project, release):
     out = project / "pictures"
     before, records = {name: (out / name).read_bytes() for name in tree(out)}, manifest(out)
     edited = paint(out / "a.png")
-    (out / "disc.iso/KIT.png").unlink()
-    result = cli("export", project / "game", "-o", out, "--mips", "--unique")
+    (out / release.a_picture).unlink()
+    result = cli("export", project / "game", "-o", out, *release.flags.split())
     assert "1 file written" in result.out and "out of date" not in result.err and "record" not in result.err
     assert np.array_equal(picture(out / "a.png"), edited)
     assert {name: (out / name).read_bytes() for name in tree(out)} == before | {"a.png": (out / "a.png").read_bytes()}
-    for new, old in zip(manifest(out), records[:-1], strict=False):  # the last is a failure
+    for new, old in zip(manifest(out), [each for each in records if each["kind"] != "failure"], strict=False):
         assert_holds(new, json.loads(json.dumps(old).replace(EXPORTED_AT, project.as_posix())))
 
 
@@ -102,6 +132,6 @@ def test_its_folder_imports_whole(cli, tmp_path, project):
     assert result.status == 0 and f"{len(records)} edited textures" in result.out
     shutil.copytree(patched, project / "game", dirs_exist_ok=True)
     cli("export", project / "game", "-o", tmp_path / "again")
-    for record in records:
-        name = record.get("key", record["output"])
+    for record in records:  # a compressed file comes out plain, under another name
+        name = record.get("key", record["output"]).replace(".cso/", ".iso/")
         assert np.array_equal(picture(tmp_path / "again" / name), edited[record["output"]]), name
