@@ -30,9 +30,9 @@ need_project() {
     fi
     export PATH=$PWD/.venv/bin:$PATH
     local stamp=".venv/installed$target"
-    local built_from=(pyproject.toml setup.py loops/*.[ch])
+    local built_from=(pyproject.toml constraints.txt setup.py loops/*.[ch])
     if [[ ! -f loops/linux-x86_64.so ]] || ! cat "${built_from[@]}" | cmp -s - "$stamp"; then
-        pip install --quiet --disable-pip-version-check --editable "$target"
+        pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable "$target"
         cat "${built_from[@]}" >"$stamp"
     fi
 }
