@@ -1,7 +1,9 @@
-"""Writes disc images from scratch. Nothing here uses gpudec, and the sectors' checksums are filler."""
+"""Writes disc images from scratch. Nothing here uses gpudec."""
 
 import struct
 import zlib
+
+import lz4.block
 
 from builders.pack import SECTOR, padded, record
 
@@ -61,6 +63,19 @@ def cso(image):
     for block in blocks:
         offsets.append(offsets[-1] + len(block))
     return struct.pack(f"<4sIQIB3x{len(offsets)}I", b"CISO", 24, len(image), SECTOR, 1, *offsets) + b"".join(blocks)
+
+
+def zso(image, shift):
+    """As ziso writes it: padding in front of each block, none behind the last, and the last offset rounded down."""
+    starts = range(0, len(image), SECTOR)
+    data, offsets = bytes(24 + 4 * (len(starts) + 1)), []
+    for start in starts:
+        data += b"X" * (-len(data) % (1 << shift))
+        offsets.append(len(data) >> shift)
+        data += lz4.block.compress(image[start : start + SECTOR], store_size=False)
+    offsets.append(len(data) >> shift)
+    front = struct.pack(f"<4sIQIBB2x{len(offsets)}I", b"ZISO", 24, len(image), SECTOR, 1, shift, *offsets)
+    return front + data[len(front) :]
 
 
 def gamecube(*entries):

@@ -84,6 +84,8 @@ IMAGES = {
     "cdi": discs.cdi((bytes(2352 * 4), 2352, 0, 0), (discs.sectors(discs.iso_at(11702, *FILES), 2336), 2336, 2, 11702)),
     "cdi of 2048": discs.cdi((ISO, 2048, 1, 0)),
     "cso": discs.cso(ISO),
+    **{f"zso with a shift of {shift}": discs.zso(ISO, shift) for shift in (1, 2, 5)},
+    "zso with stray bytes": discs.zso(ISO, 5) + b"stray" * 9,
     "gzip": gzip.compress(ISO),
     "gzip in two streams, and stray bytes": gzip.compress(ISO[:40000]) + gzip.compress(ISO[40000:]) + b"\0stray",
     "gzip of raw sectors": gzip.compress(discs.sectors(ISO)),

@@ -60,6 +60,9 @@ class _CsoImage(BlockImage):
     def make_job(self, first: int, count: int) -> Callable[[], Run]:
         entries = struct.unpack(f"<{count + 1}I", self._packed.read(_HEADER.size + 4 * first, 4 * (count + 1)))
         offsets = [(entry & ~_FLAG) << self._shift for entry in entries]
+        most_padding = (1 << self._shift) - 1
+        if first + count == self.block_count and offsets[-1] < self._packed.size and not self._is_version_2:
+            offsets[-1] = min(offsets[-1] + most_padding, self._packed.size)  # ziso rounds the last block's end down
         longest = 2 * self.block_size + (1 << self._shift)
         packed = self._packed.holding(
             offsets[0], self._packed.read(offsets[0], min(offsets[-1] - offsets[0], count * longest))
@@ -72,7 +75,7 @@ class _CsoImage(BlockImage):
                 blocks.append(f"truncated: the image ends before block {number:,} does")
             else:
                 blocks.append((self._method(entries[number - first], end - start), packed.read(start, end - start)))
-        return partial(_expand_run, first, blocks, self.block_size, self.size, (1 << self._shift) - 1)
+        return partial(_expand_run, first, blocks, self.block_size, self.size, 2 * most_padding)  # with stray bytes
 
     def _method(self, entry: int, packed_size: int) -> int:
         if self._is_version_2:
