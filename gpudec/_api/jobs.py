@@ -9,6 +9,7 @@ from gpudec._backend.names import BACKENDS, BackendName
 from gpudec._consoles.registry import emulators, swizzle_names
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
+from gpudec._core.notices import notices_to
 from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 from gpudec._jobs.listener import Counts, Listener
 from gpudec._plugins.loading import loaded
@@ -190,7 +191,7 @@ class _Callbacks(Listener):
 
     def report_on(self, plugins: list[str], job: Callable[[Listener], Counts]) -> Report:
         self._progress(0, None)
-        with loaded(plugins):
+        with loaded(plugins), notices_to(self.warn):
             counts = job(self)
         self.expect(self._done)
         if self.first_error and self._on_error is None:

@@ -15,6 +15,7 @@ from keyword import iskeyword
 from gpudec._cli.commands import COMMANDS
 from gpudec._cli.terminal import FAILED, INTERRUPTED, UNAVAILABLE, Terminal
 from gpudec._core.errors import BackendError, Error
+from gpudec._core.notices import notices_to
 from gpudec._core.processes.cores import CORES, count_cores
 from gpudec._core.version import __version__
 from gpudec._files.registry import describe_file_types
@@ -84,7 +85,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
 @contextmanager
 def _warnings_in(terminal: Terminal) -> Iterator[None]:
     """The library's are lines like the command's own."""
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), notices_to(terminal.warn):
         warnings.showwarning = lambda message, *_: terminal.warn(str(message))
         yield
 

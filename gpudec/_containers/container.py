@@ -2,7 +2,7 @@
 
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from gpudec._core.changes import Change, Edited, moved
@@ -162,6 +162,8 @@ class Archive(Container):
 class Opened(NamedTuple):
     span: Span
     problems: Sequence[Error] = ()  # that cost only part of it
+    warnings: Sequence[str] = ()
+    checked_as: Callable[[str], Span] | None = None  # the same bytes, which warn of damage under the label given
 
 
 class Wrapper(Container):

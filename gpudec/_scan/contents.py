@@ -15,9 +15,11 @@ from gpudec._core.errors import (
     located,
     located_in_item,
 )
+from gpudec._core.notices import notify
 from gpudec._core.origin import Origin
 from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
+from gpudec._core.text import label, printable
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
@@ -143,13 +145,16 @@ class ContentReader:
         is_nested = bool(span.layers or span.start)
         if wrapper.expands and is_nested and not context.budget.may_expand:  # there has been an error about that
             return
-        inner, problems = wrapper.open(span)
+        opened, name = wrapper.open(span), label(context.source, context.member)
+        inner = opened.checked_as(name) if opened.checked_as else opened.span
         layer = inner.layers[len(span.layers)]
         if wrapper.expands and is_nested:
             context.budget.spend_on_expansion(inner.size)
         elif wrapper.other_files(layer):
             context.budget.add_to_source(layer.unpacked_size)
-        for problem in problems:
+        for warning in opened.warnings:
+            notify(f"{name}: {printable(warning)}")
+        for problem in opened.problems:
             yield located(problem, context.origin(span))
         yield Unread(inner, context)
         for offset, position in positions_of_raw_offsets(layer, self._wanted.offsets_in(context.member)):

@@ -5,7 +5,7 @@ import zlib
 
 import lz4.block
 
-from builders.pack import SECTOR, padded, record
+from builders.pack import SECTOR, padded, record, with_edc
 
 SYNC = b"\0" + b"\xff" * 10 + b"\0"
 
@@ -31,7 +31,7 @@ def sectors(image, stride=2352, mode=2, lba=0):
         address = lba + number + 150
         time = bytes.fromhex(f"{address // 4500:02}{address // 75 % 60:02}{address % 75:02}")
         raw = SYNC + time + bytes([mode]) + b"\0\0\x08\0" * 2 * (mode - 1) + image[number * SECTOR :][:SECTOR]
-        return raw.ljust(2352, b"\xee")[16:] if stride == 2336 else raw.ljust(stride, b"\xee")
+        return with_edc(raw)[16:] if stride == 2336 else with_edc(raw).ljust(stride, b"\xee")
 
     return image if stride == SECTOR else b"".join(map(sector, range(len(image) // SECTOR)))
 

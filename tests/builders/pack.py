@@ -74,9 +74,27 @@ def cvm(*entries, flags=0):
     return padded(struct.pack(">4s44xI84xI", b"CVMH", flags, 1)) + iso(*entries)
 
 
+def _edc_of_byte(value):
+    for _ in range(8):
+        value = value >> 1 ^ 0xD8018001 * (value & 1)
+    return value
+
+
+_EDC_TABLE = [_edc_of_byte(value) for value in range(256)]
+
+
+def with_edc(front):
+    """A raw sector up to its data's end, with its EDC and with filler for its parity."""
+    value = 0
+    for byte in front[16:] if front[15] == 2 else front:
+        value = _EDC_TABLE[(value ^ byte) & 0xFF] ^ value >> 8
+    return (front + struct.pack("<I", value)).ljust(2352, b"\xee")
+
+
 def raw_sectors(image, mode=2):
+    """Their headers state no address."""
     header = b"\0" + b"\xff" * 10 + bytes(4) + bytes([mode]) + bytes(8 * (mode - 1))
-    return b"".join((header + image[at : at + SECTOR]).ljust(2352, b"\xee") for at in range(0, len(image), SECTOR))
+    return b"".join(with_edc(header + padded(image[at : at + SECTOR])) for at in range(0, len(image), SECTOR))
 
 
 def zipped(*entries, method=zipfile.ZIP_DEFLATED):

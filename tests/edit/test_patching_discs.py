@@ -11,7 +11,8 @@ from PIL import Image
 from support import DATA, manifest, paint, picture, run, tree, unavailable, write_tree
 
 import gpudec
-from gpudec._containers.discs.cd.checksums import edc, repaired
+from gpudec._containers.discs.cd.checksums import repaired
+from gpudec._containers.discs.cd.loops import edc
 
 FILES = [(name, build.svr(0x60, 9, 32, 32, seed=name)) for name in "AB"]
 ISO = discs.iso_at(0, *FILES)

@@ -117,6 +117,7 @@ def test_stored_names_stay_inside_the_folder(cli, tmp_path, name):
 
 
 @each_container
+@pytest.mark.filterwarnings("ignore:.*EDC")
 def test_mutations_raise_only_gpudec_errors(container):
     small = build.svr(0x62, 9, 8, 8)
     data = container(("a.svr", small), ("a.svp", pack.prs(build.svp(16))), ("b", b"junk" + pack.prsh(B) + small))

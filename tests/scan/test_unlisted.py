@@ -90,6 +90,7 @@ def legacy_members():
 
 
 @pytest.mark.parametrize(("name", "member", "output"), legacy_members())
+@pytest.mark.filterwarnings("ignore:.*EDC")
 def test_a_legacy_member_path_still_works(cli, tmp_path, name, member, output):
     source, expected = LEGACY / "game" / name, picture(LEGACY / "pictures" / output)
     assert np.array_equal(gpudec.decode(gpudec.load(source, member=member)), expected)
@@ -101,6 +102,7 @@ def test_a_legacy_member_path_still_works(cli, tmp_path, name, member, output):
     )
 
 
+@pytest.mark.filterwarnings("ignore:.*EDC")
 def test_a_legacy_folder_keeps_its_names_and_imports(cli, tmp_path):
     project = shutil.copytree(LEGACY, tmp_path / "project")
     out = project / "pictures"

@@ -19,6 +19,7 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from gpudec._core.errors import Error
+from gpudec._core.notices import notices_to, notify
 from gpudec._core.processes.channel import Channel, inherited_pipe
 
 Result = TypeVar("Result")
@@ -84,12 +85,14 @@ class Worker:
     def receive(self) -> None:
         """Waits for the next result. An Error that a call raised is raised here, and ends the worker."""
         try:
-            result = self.pipe.recv()
+            result, notices = self.pipe.recv()
         except (EOFError, OSError):
             with suppress(subprocess.TimeoutExpired):
                 self._process.wait(5)
             status = self._process.returncode
             raise WorkerDiedError(f"a worker process died (status {status}); run the command again to resume") from None
+        for notice in notices:
+            notify(notice)
         if isinstance(result, Error):
             raise result
         self._owed.popleft().finish(result)
@@ -175,12 +178,14 @@ def serve(handle: int) -> None:
             os._exit(1)
 
     threading.Thread(target=receive, daemon=True).start()
-    with suppress(ConnectionError):
+    notices: list[str] = []
+    with suppress(ConnectionError), notices_to(notices.append):
         try:
             make_instance, channels = pickle.loads(messages.get())
             instance = make_instance(*channels)
             while True:
                 method, arguments = pickle.loads(messages.get())
-                pipe.send(method(instance, *arguments))
+                pipe.send((method(instance, *arguments), notices))
+                notices.clear()
         except Error as error:
-            pipe.send(error)
+            pipe.send((error, notices))

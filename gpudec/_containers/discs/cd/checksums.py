@@ -11,12 +11,12 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from gpudec._containers.discs.cd.loops import edc
 from gpudec._containers.discs.cd.tracks import RAW_SECTOR, SYNC
 from gpudec._core.arrays import Bytes, Positions
 
 _HEADER, _MODE, _SUBMODE = 12, 15, 18
 _IS_FORM_2 = 0x20
-_EDC_POLYNOMIAL = 0xD8018001
 # The bytes that make each parity word, counted from the header.
 _P_WORDS = np.add.outer(np.arange(86), 86 * np.arange(24))
 _Q_WORDS = np.add.outer(np.arange(52) // 2 * 86 + np.arange(52) % 2, 88 * np.arange(43)) % 2236
@@ -30,19 +30,12 @@ def repaired(stored: bytes, sector_size: int) -> bytes:
     sector = bytearray((front + stored).ljust(RAW_SECTOR, b"\0"))
     is_form_2 = sector[_MODE] == 2 and sector[_SUBMODE] & _IS_FORM_2
     start, end = (0, 2064) if sector[_MODE] != 2 else (16, 2348) if is_form_2 else (16, 2072)
-    sector[end : end + 4] = edc(sector[start:end]).to_bytes(4, "little")
+    sector[end : end + 4] = edc(bytes(sector[start:end])).to_bytes(4, "little")
     if sector[_MODE] != 2:
         sector[2068:2076] = bytes(8)
     if not is_form_2:
         write_parity(np.frombuffer(sector, np.uint8)[None])
     return bytes(sector[len(front) : len(front) + len(stored)])
-
-
-def edc(data: bytes | bytearray) -> int:
-    table, value = _edc_table(), 0
-    for byte in data:
-        value = table[(value ^ byte) & 0xFF] ^ value >> 8
-    return value
 
 
 def write_parity(sectors: Bytes) -> None:
@@ -79,13 +72,3 @@ def _parity_shares(length: int) -> NDArray[np.uint16]:
         first = divided_by_3[weighted ^ values]
         rows.append(first | (first ^ values) << 8)
     return np.array(rows[::-1], np.uint16).ravel()
-
-
-@cache
-def _edc_table() -> list[int]:
-    table = []
-    for value in range(256):
-        for _ in range(8):
-            value = value >> 1 ^ _EDC_POLYNOMIAL * (value & 1)
-        table.append(value)
-    return table

@@ -64,7 +64,7 @@ def _is_mode_2(span: Span) -> bool:
     subheader = span.read(0, 8)
     if len(subheader) < 8 or subheader[:4] != subheader[4:] or subheader[2] & 0x2E != 0x08:
         return False
-    from gpudec._containers.discs.cd.checksums import edc
+    from gpudec._containers.discs.cd.loops import edc
 
     return edc(span.read(0, 2056)).to_bytes(4, "little") == span.read(2056, 4)
 

@@ -8,6 +8,7 @@ from gpudec._containers.discs.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SE
 from gpudec._core.changes import Change, Edited
 from gpudec._core.errors import CorruptError, Error, UnreadableError, unreadable
 from gpudec._core.format import divide_up
+from gpudec._core.notices import notify
 from gpudec._core.span import Layer, Span
 
 
@@ -70,7 +71,12 @@ def open_tracks(image: Span, tracks: Sequence[Track], *, trusts_headers: bool = 
     size = max((_data_end(image, track) for track in data_tracks), default=0)
     layer = Layer(Sectors(), image.start, image.size, tuple(checked), size)
     problems: list[Error] = [CorruptError(problem) for problem in dict.fromkeys(t.problem for t in checked) if problem]
-    return Opened(layer.open(image), problems)
+    sectors = layer.open(image)
+
+    def checked_as(label: str) -> Span:
+        return Span(_SectorStore(image, _tracks(layer), label), 0, size, sectors.layers)
+
+    return Opened(sectors, problems, checked_as=checked_as)
 
 
 def tracks_of(span: Span) -> tuple[Track, ...]:
@@ -121,6 +127,7 @@ def _by_sector(changes: Sequence[Change]) -> Iterator[tuple[int, int, bytes]]:
 class _SectorStore(NamedTuple):
     image: Span
     tracks: tuple[Track, ...]
+    label: str | None = None  # of the image, if its sectors are to be checked
     path: None = None
 
     @property
@@ -146,16 +153,23 @@ class _SectorStore(NamedTuple):
         return b"".join(parts)
 
     def _read_in(self, track: Track, start: int, count: int) -> bytes:
+        from gpudec._containers.discs.cd.loops import are_sound, data_in
+
         first, within = divmod(start - track.lba * SECTOR, SECTOR)
         last = first + (within + count - 1) // SECTOR
-        data_start = track.start + track.data_start
+        length = (last - first) * track.stride + track.sector_size
         try:
-            raw = memoryview(self.image.read(data_start + first * track.stride, (last - first) * track.stride + SECTOR))
+            raw = self.image.read(track.start + first * track.stride, length)
         except UnreadableError as error:
             bad_start, bad_end = (position - self.image.start - track.start for position in (error.start, error.end))
             sectors = bad_start // track.stride, divide_up(bad_end, track.stride)
             raise unreadable(error.args[0], *((track.lba + sector) * SECTOR for sector in sectors)) from None
-        data = b"".join([raw[at : at + SECTOR] for at in range(0, len(raw), track.stride)])[within : within + count]
+        if self.label is not None and not are_sound(raw, track):
+            notify(
+                f"{self.label}: some sectors do not fit their checksums (EDC). In a patched image that is harmless; "
+                "otherwise the image is damaged, and pictures may be wrong or missing"
+            )
+        data = data_in(raw, track, within, count)
         if len(data) < count:
             raise unreadable("truncated: the image ends inside a track", start + len(data), track.end * SECTOR)
         return data

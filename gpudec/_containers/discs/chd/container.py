@@ -59,7 +59,7 @@ class Chd(Wrapper):
         layer = Layer(self, span.start, span.size, disc, image.size)
         hunks = Span(BlockStore(_open_image, span, image), 0, image.size, (*span.layers, layer))
         opened = open_tracks(hunks, disc.tracks) if disc.tracks else Opened(hunks, [])
-        return Opened(opened.span, [CorruptError(image.parent_problem)] if image.lacks_parent else [])
+        return opened._replace(problems=[CorruptError(image.parent_problem)] if image.lacks_parent else [])
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
         return Span(BlockStore(_open_image, packed), 0, layer.unpacked_size, (*packed.layers, layer))
