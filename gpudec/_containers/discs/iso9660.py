@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
 from gpudec._containers.discs.cd.sectors import tracks_of
-from gpudec._containers.discs.cd.tracks import LEAD_IN, Track
+from gpudec._containers.discs.cd.tracks import LEAD_IN, SYNC, Track
 from gpudec._core.errors import CorruptError, Error, UnreadableError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.names import stored_name
@@ -41,7 +41,9 @@ class HoldsAVolume(Archive):
 
 class Iso9660(HoldsAVolume):
     def recognises(self, head: bytes, span: Span) -> bool:
-        return bool(tracks_of(span)) or has_volume(span, 0) or has_volume(span, LEAD_IN * SECTOR)
+        if tracks := tracks_of(span):
+            return not _are_raw_after_all(span, tracks)
+        return has_volume(span, 0) or has_volume(span, LEAD_IN * SECTOR)
 
     def read_directory(self, span: Span) -> Listing:
         tracks = tracks_of(span)
@@ -53,6 +55,14 @@ class Iso9660(HoldsAVolume):
         if not starts and has_volume(span, LEAD_IN * SECTOR):
             starts = [LEAD_IN * SECTOR]
         return _read_volumes(span, starts, stretches, tracks)
+
+
+def _are_raw_after_all(span: Span, tracks: Sequence[Track]) -> bool:
+    """As in a CHD that was made with a sheet which said 2048 of a raw track."""
+    try:
+        return tracks[0].sector_size == SECTOR and span.read(0, len(SYNC)) == SYNC
+    except UnreadableError:
+        return False
 
 
 def has_volume(span: Span, start: int) -> bool:

@@ -1,15 +1,14 @@
 """An image of raw sectors that no sheet describes: BIN, IMG, MDF, Nero's NRG, or one track of a set."""
 
 from gpudec._containers.container import Opened, Wrapper
+from gpudec._containers.discs.cd.marks import probed_marks, tracks_by_marks
 from gpudec._containers.discs.cd.sectors import open_tracks
-from gpudec._containers.discs.cd.tracks import FRAME, LEAD_IN, RAW_SECTOR, SYNC, Track
+from gpudec._containers.discs.cd.tracks import LEAD_IN, MODE_2_SECTOR, RAW_SECTOR, RAW_STRIDES, SYNC, Track
 from gpudec._core.errors import UnsupportedError
 from gpudec._core.format import divide_up
 from gpudec._core.span import Span
 
-_STRIDES = (RAW_SECTOR, FRAME, RAW_SECTOR + 16)  # the last has only the Q subcode
-_MODE_2_SECTOR = 2336
-_SMALLEST_LIKELY = 16 * _MODE_2_SECTOR
+_SMALLEST_LIKELY = 16 * MODE_2_SECTOR
 _VOLUME_SECTORS = (16, LEAD_IN + 16)
 _NERO_LEAD_IN = LEAD_IN * 2048  # some have it at this size, whatever their sectors are
 
@@ -18,16 +17,23 @@ class LoneImage(Wrapper):
     def recognises(self, head: bytes, span: Span) -> bool:
         if span.size < _SMALLEST_LIKELY:  # most members are, and must not cost many reads
             return _raw_mode(span, 0) is not None
-        return _find_track(span) is not None or _is_nero(span)
+        return _find_track(span) is not None or _has_other_sectors(span, None) or _is_nero(span)
 
     def open(self, span: Span) -> Opened:
         track = _find_track(span)
+        if _has_other_sectors(span, track):
+            return open_tracks(span, tracks_by_marks(span), trusts_headers=False)
         if track is None:
-            raise UnsupportedError(
-                "a Nero image that does not start with a data track; convert it to CUE and BIN first"
-            )
+            raise UnsupportedError("a Nero image whose data track cannot be found; convert it to CUE and BIN first")
         # Its sectors count from the file's first, whatever LBA that is.
         return open_tracks(span, [track], trusts_headers=False)
+
+
+def _has_other_sectors(span: Span, track: Track | None) -> bool:
+    """Raw ones that the track would shear. An archive's members are too many to probe."""
+    if span.start:
+        return False
+    return any(track is None or not mark.is_in_step_with(track.start, track.stride) for mark in probed_marks(span))
 
 
 def _find_track(span: Span) -> Track | None:
@@ -40,7 +46,7 @@ def _find_track(span: Span) -> Track | None:
 
 def _track_from(span: Span, start: int) -> Track | None:
     data = span.part(start)
-    for stride in _STRIDES:
+    for stride in RAW_STRIDES:
         numbers = [*_VOLUME_SECTORS, 0]
         if span.start == 0 and data.size % stride == 0:  # a whole image, whose first track may be audio
             numbers += data.size // stride // 2, max(data.size // stride - 2, 0)
@@ -48,9 +54,9 @@ def _track_from(span: Span, start: int) -> Track | None:
             mode = _raw_mode(data, number * stride)
             if mode and _raw_mode(data, (number + 1) * stride):
                 return Track(0, divide_up(data.size, stride), start, stride, RAW_SECTOR, mode)
-    has_volume = any(data.read(number * _MODE_2_SECTOR + 8, 6) == b"\x01CD001" for number in _VOLUME_SECTORS)
+    has_volume = any(data.read(number * MODE_2_SECTOR + 8, 6) == b"\x01CD001" for number in _VOLUME_SECTORS)
     if has_volume or _is_mode_2(data):
-        return Track(0, divide_up(data.size, _MODE_2_SECTOR), start, _MODE_2_SECTOR, _MODE_2_SECTOR, 2)
+        return Track(0, divide_up(data.size, MODE_2_SECTOR), start, MODE_2_SECTOR, MODE_2_SECTOR, 2)
     return None
 
 

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 RAW_SECTOR = 2352
 FRAME = 2448  # a raw sector and its subcodes
+RAW_STRIDES = (RAW_SECTOR, FRAME, RAW_SECTOR + 16)  # the last has only the Q subcode
+MODE_2_SECTOR = 2336  # a raw sector without its sync and header
 SYNC = b"\0" + b"\xff" * 10 + b"\0"
 LEAD_IN = 150  # sectors in front of LBA 0, and the usual gap in front of a track
 HIGH_DENSITY_AREA = 45000  # the LBA of a GD-ROM's third track
@@ -35,7 +37,7 @@ class Track(NamedTuple):
         """Past what is stored of the sync, the header and mode 2's subheader."""
         if self.sector_size == RAW_SECTOR:
             return 16 if self.mode == 1 else 24
-        return 8 if self.sector_size == 2336 else 0
+        return 8 if self.sector_size == MODE_2_SECTOR else 0
 
     def ending_at(self, lba: int) -> "Track":
         return self._replace(sector_count=lba - self.lba)
