@@ -249,7 +249,7 @@ MUTABLE = {
 }
 
 
-@pytest.mark.filterwarnings("ignore:.*EDC")
+@pytest.mark.filterwarnings("ignore:<bytes>")
 @pytest.mark.parametrize("kind", MUTABLE)
 def test_mutations_raise_only_gpudec_errors(kind):
     data = MUTABLE[kind]

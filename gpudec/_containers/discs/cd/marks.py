@@ -53,11 +53,6 @@ class Run(NamedTuple):
     def end(self) -> int:
         return self.first.start + self.sector_count * self.first.stride
 
-    def start_of(self, lba: int) -> int | None:
-        if self.first.lba is None or not 0 <= lba - self.first.lba < self.sector_count:
-            return None
-        return self.first.start + (lba - self.first.lba) * self.first.stride
-
 
 def first_mark(image: Span, start: int, count: int) -> Mark | None:
     """Of a sector that starts within those bytes, if the sectors behind it confirm it."""

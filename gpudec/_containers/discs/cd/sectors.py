@@ -58,9 +58,13 @@ class Sectors(Container):
 def open_tracks(image: Span, tracks: Sequence[Track], *, trusts_headers: bool = True) -> Opened:
     """A raw sector states its own mode and LBA. Those win: a sheet may be wrong, and a short track moves the next."""
     checked: list[Track] = []
-    for track in tracks:
+    moved = 0  # how far the last header moved its track
+    for stated in tracks:
+        is_left_behind = moved > 0 and stated.lba < checked[-1].end  # as audio is, which has no header
+        track = stated._replace(lba=stated.lba + moved) if is_left_behind else stated
         if track.is_data and track.sector_size == RAW_SECTOR and not track.problem:
             track = _as_its_header_says(image, track, checked[-1].lba + 1 if checked else 0, trusts_headers)
+            moved = track.lba - stated.lba
         if checked and checked[-1].end > track.lba:
             checked[-1] = checked[-1].ending_at(track.lba)
         checked.append(track)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 
 from gpudec._containers.blocks import BlockStore, forget_open_images, open_once
 from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, plain_image
+from gpudec._containers.discs.cd.marks import tracks_by_marks
 from gpudec._containers.discs.cd.sectors import open_tracks
 from gpudec._containers.discs.cd.tracks import AUDIO, FRAME, RAW_SECTOR, Track, as_time
 from gpudec._core.errors import CorruptError, UnsupportedError
@@ -28,6 +29,7 @@ _TYPES = {  # the mode, and how much of a sector is stored
     "MODE2_RAW": (2, RAW_SECTOR),
 }
 _FRAMES_AT_ONCE = 2048
+_MOST_PADDING = 4  # frames that fill the last hunk
 
 
 class _Disc(NamedTuple):
@@ -35,6 +37,7 @@ class _Disc(NamedTuple):
 
     tracks: tuple[Track, ...]
     is_gd_rom: bool
+    unlisted: int = 0  # frames behind the last track
 
 
 def _open_image(packed: Span) -> "ChdImage":
@@ -58,14 +61,20 @@ class Chd(Wrapper):
         disc = _read_disc(image)
         layer = Layer(self, span.start, span.size, disc, image.size)
         hunks = Span(BlockStore(_open_image, span, image), 0, image.size, (*span.layers, layer))
-        opened = open_tracks(hunks, disc.tracks) if disc.tracks else Opened(hunks, [])
-        return opened._replace(problems=[CorruptError(image.parent_problem)] if image.lacks_parent else [])
+        problems = [CorruptError(image.parent_problem)] if image.lacks_parent else []
+        if not disc.tracks:
+            return Opened(hunks, problems)
+        if disc.unlisted:
+            problems.append(_ends_early(disc))
+        return open_tracks(hunks, [*disc.tracks, *_unlisted_tracks(hunks, disc)])._replace(problems=problems)
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
         return Span(BlockStore(_open_image, packed), 0, layer.unpacked_size, (*packed.layers, layer))
 
     def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
-        tracks, is_gd_rom = cast(_Disc, layer.detail)
+        tracks, is_gd_rom, unlisted = disc = cast(_Disc, layer.detail)
+        if unlisted:
+            raise _ends_early(disc)
         if not tracks:
             return plain_image(patched, name, "chdman createdvd -i FILE -o NEW.chd")
         stem = os.path.splitext(name)[0]
@@ -98,7 +107,24 @@ def _read_disc(image: "ChdImage") -> _Disc:
         )
     if tracks[-1].start + tracks[-1].sector_count * FRAME > image.size:
         raise CorruptError("damaged: the CHD's tracks are longer than its data")
-    return _Disc(tuple(tracks), entries[0][0] in _GD_TAGS)
+    unlisted = image.size // FRAME - frame
+    return _Disc(tuple(tracks), entries[0][0] in _GD_TAGS, unlisted if unlisted > _MOST_PADDING else 0)
+
+
+def _ends_early(disc: _Disc) -> CorruptError:
+    return CorruptError(
+        f"damaged: the CHD's list of tracks ends at track {len(disc.tracks)}, and {disc.unlisted:,} sectors follow it"
+    )
+
+
+def _unlisted_tracks(frames: Span, disc: _Disc) -> list[Track]:
+    """Those that their marks give away."""
+    start, lba, tracks = frames.size - disc.unlisted * FRAME, disc.tracks[-1].end, []
+    for track in tracks_by_marks(frames.part(start)):
+        if track.stride == FRAME:
+            tracks.append(track._replace(lba=max(track.lba, lba), start=start + track.start))
+            lba = tracks[-1].end
+    return tracks
 
 
 def _gdi_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[PlainFile]:
