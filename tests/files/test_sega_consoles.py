@@ -184,3 +184,13 @@ def test_export_edit_and_import_inside_compression(cli, tmp_path, flags):
     assert "4 edited textures" in cli("import", out, "-o", tmp_path / "patched").out
     cli("export", tmp_path / "patched", "-o", tmp_path / "again", *flags)
     assert all(np.array_equal(picture(tmp_path / "again" / name), expected) for name, expected in edited.items())
+
+
+@pytest.mark.parametrize("padding", [0, 4, 16])
+def test_a_pvm_whose_lengths_count_the_chunks_own_header(padding):
+    chunks = [b"PVRT" + struct.pack("<IBB2xHH", 144, 1, 1, 8, 8) + build.noise(128, seed) for seed in range(3)]
+    table = b"".join(struct.pack("<H28s", number, b"t%d" % number) for number in range(3))
+    pvm = b"PVMH" + struct.pack("<IHH", len(table) + 4, 8, 3) + table + bytes(padding).join(chunks)
+    textures = list(gpudec.scan(pvm + pvm))
+    assert [each.name for each in textures] == ["t0", "t1", "t2"] * 2
+    assert [each.to_bytes()[:144] for each in textures] == chunks * 2

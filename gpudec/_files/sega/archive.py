@@ -14,7 +14,7 @@ from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.file_type import FileType, Parsed, Reader
-from gpudec._files.sega.chunks import CHUNK_HEADER, INDEX_TAGS, TextureReader, is_decoy
+from gpudec._files.sega.chunks import CHUNK_HEADER, INDEX_TAGS, TextureReader, is_decoy, true_end
 from gpudec._files.sega.gvr import GVR, is_likely_gvr, read_gvp, read_gvr
 from gpudec._files.sega.pvp import read_pvp
 from gpudec._files.sega.pvr import is_likely_pvr, read_pvr
@@ -169,9 +169,9 @@ class TextureArchive:
                 return None
             end = position + CHUNK_HEADER.size + length
             if tag == self._texture_tag:
-                return _Chunk(position if index_start is None else index_start, position, end, False)
+                return _Chunk(position if index_start is None else index_start, position, true_end(span, end), False)
             if tag == self._palette_tag:
-                return _Chunk(position, position, end, True)
+                return _Chunk(position, position, true_end(span, end), True)
             index_start = position if tag in INDEX_TAGS else None
             position = end
         return None

@@ -61,6 +61,13 @@ def read_with_padding(span: Span, used: int, stated_end: int) -> bytes:
     return span.read(0, used + following.start() if following else stated_end)
 
 
+def true_end(span: Span, stated_end: int) -> int:
+    """Some tools count a chunk's own header in its length, which then leads 8 bytes into the next chunk."""
+    around = span.read(stated_end - CHUNK_HEADER.size, CHUNK_HEADER.size + 4)
+    early = None if _ANY_TAG.match(around, CHUNK_HEADER.size) else _ANY_TAG.search(around)
+    return stated_end - CHUNK_HEADER.size + early.start() if early else stated_end
+
+
 def is_decoy(span: Span) -> bool:
     """One pack puts 16 bytes that start with the same tag in front of each real GBIX or PVMH chunk."""
     head = span.read(0, 20)
