@@ -98,6 +98,11 @@ class Listing(NamedTuple):
     errors: Sequence[Error] = ()
     end: int = 0  # of any table that follows the members
     detail: Hashable = None  # for its members' layers
+    dropped_names: Sequence[str] = ()  # which earlier releases went by
+
+    def without_names(self) -> "Listing":
+        nameless = [member._replace(name="") for member in self.members]
+        return self._replace(members=nameless, dropped_names=[member.name for member in self.members])
 
 
 class ChangedMember(NamedTuple):

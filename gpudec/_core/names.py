@@ -1,13 +1,22 @@
 """Names stored in archives, and the member paths made of them."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from gpudec._core.text import printable
 
+# cp932 gives the bytes that Shift JIS lacks a control code or a private character.
+_JUNK = re.compile(r"[\x00-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
+
 
 def stored_name(field: bytes) -> str:
     return field.partition(b"\0")[0].decode("cp932", "replace")
+
+
+def are_junk(names: Sequence[str]) -> bool:
+    """Whether most of them hold control codes, or were not Shift JIS."""
+    return 2 * sum(_JUNK.search(name) is not None for name in names) > sum(map(bool, names))
 
 
 def member_steps(names: Sequence[str]) -> list[str]:

@@ -136,6 +136,7 @@ class Listed(NamedTuple):
     start: int
     size: int
     path: str
+    former_step: str = ""  # of its path, where an earlier release had another
 
 
 class Layer(NamedTuple):

@@ -19,6 +19,7 @@ class Directory:
         self.listing = parent.archive.read_directory(parent.span)
         self.names = [member.name for member in self.listing.members]
         self._steps = member_steps(self.names)
+        self._former_steps = member_steps(self.listing.dropped_names)
         self._verdicts = check_extents(self.listing, parent.span)
         self._answers_to_numbers = went_by_number(self.listing.detail)
 
@@ -47,7 +48,7 @@ class Directory:
 
     def _wanted_step(self, parent: ParentArchive, number: int, wanted: MemberFilter) -> str | None:
         steps = [self._steps[number], f"#{number}"] if self._answers_to_numbers else [self._steps[number]]
-        for step in steps:
+        for step in steps + self._former_steps[number : number + 1]:
             if wanted.may_be_in(join_member(parent.context.member, step)):
                 return step
         return None
@@ -65,6 +66,7 @@ class Directory:
             return Unread(span.part(member.start, 0), context)
         if member.layer:  # it says itself where it ends
             size = span.size - member.start
-        listed = Listed(number, span.start + member.start, size, context.member)
+        former_step = self._former_steps[number] if self._former_steps else ""
+        listed = Listed(number, span.start + member.start, size, context.member, former_step)
         layer = Layer(parent.archive, span.start, span.size, self.listing.detail, 0, listed, parent.context.member)
         return Unread(span.into_member(layer), context, member.layer)

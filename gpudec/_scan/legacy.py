@@ -1,7 +1,8 @@
 """All that only an earlier release needs: the member paths that it printed, and its right to an output name.
 
 The first release searched some containers that are read now, so it named what is in them by offset. It also missed
-the names in some AFS files, and went by number. Those paths stay valid, and a folder that holds one keeps it.
+the names in some AFS files, and went by number; and two releases took junk there for names. Those paths stay valid, and
+a folder that holds one keeps it.
 """
 
 import os
@@ -42,6 +43,8 @@ def legacy_members(origin: Origin) -> list[str]:
     for depth, layer in reversed(list(enumerate(origin.layers))):  # so that each path still starts as today's does
         if layer.member and went_by_number(layer.detail):
             paths += _replace_start(paths, layer.member.path, join_member(layer.path, f"#{layer.member.number}"))
+        if layer.member and layer.member.former_step:
+            paths += _replace_start(paths, layer.member.path, join_member(layer.path, layer.member.former_step))
         if _may_have_been_searched(origin.layers, depth):
             paths += _replace_start(paths, *_as_found_by_search(origin, depth))
     return [path for path in dict.fromkeys(paths) if path != origin.member]

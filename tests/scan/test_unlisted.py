@@ -171,3 +171,19 @@ def test_an_entry_in_a_run_whose_first_token_is_damaged_is_reported():
     entry = pack.prsh(build.svr())
     members, errors = scanned(entry * 2 + entry[:64] + b"\0" + entry[65:] + entry)
     assert len(members) == 3 and "damaged PRS stream" in str(errors[0])
+
+
+def test_junk_in_an_afs_name_table_is_dropped_and_old_exports_keep_it(cli, tmp_path, monkeypatch):
+    source = write_tree(tmp_path, {"a.afs": pack.afs(("\x01\x7fq.x", A), ("z\x02", B), ("顔", A))}) / "a.afs"
+    assert scanned(source)[0] == ["#0", "#1", "#2"]
+    assert scanned(pack.afs(("顔/目.svr", A), ("ｶｵ", B), ("\x01", A)))[0] == ["顔/目.svr", "ｶｵ", "%01"]
+    with monkeypatch.context() as released:
+        released.setattr("gpudec._containers.archives.afs.are_junk", lambda names: False)
+        cli("export", source, "-o", tmp_path / "out")
+    names = tree(tmp_path / "out")
+    edited = paint(tmp_path / "out/a.afs/z%02.png")
+    for number in range(2):
+        assert cli("import", tmp_path / "out", "-o", tmp_path / f"{number}").status == 0
+        assert np.array_equal(gpudec.decode(gpudec.load(tmp_path / f"{number}/a.afs", member="#1")), edited)
+        cli("export", source, "-o", tmp_path / "out")
+    assert tree(tmp_path / "out") == names

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from gpudec._containers.container import Archive, Listing, Member, check_count
 from gpudec._core.errors import CorruptError, truncated
-from gpudec._core.names import stored_name
+from gpudec._core.names import are_junk, stored_name
 from gpudec._core.span import Span
 
 _EXTENT = struct.Struct("<II")
@@ -45,7 +45,9 @@ class Afs(Archive):
             if names_start and names[copy : copy + 4] == size.to_bytes(4, "little"):
                 fields += (names_start + copy,)
             members.append(Member(name, start, size, size_fields=fields))
-        return Listing(members, end, end=(names_start or 0) + len(names), detail=variant)
+        listing = Listing(members, end, end=(names_start or 0) + len(names), detail=variant)
+        listed_names = [member.name for member in members]
+        return listing.without_names() if are_junk(listed_names) else listing
 
     def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
         end = super().end_of_slot(span, listing, member)
