@@ -10,6 +10,7 @@ from gpudec._consoles.registry import emulators, swizzle_names
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.notices import notices_to
+from gpudec._files.sega.gvr import PALETTE_FORMATS
 from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 from gpudec._jobs.listener import Counts, Listener
 from gpudec._plugins.loading import loaded
@@ -50,6 +51,7 @@ def export(
     filter: str = "",
     no_search: bool = False,
     palette: Path | None = None,
+    palette_format: str | None = None,
     salvage: bool = False,
     swizzle: str = "none",
     alpha: Alpha = "auto",
@@ -66,6 +68,8 @@ def export(
     check_choice(swizzle, swizzle_names(), "swizzle")
     check_choice(backend, BACKENDS, "backend")
     check_alpha(alpha)
+    if palette_format is not None:
+        check_choice(palette_format, PALETTE_FORMATS, "palette_format")
     settings = Settings(
         path_of(output, "output"),
         format=format,
@@ -93,6 +97,7 @@ def export(
             palette=None if palette is None else path_of(palette, "palette"),
             salvage=salvage,
             swizzle=swizzle,
+            palette_format=palette_format,
         )
         return job.export(selection, settings, listener)
 

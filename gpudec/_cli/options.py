@@ -13,6 +13,7 @@ from gpudec._core.describe import salvage_warning
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
+from gpudec._files.sega.gvr import PALETTE_FORMATS
 from gpudec._scan.selection import Selection, select
 from gpudec._scan.sources import split_label
 
@@ -36,6 +37,15 @@ def add_alpha(parser: ArgumentParser) -> None:
 def add_swizzle(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--swizzle", choices=swizzle_names(), default="none", help="of TIM2 pictures, whose headers cannot tell"
+    )
+
+
+def add_palette_format(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--palette-format",
+        type=str.lower,
+        choices=PALETTE_FORMATS,
+        help="of GVPs of type 0 or 2, which games differ on",
     )
 
 
@@ -77,6 +87,7 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
         metavar="FILE",
         help="FILE, FILE::MEMBER, a folder or a pack, for textures whose palette is external",
     )
+    add_palette_format(parser)
     parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
     add_swizzle(parser)
     add_alpha(parser)
@@ -117,9 +128,8 @@ def png_path(text: str) -> str:
 
 
 def read_selection(arguments: Namespace, terminal: Terminal) -> Selection:
-    flags = {
-        name: getattr(arguments, name) for name in ("only", "filter", "no_search", "palette", "salvage", "swizzle")
-    }
+    names = "only", "filter", "no_search", "palette", "palette_format", "salvage", "swizzle"
+    flags = {name: getattr(arguments, name) for name in names}
     return select(arguments.paths, terminal.warn, **flags)
 
 

@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT", help="the patched copy")
     parser.add_argument("--member", metavar="M", help="which texture, as `gpudec info` prints it")
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
+    options.add_palette_format(parser)
     options.add_swizzle(parser)
     options.add_alpha(parser)
     options.add_patching(parser, has_external_palettes=True)
@@ -47,6 +48,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         inputs.append(palette_path)
         if texture.has_external_palette:
             texture = texture.with_palette(load_palette(palette_path, palette_member))
+    texture = texture.with_palette_read_as(arguments.palette_format)
     check_output(arguments.output, inputs, overwrite=True)
     check_patchable(texture.origin)
 

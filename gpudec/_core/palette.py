@@ -1,6 +1,6 @@
 """A palette, as stored."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gpudec._core.format import Format, packed_format
 from gpudec._core.layout import LINEAR, Clut
@@ -11,6 +11,8 @@ RGBA_ENTRY = packed_format("rgba", "", "little", "a8 b8 g8 r8")
 GREY_ENTRY = packed_format("grey", "", "little", "x8 b8 g8 r8")
 _FEWEST_FOR_8_BIT = 32  # games pair 8-bit textures with palettes this short
 
+Readings: TypeAlias = tuple[tuple[str, Format], ...]  # entry formats, by the names that --palette-format takes
+
 
 class PaletteRecord(NamedTuple):
     origin: Origin
@@ -18,9 +20,14 @@ class PaletteRecord(NamedTuple):
     data: bytes
     clut_for_8_bit: Clut | None = None  # where the hardware reads it in another order for 8-bit indices
     header: bytes | None = None  # what stands in front of its entries in its file. None if it has no file.
+    readings: Readings = ()  # where the type that it states is ambiguous
 
     def with_data(self, data: bytes) -> "PaletteRecord":
         return self._replace(data=data)
+
+    def read_as(self, name: str | None) -> "PaletteRecord":
+        entry = dict(self.readings).get(name or "")
+        return self._replace(clut=self.clut._replace(entry=entry)) if entry else self
 
     def clut_for(self, palette_size: int) -> Clut:
         if palette_size == 256 and self.clut_for_8_bit:

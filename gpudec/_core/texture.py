@@ -129,6 +129,9 @@ class TextureRecord(NamedTuple):
         fitting = range(count) if format.block_bits == 8 else [a << 4 | b for a in range(count) for b in range(count)]
         return not self.data[level.offset : level.end].translate(None, delete=bytes(fitting))
 
+    def with_palette_read_as(self, name: str | None) -> TextureRecord:
+        return self._replace(given_palette=self.given_palette.read_as(name)) if self.given_palette else self
+
     def with_embedded_palette(self, number: int) -> TextureRecord:
         return self._replace(layout=self.layout.with_clut(self.layout.cluts[number]), given_palette=None)
 

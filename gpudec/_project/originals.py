@@ -124,8 +124,8 @@ class OriginalFinder:
             choices = [plain, *map(plain.with_embedded_palette, range(len(plain.layout.cluts)))]
             return next((each for each in choices if each.content_hash() == record["hash"]), None)
         for palette in self._possible_palettes(texture, record):
-            if texture.can_take(palette):
-                coloured = texture.with_palette(palette)
+            for reading in [None, *dict(palette.readings)] if texture.can_take(palette) else ():
+                coloured = texture.with_palette(palette.read_as(reading))
                 if coloured.content_hash() == record["hash"]:
                     return coloured
         return None

@@ -67,6 +67,7 @@ class Selection(NamedTuple):
     # If only some textures are wanted: by source and member, the palette for each, or the number of an embedded one.
     picked: Mapping[str, Mapping[str, PaletteRecord | int]] | None = None
     filter: str = ""
+    palette_format: str | None = None
 
     @property
     def is_whole(self) -> bool:
@@ -134,6 +135,10 @@ class Selection(NamedTuple):
     def judge(self, item: Item, root: Root) -> Selected:
         if self.swizzle != "none" and isinstance(item, TextureRecord):
             item = self._swizzled(item)
+        if self.palette_format and isinstance(item, TextureRecord):
+            item = item.with_palette_read_as(self.palette_format)
+        elif self.palette_format and isinstance(item, PaletteRecord):
+            item = item.read_as(self.palette_format)
         source, member = source_and_member(item)
         path = root.tree_path_of(source)
         if self.picked is not None:
@@ -216,13 +221,24 @@ def select(
     palette: str | None,
     salvage: bool,
     swizzle: str,
+    palette_format: str | None,
 ) -> Selection:
     """From the flags that commands share."""
     palettes, each_palette = _read_palettes(palette, warn) if palette else ([], False)
     for pattern in (*only, filter):
         for emulator in emulators().values():
             warn(emulator.search_warning(pattern))
-    return Selection(paths, tuple(only), palettes, each_palette, not no_search, salvage, swizzle, filter=filter)
+    return Selection(
+        paths,
+        tuple(only),
+        [each.read_as(palette_format) for each in palettes],
+        each_palette,
+        not no_search,
+        salvage,
+        swizzle,
+        filter=filter,
+        palette_format=palette_format,
+    )
 
 
 def _read_palettes(argument: str, warn: Callable[[str], None]) -> tuple[list[PaletteRecord], bool]:

@@ -68,12 +68,14 @@ def indexed(texture_chunk):
 
 
 def pvp(entries=256, pixel_format=2, seed=0):
-    body = noise(entries * (4 if pixel_format == 6 else 2), seed)
+    body = noise(entries * (4 if pixel_format >= 6 else 2), seed)
     return chunk(b"PVPL", struct.pack("<H4xH", pixel_format, entries) + body)
 
 
 def gvp(entries=256, entry_type=2, seed=0):
-    return chunk(b"GVPL", struct.pack(">H4xH", entry_type, entries) + noise(entries * 2, seed))
+    return chunk(
+        b"GVPL", struct.pack(">H4xH", entry_type, entries) + noise(entries * (4 if entry_type == 6 else 2), seed)
+    )
 
 
 def gvm(*entries):
@@ -131,5 +133,5 @@ def _any_gvr(rng, seed):
     width, height = rng.choice(
         [(1 << rng.randrange(9), 1 << rng.randrange(9)), (rng.randint(1, 150), rng.randint(1, 150))]
     )
-    palette = gvp(256, rng.randrange(3), seed) if data_format in (8, 9) and not flags & 8 else None
+    palette = gvp(256, (0, 1, 2, 6)[rng.randrange(4)], seed) if data_format in (8, 9) and not flags & 8 else None
     return indexed(gvrt(data_format, width, height, flags, seed)), palette, "none"

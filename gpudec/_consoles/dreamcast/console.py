@@ -13,5 +13,5 @@ DREAMCAST = Console(
     emulator=Flycast(),
     swizzler=Twiddler(),
     raw_layout=raw_layout,
-    palette_entries=tuple(PALETTE_ENTRIES.values()),
+    palette_entries=tuple(dict.fromkeys(PALETTE_ENTRIES.values())),
 )

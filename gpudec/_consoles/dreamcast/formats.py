@@ -17,7 +17,7 @@ PAL4 = packed_format("dc_pal4", NAME, "little", "i4")
 PAL8 = packed_format("dc_pal8", NAME, "little", "i8")
 
 PIXEL_FORMATS = (ARGB1555, RGB565, ARGB4444, YUV422, BUMP, RGB555, ARGB8888)  # by their codes
-PALETTE_ENTRIES = {0: ARGB1555, 1: RGB565, 2: ARGB4444, 6: ARGB8888}
+PALETTE_ENTRIES = {0: ARGB1555, 1: RGB565, 2: ARGB4444, 6: ARGB8888, 7: ARGB8888}  # 7 is NAOMI's
 
 # A VQ block is a byte that picks 2x2 texels of a 16-bit format from the codebook.
 VQ_FORMATS = {

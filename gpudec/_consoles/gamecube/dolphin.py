@@ -5,7 +5,7 @@ import re
 from xxhash import xxh64_hexdigest
 
 from gpudec._consoles.emulator import Emulator, last_step
-from gpudec._consoles.gamecube.formats import DATA_FORMATS, NAME
+from gpudec._consoles.gamecube.formats import DATA_FORMATS, NAME, PALETTE_ENTRIES
 from gpudec._core.texture import TextureRecord
 
 _CODES = {format: code for code, format in DATA_FORMATS.items()}
@@ -50,7 +50,7 @@ def _palette_part(texture: TextureRecord, stored: bytes) -> str:
     indices = set(stored)
     if texture.palette_size == 16:
         indices = {nibble for byte in indices for nibble in divmod(byte, 16)}
-    if in_use is None or in_use[0].entry.console != NAME or max(indices) >= in_use[0].entry_count:
+    if in_use is None or in_use[0].entry not in PALETTE_ENTRIES or max(indices) >= in_use[0].entry_count:
         return _ANY_PALETTE
     clut, data = in_use
     return "_" + xxh64_hexdigest(data[clut.offset + 2 * min(indices) : clut.offset + 2 * (max(indices) + 1)])

@@ -18,6 +18,10 @@ CMPR = Format("gx_cmpr", NAME, block_bits=64, block_width=4, block_height=4, byt
 
 DATA_FORMATS = {0: I4, 1: I8, 2: IA4, 3: IA8, 4: RGB565, 5: RGB5A3, 6: ARGB8888, 8: C4, 9: C8, 14: CMPR}
 PALETTE_ENTRIES = (IA8, RGB565, RGB5A3)  # by their codes
+# Ports from the Dreamcast keep its entries in their palette files, and convert them as they load.
+ARGB1555 = packed_format("gx_argb1555", NAME, "big", "a1 r5 g5 b5")
+ARGB4444 = packed_format("gx_argb4444", NAME, "big", "a4 r4 g4 b4")
+PORTED_ENTRIES = (ARGB1555, ARGB4444, ARGB8888)
 FORMATS = tuple(DATA_FORMATS.values())
 
 

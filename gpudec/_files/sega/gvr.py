@@ -3,7 +3,16 @@
 import struct
 from functools import lru_cache, partial
 
-from gpudec._consoles.gamecube.formats import DATA_FORMATS, PALETTE_ENTRIES, tiled_level
+from gpudec._consoles.gamecube.formats import (
+    ARGB1555,
+    ARGB4444,
+    ARGB8888,
+    DATA_FORMATS,
+    IA8,
+    PALETTE_ENTRIES,
+    RGB5A3,
+    tiled_level,
+)
 from gpudec._consoles.gamecube.formats import NAME as GAMECUBE
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.format import Format
@@ -28,6 +37,11 @@ from gpudec._files.sega.palettes import is_likely_palette, read_palette_header, 
 _GVRT = struct.Struct(">10xBBHH")  # the palette's type and the flags, the data format, width, height
 HAS_MIPS, HAS_PALETTE = 0x1, 0x8  # flags
 _MOST_PALETTE_ENTRIES = 1 << 14
+_DREAMCAST_ARGB8888 = 6
+# A GVP's types 0 and 2 have the GameCube's meaning in some games, and the Dreamcast's in others.
+_BY_NAME = (("ia8", IA8), ("rgb5a3", RGB5A3), ("argb1555", ARGB1555), ("argb4444", ARGB4444))
+_READINGS = {0: (*_BY_NAME, ("dreamcast", ARGB1555)), 2: (*_BY_NAME, ("dreamcast", ARGB4444))}
+PALETTE_FORMATS = tuple(name for name, _ in _READINGS[0])
 
 
 def is_likely_gvr(span: Span) -> bool:
@@ -40,7 +54,9 @@ def is_likely_gvr(span: Span) -> bool:
 
 def read_gvp(span: Span, origin: Origin, salvage: bool) -> Parsed:
     header = read_palette_header(span, "big")
-    return read_plain_palette(span, origin, header, _palette_entry(header.entry_type), _MOST_PALETTE_ENTRIES)
+    entry = ARGB8888 if header.entry_type == _DREAMCAST_ARGB8888 else _palette_entry(header.entry_type)
+    readings = _READINGS.get(header.entry_type, ())
+    return read_plain_palette(span, origin, header, entry, _MOST_PALETTE_ENTRIES, readings)
 
 
 def read_gvr(
@@ -100,7 +116,7 @@ def _palette_entry(code: int) -> Format:
 
 # Length, a u16, flags, a data format up to 0x0E, and two sides of up to 0x20FF.
 _GVR_SIGNATURE = Signature(b"GVRT", rb".... .. . [\0-\x0e] [\0-\x20]. [\0-\x20].", is_likely_gvr, index_chunk_size)
-_GVP_SIGNATURE = Signature(b"GVPL", rb"..\0\0 \0[\0-\x02]", partial(is_likely_palette, read_gvp))
+_GVP_SIGNATURE = Signature(b"GVPL", rb"..\0\0 \0[\0-\x02\x06]", partial(is_likely_palette, read_gvp))
 _MAGICS = (*INDEX_TAGS, b"GVRT")
 _read_file = partial(read_as_file, read_gvr, "gvr")
 GVR = FileType("GVR", ".gvr", "texture", (GAMECUBE,), _read_file, _MAGICS, (_GVR_SIGNATURE,), "gamecube:GvrWriter")

@@ -7,7 +7,7 @@ from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut
 from gpudec._core.origin import Origin
-from gpudec._core.palette import PaletteRecord
+from gpudec._core.palette import PaletteRecord, Readings
 from gpudec._core.span import Span
 from gpudec._files.file_type import Parsed, Reader
 from gpudec._files.sega.chunks import CHUNK_HEADER, SECTOR_PADDING
@@ -43,10 +43,13 @@ def read_entries(span: Span, header: PaletteHeader, entry: Format, most: int) ->
     return span.read(HEADER_SIZE, size - HEADER_SIZE)
 
 
-def read_plain_palette(span: Span, origin: Origin, header: PaletteHeader, entry: Format, most: int) -> Parsed:
+def read_plain_palette(
+    span: Span, origin: Origin, header: PaletteHeader, entry: Format, most: int, readings: Readings = ()
+) -> Parsed:
     data = read_entries(span, header, entry, most)
     clut = Clut(entry, header.entry_count, 0, len(data))
-    return Parsed((PaletteRecord(origin, clut, data, header=span.read(0, HEADER_SIZE)),), HEADER_SIZE + len(data))
+    palette = PaletteRecord(origin, clut, data, header=span.read(0, HEADER_SIZE), readings=readings)
+    return Parsed((palette,), HEADER_SIZE + len(data))
 
 
 def is_likely_palette(read: Reader, span: Span) -> bool:

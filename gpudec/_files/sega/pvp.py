@@ -21,5 +21,5 @@ def read_pvp(span: Span, origin: Origin, salvage: bool) -> Parsed | None:
     return read_plain_palette(span, origin, header, PALETTE_ENTRIES[header.entry_type], most=1024)
 
 
-_SIGNATURE = Signature(b"PVPL", rb"..\0\0 [\0\x01\x02\x06]\0", partial(is_likely_palette, read_pvp))
+_SIGNATURE = Signature(b"PVPL", rb"..\0\0 [\0\x01\x02\x06\x07]\0", partial(is_likely_palette, read_pvp))
 PVP = FileType("PVP", ".pvp", "palette", (DREAMCAST,), read_pvp, (b"PVPL",), (_SIGNATURE,), "dreamcast:write_pvp")

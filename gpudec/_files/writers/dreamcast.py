@@ -11,7 +11,7 @@ from gpudec._files.sega.pvr import read_header
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank
 
-_ENTRY_TYPES = {entry: code for code, entry in PALETTE_ENTRIES.items()}
+_ENTRY_TYPES = {entry: PIXEL_FORMATS.index(entry) for entry in PALETTE_ENTRIES.values()}
 _PLAIN_COLOURS = PIXEL_FORMATS[:3]
 _USUAL = (*_PLAIN_COLOURS, *map(formats.VQ_FORMATS.get, _PLAIN_COLOURS), PAL4, PAL8)
 
@@ -19,7 +19,7 @@ _USUAL = (*_PLAIN_COLOURS, *map(formats.VQ_FORMATS.get, _PLAIN_COLOURS), PAL4, P
 class PvrWriter:
     formats: Sequence[Format] = formats.FORMATS
     only_on_request: Sequence[Format] = [format for format in formats if format not in _USUAL]
-    entries: Sequence[Format] = tuple(PALETTE_ENTRIES.values())
+    entries: Sequence[Format] = tuple(_ENTRY_TYPES)
 
     def size_problem(self, blank: Blank) -> str | None:
         format, width, height = blank.format, blank.width, blank.height

@@ -56,7 +56,8 @@ def _palettes_beside(selection: Selection) -> Iterator[Selected]:
                 path = os.path.join(folder, name)
                 if _may_be_palette(path):
                     items = Scanner(search=False).scan(path)
-                    yield from (Selected(item, name, True) for item in items if isinstance(item, PaletteRecord))
+                    palettes = (item for item in items if isinstance(item, PaletteRecord))
+                    yield from (Selected(each.read_as(selection.palette_format), name, True) for each in palettes)
 
 
 def _may_be_palette(path: str) -> bool:
