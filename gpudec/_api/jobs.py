@@ -14,6 +14,7 @@ from gpudec._files.sega.gvr import PALETTE_FORMATS
 from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 from gpudec._jobs.listener import Counts, Listener
 from gpudec._plugins.loading import loaded
+from gpudec._scan.banks import LAST_BANK, BankChoice
 from gpudec._scan.selection import select
 
 Progress: TypeAlias = Callable[[int, int | None], object]
@@ -51,6 +52,7 @@ def export(
     filter: str = "",
     no_search: bool = False,
     palette: Path | None = None,
+    palette_bank: int | Literal["all"] | None = None,
     palette_format: str | None = None,
     salvage: bool = False,
     swizzle: str = "none",
@@ -97,6 +99,7 @@ def export(
             palette=None if palette is None else path_of(palette, "palette"),
             salvage=salvage,
             swizzle=swizzle,
+            palette_bank=_checked_bank(palette_bank),
             palette_format=palette_format,
         )
         return job.export(selection, settings, listener)
@@ -171,6 +174,15 @@ def pack(
     return _Callbacks(progress, on_error).report_on(
         paths_of(plugin, "plugin"), lambda listener: job.pack(folder, settings, listener)
     )
+
+
+def _checked_bank(bank: BankChoice) -> BankChoice:
+    if bank is None or bank == "all":
+        return bank
+    check_numbers(palette_bank=bank)
+    if not 0 <= bank <= LAST_BANK:
+        raise ValueError(f'palette_bank must be "all", or from 0 to {LAST_BANK}, not {bank}')
+    return int(bank)
 
 
 def _checked_jobs(jobs: int | None) -> int | None:

@@ -125,6 +125,11 @@ class Texture:
         return tuple(map(Palette, self._record.embedded_palettes))
 
     @property
+    def palette_bank_count(self) -> int:
+        """How many palettes its palette file, or the texture itself, has for it. At least 1."""
+        return self._record.bank_count
+
+    @property
     def needs_palette(self) -> bool:
         """Whether decoding is impossible until `with_palette` supplies one."""
         return self._record.needs_palette
@@ -132,6 +137,11 @@ class Texture:
     def with_palette(self, palette: Palette) -> Texture:
         """The same texels with other colours."""
         return Texture(self._record.with_palette(checked(palette, Palette, "palette")._record))
+
+    def with_palette_bank(self, bank: int) -> Texture:
+        """The same texels with another of those palettes, from 0."""
+        check_numbers(bank=bank)
+        return Texture(self._record.in_bank(int(bank)))
 
     def with_swizzle(self, swizzle: str) -> Texture:
         """The same bytes in another texel order, for raw data and for TIM2, whose header cannot tell."""

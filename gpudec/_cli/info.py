@@ -61,4 +61,6 @@ def as_line(item: TextureRecord | PaletteRecord) -> str:
     note = "  (needs a palette)" if item.needs_palette else ""
     if palette := item.given_palette:
         note = f"  (palette: {label(palette.origin.source, palette.origin.member)})"
+    if item.bank_count > 1:
+        note += f"  (bank {item.bank} of 0 to {item.bank_count - 1})"
     return f"{item.layout.format.name:<9} {size} {where}{note}"

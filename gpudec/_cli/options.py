@@ -14,6 +14,7 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._files.sega.gvr import PALETTE_FORMATS
+from gpudec._scan.banks import LAST_BANK, BankChoice
 from gpudec._scan.selection import Selection, select
 from gpudec._scan.sources import split_label
 
@@ -40,7 +41,10 @@ def add_swizzle(parser: ArgumentParser) -> None:
     )
 
 
-def add_palette_format(parser: ArgumentParser) -> None:
+def add_palette_choices(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--palette-bank", type=_bank, metavar="N|all", help="of a palette file's banks or a TIM2's CLUTs (default: 0)"
+    )
     parser.add_argument(
         "--palette-format",
         type=str.lower,
@@ -87,7 +91,7 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
         metavar="FILE",
         help="FILE, FILE::MEMBER, a folder or a pack, for textures whose palette is external",
     )
-    add_palette_format(parser)
+    add_palette_choices(parser)
     parser.add_argument("--salvage", action="store_true", help="decode what is there of a truncated texture")
     add_swizzle(parser)
     add_alpha(parser)
@@ -108,7 +112,9 @@ def add_patching(parser: ArgumentParser, *, has_external_palettes: bool = False)
     palette = parser.add_mutually_exclusive_group()
     palette.add_argument("--keep-palette", action="store_true", help="match to the present palette; make no new one")
     if has_external_palettes:
-        palette.add_argument("--update-palette", action="store_true", help="recolour an SVP, PVP or GVP too")
+        palette.add_argument(
+            "--update-palette", action="store_true", help="recolour a palette file, or one of a TIM2's CLUTs"
+        )
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 
 
@@ -121,6 +127,14 @@ def number(least: int, most: int) -> Callable[[str], int]:
     return parse
 
 
+def _bank(text: str) -> BankChoice:
+    if text.lower() == "all":
+        return "all"
+    if not text.isdecimal() or int(text) > LAST_BANK:
+        raise ArgumentTypeError(f"expected all, or a number from 0 to {LAST_BANK}")
+    return int(text)
+
+
 def png_path(text: str) -> str:
     if not text.lower().endswith(".png"):
         raise ArgumentTypeError("must end in .png")
@@ -128,7 +142,7 @@ def png_path(text: str) -> str:
 
 
 def read_selection(arguments: Namespace, terminal: Terminal) -> Selection:
-    names = "only", "filter", "no_search", "palette", "palette_format", "salvage", "swizzle"
+    names = "only", "filter", "no_search", "palette", "palette_bank", "palette_format", "salvage", "swizzle"
     flags = {name: getattr(arguments, name) for name in names}
     return select(arguments.paths, terminal.warn, **flags)
 
@@ -139,7 +153,7 @@ def read_settings(kind: type[_Settings], arguments: Namespace) -> _Settings:
 
 
 def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord | PaletteRecord]:
-    """Errors are reported. A texture comes once for each palette given for it."""
+    """Errors are reported. A texture comes once for each palette and bank that was asked for."""
     selection = read_selection(arguments, terminal)
     for item, _, is_wanted in selection.everything():
         if not is_wanted:
@@ -151,7 +165,7 @@ def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[Texture
         else:
             terminal.warn(salvage_warning(item))
             try:
-                yield from selection.with_given_palettes(item)
+                yield from (variant.texture for variant in selection.variants(item))
             except Error as error:
                 terminal.error(error)
 

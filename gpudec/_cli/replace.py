@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT", help="the patched copy")
     parser.add_argument("--member", metavar="M", help="which texture, as `gpudec info` prints it")
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
-    options.add_palette_format(parser)
+    options.add_palette_choices(parser)
     options.add_swizzle(parser)
     options.add_alpha(parser)
     options.add_patching(parser, has_external_palettes=True)

@@ -1,4 +1,5 @@
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Iterator
 
 from gpudec._backend.backend import Backend
 from gpudec._cli import options
@@ -6,7 +7,8 @@ from gpudec._cli.terminal import Terminal
 from gpudec._core import files, fs
 from gpudec._core.describe import grey_warning
 from gpudec._core.text import counted
-from gpudec._core.texture import TextureRecord
+from gpudec._core.texture import DecodedRecord, TextureRecord
+from gpudec._scan.banks import BankChoice, hint_at_banks
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -35,7 +37,8 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
         textures = (_drawable(each, terminal) for each in options.selected_textures(arguments, terminal))
-        for number, page in enumerate(sheet.pages(backend.decode(textures, arguments.alpha, mips=False)), 1):
+        decoded = _with_hint(backend.decode(textures, arguments.alpha, mips=False), arguments.palette_bank)
+        for number, page in enumerate(sheet.pages(decoded), 1):
             path = page_path(arguments.output, number)
             if fs.isfile(path) and not arguments.overwrite:
                 kept += 1
@@ -47,6 +50,12 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     if kept:
         counts += f", {kept:,} existing kept"
     terminal.tell(f"{counted(sheet.count, 'texture')}: {counts}")
+
+
+def _with_hint(decoded: Iterable[DecodedRecord], choice: BankChoice) -> Iterator[DecodedRecord]:
+    for each in decoded:
+        hint_at_banks(each.texture, choice)
+        yield each
 
 
 def _drawable(texture: TextureRecord, terminal: Terminal) -> TextureRecord:

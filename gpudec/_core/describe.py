@@ -16,7 +16,7 @@ def describe_item(item: TextureRecord | PaletteRecord) -> dict[str, Any]:
 
 
 def describe_palette(palette: PaletteRecord) -> dict[str, Any]:
-    return _describe_clut(palette.clut, palette.origin)
+    return _describe_clut(palette.whole_clut, palette.origin)
 
 
 def describe_texture(texture: TextureRecord) -> dict[str, Any]:
@@ -29,6 +29,8 @@ def describe_texture(texture: TextureRecord) -> dict[str, Any]:
     elif layout.clut and palette_size:
         palette = _describe_clut(layout.clut, origin)
         palette["embedded"] = True
+    if palette:
+        palette |= describe_bank(texture)
     return {
         "name": origin.name,
         "source": origin.source,
@@ -44,6 +46,11 @@ def describe_texture(texture: TextureRecord) -> dict[str, Any]:
         "palette_size": palette_size,
         "needs_palette": palette is None and palette_size > 0,
     }
+
+
+def describe_bank(texture: TextureRecord) -> dict[str, int]:
+    count = texture.bank_count
+    return {"bank": texture.bank, "bank_count": count} if count > 1 else {}
 
 
 def _describe_clut(clut: Clut, origin: Origin) -> dict[str, Any]:

@@ -77,6 +77,19 @@ class TextureRecord(NamedTuple):
         return tuple(map(self._embedded_palette, layout.cluts or [layout.clut]))
 
     @property
+    def bank_count(self) -> int:
+        """Of the palette in use: a palette file's banks, or its own CLUTs."""
+        if self.given_palette:
+            return self.given_palette.bank_count(self.palette_size)
+        return len(self.layout.cluts) or 1
+
+    @property
+    def bank(self) -> int:
+        if self.given_palette:
+            return self.given_palette.bank
+        return self.layout.cluts.index(self.layout.clut) if self.layout.cluts else 0
+
+    @property
     def has_scalable_alpha(self) -> bool:
         """Whether the `scaled` and `raw` alpha modes can differ."""
         in_use = None if self.needs_palette else self.clut_in_use()
@@ -129,6 +142,19 @@ class TextureRecord(NamedTuple):
         fitting = range(count) if format.block_bits == 8 else [a << 4 | b for a in range(count) for b in range(count)]
         return not self.data[level.offset : level.end].translate(None, delete=bytes(fitting))
 
+    def in_bank(self, number: int) -> TextureRecord:
+        if number == self.bank:
+            return self
+        if not 0 <= number < self.bank_count:
+            banks = f"banks 0 to {self.bank_count - 1}" if self.bank_count > 1 else "just bank 0"
+            raise located(PaletteError(f"there is no palette bank {number}: it has {banks}"), self.origin)
+        if self.given_palette:
+            return self._replace(given_palette=self.given_palette.in_bank(number, self.palette_size))
+        return self.with_embedded_palette(number)
+
+    def in_every_bank(self) -> list[TextureRecord]:
+        return [self.in_bank(number) for number in range(self.bank_count)]
+
     def with_palette_read_as(self, name: str | None) -> TextureRecord:
         return self._replace(given_palette=self.given_palette.read_as(name)) if self.given_palette else self
 
@@ -138,8 +164,8 @@ class TextureRecord(NamedTuple):
     def with_palette_embedded(self) -> TextureRecord:
         """The given palette's entries go behind its own bytes, where an encoder may change them."""
         assert self.given_palette is not None
-        entry, count, _, size, order, _ = self.given_palette.clut_for(self.palette_size)
-        layout = self.layout.with_clut(Clut(entry, count, len(self.data), size, order))
+        clut = self.given_palette.clut_for(self.palette_size)
+        layout = self.layout.with_clut(clut._replace(offset=len(self.data) + clut.offset))
         return TextureRecord(self.origin, layout, self.data + self.given_palette.data)
 
     def with_layout(self, layout: Layout) -> TextureRecord:

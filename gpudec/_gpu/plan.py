@@ -101,7 +101,7 @@ class Batch:
         for texture, template in zip(self.textures, self.templates, strict=True):
             yield memoryview(texture.data)[: template.used], start + template.lead
             if texture.given_palette:
-                yield texture.given_palette.data, start + template.lead + template.used
+                yield texture.given_palette.bytes_for(texture.palette_size), start + template.lead + template.used
             start += template.stored_size
 
     def plan(self) -> Plan:
@@ -135,7 +135,7 @@ class Batch:
 
 def template_for(texture: TextureRecord, alpha: Alpha, mips: bool) -> Template:
     """`alpha` is a mode as applied."""
-    given = texture.given_palette.clut_for(texture.palette_size) if texture.given_palette else None
+    given = texture.given_palette.clut_for(texture.palette_size).at_start() if texture.given_palette else None
     return _make_template(texture.layout, given, alpha, mips)
 
 

@@ -30,7 +30,7 @@ class FileWindow:
         sources[:] = sources - lead + (texture.origin.start - self.start)
         if texture.given_palette:
             assert isinstance(plan.dispatches[0].kernel, ClutKernel)
-            self.buffer.write(texture.given_palette.data[:CLUT_BYTES], self._palette_start)
+            self.buffer.write(texture.given_palette.bytes_for(texture.palette_size)[:CLUT_BYTES], self._palette_start)
             sources[0] = self._palette_start
 
     def release(self) -> None:

@@ -60,6 +60,8 @@ class ContactSheet:
         palette = texture.given_palette
         if palette and palette.origin.name.casefold() != title.casefold():
             title = f"{title} ({palette.origin.name or palette.origin.member})"
+        if texture.bank:
+            title = f"{title}, bank {texture.bank}"
         lines = (
             title,
             f"{texture.layout.format.name} {texture.width}x{texture.height}",

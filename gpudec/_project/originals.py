@@ -1,7 +1,7 @@
 """Finds the textures that an export's records describe, wherever their files are now."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -50,6 +50,13 @@ def _check_plugins(wanted: Sequence[Record]) -> None:
         flags = [f'--plugin "{file or "FILE"}"' for file in dict.fromkeys(missing.values())]
         names = f"plug-in{'s' * (len(missing) > 1)} {listed(list(missing), 'and')}"
         raise Error(f"it was exported with the {names}; add {' '.join(flags)}", wanted[0]["source"])
+
+
+def _in_recorded_bank(texture: TextureRecord, palette: Record | None) -> list[TextureRecord]:
+    """Earlier releases did not record which of its own CLUTs a texture was exported with."""
+    if palette and "bank" in palette:
+        return [texture.in_bank(palette["bank"])] if 0 <= palette["bank"] < texture.bank_count else []
+    return [texture] if texture.given_palette else texture.in_every_bank()
 
 
 class OriginalFinder:
@@ -120,15 +127,14 @@ class OriginalFinder:
             texture = with_swizzle(texture, swizzle)
         place = record["palette"]
         if not place or place["embedded"]:
-            plain = texture.without_given_palette()
-            choices = [plain, *map(plain.with_embedded_palette, range(len(plain.layout.cluts)))]
-            return next((each for each in choices if each.content_hash() == record["hash"]), None)
-        for palette in self._possible_palettes(texture, record):
-            for reading in [None, *dict(palette.readings)] if texture.can_take(palette) else ():
-                coloured = texture.with_palette(palette.read_as(reading))
-                if coloured.content_hash() == record["hash"]:
-                    return coloured
-        return None
+            choices: Iterable[TextureRecord] = [texture.without_given_palette()]
+        else:
+            palettes = filter(texture.can_take, self._possible_palettes(texture, record))
+            choices = (
+                texture.with_palette(each.read_as(name)) for each in palettes for name in [None, *dict(each.readings)]
+            )
+        in_banks = (each for choice in choices for each in _in_recorded_bank(choice, place))
+        return next((each for each in in_banks if each.content_hash() == record["hash"]), None)
 
     def _possible_palettes(self, texture: TextureRecord, record: Record) -> Iterator[PaletteRecord]:
         if texture.given_palette:

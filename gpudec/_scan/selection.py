@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gpudec._consoles.registry import emulator_search_terms, emulators, is_dumped_as, swizzles_for, with_swizzle
 from gpudec._containers.registry import base_name
@@ -15,6 +15,7 @@ from gpudec._core.errors import Error, PaletteError, UnknownFormatError, lost_na
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
+from gpudec._scan.banks import BankChoice, bank_suffix, in_banks
 from gpudec._scan.legacy import legacy_members, may_name_a_legacy_member
 from gpudec._scan.members import nothing_in
 from gpudec._scan.scanner import Scanner
@@ -55,6 +56,21 @@ class Selected(NamedTuple):
     is_wanted: bool  # output names are given to the unwanted too, so that --only changes none
 
 
+class Variant(NamedTuple):
+    """A texture with one of the palettes that were asked for."""
+
+    texture: TextureRecord
+    suffix: str = ""  # that tells its picture from the others
+
+
+class Colouring(NamedTuple):
+    palette: PaletteRecord | None  # None is the texture's own
+    bank: int
+
+
+Picked: TypeAlias = Mapping[str, Mapping[str, Sequence[Colouring]]]  # by source and member
+
+
 class Selection(NamedTuple):
     paths: Sequence[str]
     only: tuple[str, ...] = ()
@@ -64,10 +80,10 @@ class Selection(NamedTuple):
     salvage: bool = False
     swizzle: str = "none"
     shown_as: str = ""  # the path to report for a lone file, when it is scanned again
-    # If only some textures are wanted: by source and member, the palette for each, or the number of an embedded one.
-    picked: Mapping[str, Mapping[str, PaletteRecord | int]] | None = None
+    picked: Picked | None = None  # if only some textures are wanted
     filter: str = ""
     palette_format: str | None = None
+    palette_bank: BankChoice = None
 
     @property
     def is_whole(self) -> bool:
@@ -83,11 +99,11 @@ class Selection(NamedTuple):
         paths = [argument for argument in self.paths if split_label(argument)[0] == source]
         return self._replace(paths=paths or [source], shown_as=shown_as)
 
-    def of_picked(self, picked: Mapping[str, Mapping[str, PaletteRecord | int]]) -> "Selection":
+    def of_picked(self, picked: Picked) -> "Selection":
         return self._replace(picked=picked)
 
-    def without_palettes(self) -> "Selection":
-        return self._replace(palettes=())
+    def with_only_its_first_palette(self) -> "Selection":
+        return self._replace(palettes=self.palettes[:1], each_palette=False)
 
     def without_patterns(self) -> "Selection":
         return self._replace(only=(), filter="")
@@ -142,10 +158,7 @@ class Selection(NamedTuple):
         source, member = source_and_member(item)
         path = root.tree_path_of(source)
         if self.picked is not None:
-            palette = self.picked.get(source, {}).get(member)
-            if palette and isinstance(item, TextureRecord):
-                item = item.with_embedded_palette(palette) if isinstance(palette, int) else item.with_palette(palette)
-            return Selected(item, path, palette is not None)
+            return Selected(item, path, member in self.picked.get(source, {}))
         is_wanted = not self.only or self._matches_pattern(item, path) or self._matches_dump(item, self.only)
         if is_wanted and self.filter:
             is_wanted = self._matches_words(item, path) or self._matches_dump(item, (self.filter,))
@@ -153,7 +166,32 @@ class Selection(NamedTuple):
             is_wanted = bool(root.members_that_have(item))
         return Selected(item, path, is_wanted)
 
-    def with_given_palettes(self, texture: TextureRecord) -> list[TextureRecord]:
+    @property
+    def has_variants(self) -> bool:
+        return bool(self.palettes) or self.palette_bank is not None or self.picked is not None
+
+    def variants(self, texture: TextureRecord) -> list[Variant]:
+        """With each palette that was given for it, in each bank that was asked for."""
+        if self.picked is not None:
+            return self._as_picked(texture, self.picked)
+        variants = []
+        for coloured in self._with_given_palettes(texture):
+            suffix = ""
+            if self.each_palette and coloured is not texture and coloured.given_palette:
+                suffix = f".{coloured.given_palette.origin.name or coloured.given_palette.origin.member}"
+            variants += [
+                Variant(each, suffix + bank_suffix(each.bank)) for each in in_banks(coloured, self.palette_bank)
+            ]
+        return variants
+
+    def _as_picked(self, texture: TextureRecord, picked: Picked) -> list[Variant]:
+        source, member = source_and_member(texture)
+        return [
+            Variant((texture.with_palette(palette) if palette else texture).in_bank(bank), bank_suffix(bank))
+            for palette, bank in picked.get(source, {}).get(member, [Colouring(None, 0)])
+        ]
+
+    def _with_given_palettes(self, texture: TextureRecord) -> list[TextureRecord]:
         """The texture with each palette given for it. Embedded palettes are never overridden."""
         if not self.palettes or not texture.has_external_palette:
             return [texture]
@@ -193,7 +231,11 @@ class Selection(NamedTuple):
         if not dumps or not isinstance(item, TextureRecord):
             return False
         try:
-            return any(is_dumped_as(texture, dumps) for texture in self.with_given_palettes(item))
+            return any(
+                is_dumped_as(each, dumps)
+                for texture in self._with_given_palettes(item)
+                for each in texture.in_every_bank()
+            )
         except PaletteError:
             return False
 
@@ -222,6 +264,7 @@ def select(
     salvage: bool,
     swizzle: str,
     palette_format: str | None,
+    palette_bank: BankChoice,
 ) -> Selection:
     """From the flags that commands share."""
     palettes, each_palette = _read_palettes(palette, warn) if palette else ([], False)
@@ -238,6 +281,7 @@ def select(
         swizzle,
         filter=filter,
         palette_format=palette_format,
+        palette_bank=palette_bank,
     )
 
 

@@ -99,8 +99,8 @@ def test_an_exported_selection_is_imported_with_the_palette_on_show(view, cli, t
     shown.press("]", "ctrl+a")
     shown.click(shown.state.grid.thumbnail(1, 0).centre, ctrl=True)
     shown.press("ctrl+e")
-    assert tree(tmp_path / "out") == ["a.png", "x/c.png"] and len(manifest(tmp_path / "out")) == 2
-    edited = paint(tmp_path / "out/a.png")
+    assert tree(tmp_path / "out") == ["a.bank1.png", "x/c.png"] and len(manifest(tmp_path / "out")) == 2
+    edited = paint(tmp_path / "out/a.bank1.png")
     shown.press("ctrl+e")
     assert cli("import", tmp_path / "out", "-o", tmp_path / "new").status == 0
     new = gpudec.load(tmp_path / "new/a.tm2")
@@ -150,3 +150,25 @@ def test_far_in_each_texel_has_its_value(view):
     for data, text in ((build.svr(0x62, body=b"\x0c" * 128), "12"), (build.glide(body=b"\xf8\x01" * 64), "F801")):
         values, spelling, _ = texel_grid.values_of(gpudec.load(data)._record.or_grey(), 0)
         assert format(values[0, 0], spelling) == text
+
+
+BANKED = {"a.pvr": consoles.pvrt(5, body=bytes(128)), "a.pvp": consoles.pvp(48, 1)}
+
+
+def colour_in_bank(bank):
+    return tuple(gpudec.load_palette(BANKED["a.pvp"]).colors[16 * bank, :3])
+
+
+def test_the_brackets_step_through_banks_and_the_export_follows(view, tmp_path):
+    shown = view(BANKED, "a.pvr", palette_bank=1)
+    assert [shown.middle(*keys) for keys in ((), "]", "]", "[")] == [colour_in_bank(bank) for bank in (1, 2, 0, 2)]
+    shown.press("ctrl+e")
+    shown.until(lambda _: "Exported" in shown.state.notice)
+    assert tree(tmp_path / "out") == ["a.bank2.png"]
+    assert tuple(picture(tmp_path / "out/a.bank2.png")[0, 0, :3]) == colour_in_bank(2)
+
+
+def test_all_banks_are_tiles_of_their_own(view):
+    shown = view(BANKED, palette_bank="all")
+    assert [entry.title for entry in shown.state.catalogue.shown] == ["a", "a.bank1", "a.bank2"]
+    assert all(share(shown.picture(), colour_in_bank(bank)) > 0.01 for bank in range(3))

@@ -58,6 +58,6 @@ def _palette_hash(texture: TextureRecord) -> int:
     palette = texture.palette
     if palette is None:
         return 0
-    size = palette.clut.entry.size_of(1)
-    entries = (palette.data[number * size : (number + 1) * size] for number in range(texture.palette_size))
+    size, data = palette.clut.entry.size_of(1), palette.bytes_for(texture.palette_size)
+    entries = (data[number * size : (number + 1) * size] for number in range(texture.palette_size))
     return xxh32_intdigest(b"".join(entry.ljust(4, b"\0") for entry in entries), _SEED)

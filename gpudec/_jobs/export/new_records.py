@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from gpudec._consoles.registry import applied_alpha
 from gpudec._core.alpha import Alpha
-from gpudec._core.describe import describe_palette
+from gpudec._core.describe import describe_bank, describe_palette
 from gpudec._core.layout import Layout
 from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.messages import ExportTask, NameRequest, Subject
@@ -74,10 +74,11 @@ class RecordMaker:
         if texture.given_palette:
             source = self._places.absolute(texture.given_palette.origin.source)
             where = {"source": source, "embedded": False, "relative_source": self._places.relative(source)}
-            return json.dumps(describe_palette(texture.given_palette) | where)
+            return json.dumps(describe_palette(texture.given_palette) | where | describe_bank(texture))
         clut = texture.layout.clut
         if clut and texture.palette_size:
-            return f'{{{own_place}, "entries": {clut.entry_count}, "embedded": true}}'
+            bank = f", {json.dumps(describe_bank(texture))[1:-1]}" if texture.layout.cluts else ""
+            return f'{{{own_place}, "entries": {clut.entry_count}, "embedded": true{bank}}}'
         return "null"
 
     def _make_layout_fields(self, layout: Layout) -> _LayoutFields:

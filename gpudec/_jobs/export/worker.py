@@ -17,6 +17,7 @@ from gpudec._jobs.export.name_requests import NameRequester
 from gpudec._jobs.export.new_records import RecordMaker
 from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
+from gpudec._scan.banks import hint_at_banks
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
@@ -113,7 +114,7 @@ class ExportWorker:
         requests: list[NameRequest] = []
         errors: list[Error] = []
         sources: set[tuple[str, str]] = set()
-        held = 0
+        held, has_variants = 0, self._selection.has_variants
         for item, path, is_wanted in scan.items:
             source = source_and_member(item)[0]
             sources.add((source, ""))
@@ -121,11 +122,11 @@ class ExportWorker:
                 sources.update((source, member) for member in root.members_that_have(item))
             if isinstance(item, Error) and is_wanted:
                 errors.append(item)
-            elif isinstance(item, TextureRecord) and self._selection.palettes:
+            elif isinstance(item, TextureRecord) and (has_variants or item.bank_count > 1):
                 try:
-                    subjects += self._with_given_palettes(item, path, is_wanted)
+                    subjects += self._variants(item, path, is_wanted)
                 except Error as error:
-                    errors.append(error)
+                    errors += [error] if is_wanted else []
             elif isinstance(item, TextureRecord):
                 subjects.append(Subject(item, path, "", is_wanted))
             held += len(item.data) if isinstance(item, TextureRecord) else 0
@@ -139,11 +140,11 @@ class ExportWorker:
         has_more = ticket in self._unfinished
         return Scanned(requests, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
 
-    def _with_given_palettes(self, found: TextureRecord, path: str, is_wanted: bool) -> Iterator[Subject]:
+    def _variants(self, texture: TextureRecord, path: str, is_wanted: bool) -> list[Subject]:
         selection = self._selection
-        textures = selection.with_given_palettes(found) if is_wanted or selection.each_palette else [found]
-        for texture in textures:
-            variant = ""
-            if selection.each_palette and texture is not found and texture.given_palette:
-                variant = f".{texture.given_palette.origin.name or texture.given_palette.origin.member}"
-            yield Subject(texture, path, variant, is_wanted)
+        if not (is_wanted or selection.each_palette):
+            return [Subject(texture, path, "", False)]
+        variants = selection.variants(texture)
+        if is_wanted and selection.picked is None:
+            hint_at_banks(variants[0].texture, selection.palette_bank)
+        return [Subject(each, path, suffix, is_wanted) for each, suffix in variants]

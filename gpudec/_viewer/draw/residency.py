@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 from gpudec._backend.backend import Backend
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
-from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
+from gpudec._scan.selection import Colouring
 from gpudec._viewer.draw.pictures import Pictures
 from gpudec._viewer.model.entry import Entry
 from gpudec._viewer.model.state import State
@@ -20,7 +20,7 @@ THUMBNAIL_BYTES = 128 << 20
 _MOST_THUMBNAILS = 4096
 _THUMBNAIL_SIDE = 256
 
-_Colouring: TypeAlias = tuple[Alpha, TextureRecord | PaletteRecord | int]
+_Colouring: TypeAlias = tuple[Alpha, TextureRecord | Colouring | None]
 
 
 class Resident(NamedTuple):
@@ -79,10 +79,8 @@ class Residency:
     def _colouring(self, entry: Entry) -> _Colouring:
         state, texture = self._state, entry.item
         if not isinstance(texture, TextureRecord):
-            return state.look.alpha, 0
-        return state.look.alpha, state.edit_on_show(entry) or state.palette_of(texture) or state.embedded_number(
-            texture
-        )
+            return state.look.alpha, None
+        return state.look.alpha, state.edit_on_show(entry) or state.colouring_of(texture)
 
     def _is_fresh(self, resident: Resident | None, entry: Entry) -> bool:
         return resident is not None and resident.entry is entry and resident.colouring == self._colouring(entry)

@@ -33,7 +33,8 @@ def draw(state: State, canvas: Canvas, texture: TextureRecord, path: str, places
             choices, place = state.palette_choices(state.texture)
             canvas.text(column.heading("PALETTE"), f"{place + 1} of {len(choices)}", Ink.FAINT, SMALL, align=1)
             name = "embedded" if texture.given_palette is None else palette.origin.name or palette.origin.member
-            column.facts([("Name", printable(name))])
+            bank = f", bank {texture.bank}" if texture.bank_count > 1 else ""
+            column.facts([("Name", printable(name) + bank)])
             cells = column.swatches(palette, texture.palette_size)
             places["first swatch"] = cells[0]
             pointed = next((n for n, cell in enumerate(cells) if state.cursor and cell.holds(state.cursor)), None)

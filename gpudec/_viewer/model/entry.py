@@ -9,10 +9,15 @@ from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
+from gpudec._scan.banks import bank_suffix
 from gpudec._scan.selection import Selected
 from gpudec._scan.words import words_about
 
-Key: TypeAlias = tuple[str, str]  # source and member
+Key: TypeAlias = tuple[str, str, int]  # source, member, and the palette bank that it was found in
+
+
+def key_of(item: Item) -> Key:
+    return *source_and_member(item), item.bank if isinstance(item, TextureRecord) else 0
 
 
 @dataclass(eq=False, slots=True)
@@ -41,14 +46,14 @@ class Entry:
 
 def make_entry(selected: Selected) -> Entry:
     item, path, _ = selected
-    source, member = key = source_and_member(item)
+    source, member, bank = key = key_of(item)
     folder, slash, leaf = (f"{path}/{member}" if member else path).rpartition("/")
     entry = Entry(item, key, path, folder + slash, stamp_of(source), printable(leaf), words_about(item, path))
     if isinstance(item, Error):
         entry.caption = "unknown" if isinstance(item, UnknownFormatError) else "broken"
         entry.words += f" {entry.caption}"
     elif isinstance(item, TextureRecord):
-        entry.title = printable(item.origin.name or leaf)
+        entry.title = printable(item.origin.name or leaf) + bank_suffix(bank)
         entry.caption = f"{item.layout.format.name} {item.width}x{item.height}"
         entry.emulator_names = emulator_search_text(item)
         entry.texels, entry.content = item.width * item.height, item.content_hash()

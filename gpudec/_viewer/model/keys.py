@@ -5,9 +5,9 @@ from typing import Literal, NamedTuple
 
 from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.text import label
-from gpudec._core.texture import source_and_member
 from gpudec._viewer.model import explorer_keys as raw
 from gpudec._viewer.model.catalogue import ORDERS
+from gpudec._viewer.model.entry import key_of
 from gpudec._viewer.model.explorer_keys import on_explorer
 from gpudec._viewer.model.geometry import Camera
 from gpudec._viewer.model.state import Request, State
@@ -70,7 +70,7 @@ def _save(state: State, _: int) -> None:
 
 def _copy_paths(state: State, _: int) -> None:
     if picked := state.picked:
-        state.copy("\n".join(label(*entry.key) for entry in picked))
+        state.copy("\n".join(label(entry.source, entry.member) for entry in picked))
 
 
 def _step(state: State, which: int) -> int:
@@ -169,7 +169,7 @@ def _cycle_palette(state: State, which: int) -> None:
         choices, place = state.palette_choices(texture)
         if len(choices) > 1:
             step = 1 if which else -1
-            state.chosen_palettes[source_and_member(texture)] = choices[(place + step) % len(choices)]
+            state.chosen_palettes[key_of(texture)] = choices[(place + step) % len(choices)]
         else:
             state.notice = (
                 "No other palette fits" if texture.palette_size else f"{texture.layout.format.name} has no palette"
@@ -191,7 +191,7 @@ BINDINGS = (
     Binding("Anywhere", ("0", "1", "2", "3", "4"), "1-4, 0", "R, G, B or A alone; all", _solo),
     Binding("Anywhere", ("b",), "B", "Background", _next_background),
     Binding("Anywhere", ("a",), "A", "Alpha mode", _next_alpha),
-    Binding("Anywhere", ("[", "]"), "[ ]", "Palette, likeliest first", _cycle_palette),
+    Binding("Anywhere", ("[", "]"), "[ ]", "Palette or bank, likeliest first", _cycle_palette),
     Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _request("explore")),
     Binding("Anywhere", ("s",), "S", "Find similar; or drop a picture", _request("find similar")),
     Binding("Anywhere", ("e",), "E", "Flip between edit and original", _toggle("edits")),

@@ -3,20 +3,25 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
-from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._core.texture import TextureRecord
+from gpudec._scan.selection import Colouring
 from gpudec._viewer.model.catalogue import Catalogue
-from gpudec._viewer.model.entry import Entry, Key
+from gpudec._viewer.model.entry import Entry, Key, key_of
 from gpudec._viewer.model.explorer import Explorer
 from gpudec._viewer.model.geometry import Camera, Grid, Point, Rect, Screen
 
 Request: TypeAlias = Literal["save", "export", "find similar", "explore"]  # what needs files
-PaletteChoice: TypeAlias = Key | int  # a number is one of the texture's own; 0 is also grey, where it has none
+
+
+class PaletteChoice(NamedTuple):
+    key: Key | None  # None is the texture's own, or grey where it has none
+    bank: int
 
 
 @dataclass
@@ -232,13 +237,11 @@ class State:
 
     def palette_of(self, texture: TextureRecord) -> PaletteRecord | None:
         """The external palette to show a texture with, as fresh as the catalogue has it."""
-        key = source_and_member(texture)
-        if key in self.chosen_palettes:
-            choice = self.chosen_palettes[key]
-            keys = [] if isinstance(choice, int) else [choice]
+        if choice := self.chosen_palettes.get(key_of(texture)):
+            keys = [choice.key] if choice.key else []
         elif texture.has_external_palette:
             paired = texture.given_palette
-            keys = [*self.given_palettes, source_and_member(paired)] if paired else list(self.given_palettes)
+            keys = [*self.given_palettes, key_of(paired)] if paired else list(self.given_palettes)
         else:
             return None
         for palette in map(self.catalogue.palette, keys):
@@ -246,22 +249,26 @@ class State:
                 return palette
         return texture.given_palette
 
-    def embedded_number(self, texture: TextureRecord) -> int:
-        choice = self.chosen_palettes.get(source_and_member(texture))
-        return choice if isinstance(choice, int) and choice < len(texture.layout.cluts) else 0
+    def colouring_of(self, texture: TextureRecord) -> Colouring:
+        palette, choice = self.palette_of(texture), self.chosen_palettes.get(key_of(texture))
+        bank = choice.bank if choice else texture.bank
+        count = palette.bank_count(texture.palette_size) if palette else texture.bank_count
+        return Colouring(palette, bank if bank < count else 0)
 
     def coloured(self, texture: TextureRecord) -> TextureRecord:
-        if palette := self.palette_of(texture):
-            return texture if palette is texture.given_palette else texture.with_palette(palette)
-        number = self.embedded_number(texture)
-        return texture.with_embedded_palette(number) if number else texture.or_grey()
+        palette, bank = self.colouring_of(texture)
+        if palette and palette is not texture.given_palette:
+            texture = texture.with_palette(palette)
+        return texture.in_bank(bank).or_grey()
 
     def palette_choices(self, texture: TextureRecord) -> tuple[list[PaletteChoice], int]:
-        """The cycle of palettes, and the place in it of the one on show."""
-        choices: list[PaletteChoice] = []
-        if texture.given_palette is None:
-            choices += range(len(texture.layout.cluts) or 1)
-        choices += [source_and_member(each) for each in self.catalogue.palettes_for(texture)]
-        palette = self.palette_of(texture)
-        shown = source_and_member(palette) if palette else self.embedded_number(texture)
-        return (choices, choices.index(shown)) if shown in choices else ([shown, *choices], 0)
+        """The cycle of palettes and their banks, and the place in it of the one on show."""
+        shown_palette, shown_bank = self.colouring_of(texture)
+        palettes = self.catalogue.palettes_for(texture)
+        if shown_palette and key_of(shown_palette) not in map(key_of, palettes):
+            palettes = [shown_palette, *palettes]
+        choices = [] if texture.given_palette else [PaletteChoice(None, bank) for bank in range(texture.bank_count)]
+        for palette in palettes:
+            key = key_of(palette)
+            choices += [PaletteChoice(key, bank) for bank in range(palette.bank_count(texture.palette_size))]
+        return choices, choices.index(PaletteChoice(key_of(shown_palette) if shown_palette else None, shown_bank))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from glob import escape, glob
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
@@ -18,9 +18,11 @@ from gpudec._project.manifest import read_lines
 from gpudec._project.names import MANIFEST
 from gpudec._project.originals import OriginalFinder
 from gpudec._project.places import Places
-from gpudec._viewer.model.entry import Key
+from gpudec._viewer.model.entry import Entry, Key
 from gpudec._viewer.model.state import State
 from gpudec._viewer.work.library import WATCH_EVERY
+
+_Shown: TypeAlias = tuple[Key, int]  # with the palette bank on show
 
 
 class _Picture(NamedTuple):
@@ -39,7 +41,7 @@ class EditWatcher:
         self._folders: list[str] = []
         self._manifests: dict[str, tuple[Stamp, dict[Key, _Picture]]] = {}
         self._checked: dict[Key, tuple[_Picture, Stamp] | None] = {}
-        self._wanted: list[Key] = []
+        self._wanted: list[_Shown] = []
         self._request_number = self._finished_number = 0
         self._news: dict[Key, TextureRecord | Error | None] = {}
         self._is_due = threading.Event()
@@ -60,7 +62,7 @@ class EditWatcher:
 
     def update(self) -> bool:
         """Has the pictures on screen checked, and puts the edits found into the state. Returns whether any were."""
-        wanted = [entry.key for entry in self._state.on_screen] if self._folders else []
+        wanted = [self._as_shown(entry) for entry in self._state.on_screen] if self._folders else []
         if wanted != self._wanted:
             self._ask_for(wanted)
         has_news = bool(self._news)
@@ -76,7 +78,10 @@ class EditWatcher:
         self._is_stopped = True
         self._is_due.set()
 
-    def _ask_for(self, wanted: list[Key]) -> None:
+    def _as_shown(self, entry: Entry) -> _Shown:
+        return entry.key, self._state.colouring_of(entry.item).bank if isinstance(entry.item, TextureRecord) else 0
+
+    def _ask_for(self, wanted: list[_Shown]) -> None:
         self._wanted = wanted
         self._request_number += 1
         self._is_due.set()
@@ -87,8 +92,8 @@ class EditWatcher:
             self._is_due.clear()
             number, wanted = self._request_number, self._wanted
             pictures = [self._pictures_in(folder) for folder in self._folders]
-            for key in wanted:
-                real_key = fs.realpath(key[0]), key[1]
+            for key, bank in wanted:
+                real_key = fs.realpath(key[0]), key[1], bank
                 self._check(key, next((each[real_key] for each in pictures if real_key in each), None))
             is_new = number != self._finished_number
             self._finished_number = number
@@ -128,8 +133,9 @@ def _read_manifest(folder: str) -> dict[Key, _Picture]:
             if source not in real_paths:
                 moved = places.resolve(record.get("relative_source") or source)
                 real_paths[source] = {fs.realpath(source), moved}
+            bank = (record["palette"] or {}).get("bank", 0)
             for path in real_paths[source]:
-                pictures[path, record["member"]] = _Picture(folder, name, hashes[name], start)
+                pictures[path, record["member"], bank] = _Picture(folder, name, hashes[name], start)
     return pictures
 
 

@@ -11,21 +11,23 @@ from gpudec._consoles.decode import decode_level
 from gpudec._core import files, fs
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
-from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
 from gpudec._jobs.export.settings import Settings
 from gpudec._jobs.listener import Listener
 from gpudec._pictures import png
 from gpudec._project.names import safe_step, wanted_name
-from gpudec._scan.selection import Selection
+from gpudec._scan.banks import bank_suffix
+from gpudec._scan.selection import Colouring, Selection
 from gpudec._viewer.model.state import State
 from gpudec._viewer.work.background import Job
 
 
 def save_png(texture: TextureRecord, tree_path: str, folder: str, alpha: Alpha) -> str:
     """Under a name that is free. Returns what to tell the user."""
-    stem = os.path.join(os.path.abspath(folder), safe_step(wanted_name(texture.origin, tree_path).stem))
+    stem = os.path.join(
+        os.path.abspath(folder), safe_step(wanted_name(texture.origin, tree_path, bank_suffix(texture.bank)).stem)
+    )
     names = (f"{stem}~{number}.png" if number > 1 else f"{stem}.png" for number in count(1))
     path = next(name for name in names if not fs.lexists(name))
     try:
@@ -39,10 +41,12 @@ def start_export(
     state: State, scanned: Sequence[Selection], backend: BackendName, wake: Callable[[], object]
 ) -> Job[str] | None:
     """Each texture gets the palette and alpha mode on show. The job yields lines to tell the user."""
-    picked: defaultdict[str, dict[str, PaletteRecord | int]] = defaultdict(dict)
+    picked: defaultdict[str, dict[str, list[Colouring]]] = defaultdict(dict)
     for entry in state.picked:
         if isinstance(texture := entry.item, TextureRecord) and entry.size:
-            picked[entry.source][entry.member] = state.palette_of(texture) or state.embedded_number(texture)
+            colourings = picked[entry.source].setdefault(entry.member, [])
+            if (colouring := state.colouring_of(texture)) not in colourings:
+                colourings.append(colouring)
     selections = []
     for selection in scanned:
         prefixes = tuple(os.path.join(root.path, "") for root in selection.roots())

@@ -9,9 +9,9 @@ from functools import partial
 from gpudec._core import fs
 from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
-from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._core.texture import TextureRecord
 from gpudec._scan.selection import Selected, Selection
-from gpudec._viewer.model.entry import Entry, make_entry
+from gpudec._viewer.model.entry import Entry, key_of, make_entry
 from gpudec._viewer.model.state import State
 from gpudec._viewer.work.background import Job
 from gpudec._viewer.work.scanner import scan_entries
@@ -38,7 +38,7 @@ class Library:
     def __init__(self, state: State, selection: Selection, wake: Callable[[], object]) -> None:
         self.scanned: list[Selection] = []  # in order, with the files that were scanned again
         self._state = state
-        self._selection = selection.of_paths(selection.paths).without_palettes()
+        self._selection = selection.of_paths(selection.paths).with_only_its_first_palette()
         self._wake = wake
         self._scans = [self._start(self._selection)] if selection.paths else []
         self._reloads: dict[str, _Scan] = {}
@@ -47,7 +47,7 @@ class Library:
         self._show_first_of: _Scan | None = None
         state.scanning = bool(self._scans)
         state.catalogue.add(make_entry(Selected(palette, palette.origin.name, True)) for palette in selection.palettes)
-        state.given_palettes = [source_and_member(palette) for palette in selection.palettes]
+        state.given_palettes = [key_of(palette) for palette in selection.palettes]
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
@@ -97,8 +97,8 @@ class Library:
         watched = state.on_screen
         for texture in [entry.item for entry in watched if isinstance(entry.item, TextureRecord)]:
             palette = state.palette_of(texture)
-            if palette and source_and_member(palette) in state.catalogue.palettes:
-                watched.append(state.catalogue.palettes[source_and_member(palette)])
+            if palette and key_of(palette) in state.catalogue.palettes:
+                watched.append(state.catalogue.palettes[key_of(palette)])
         for source, entry in {entry.source: entry for entry in watched}.items():
             is_due = source not in self._reloads and len(self._reloads) < _MOST_RELOADS
             if is_due and stamp_of(source) != entry.stamp and not fs.isdir(source):

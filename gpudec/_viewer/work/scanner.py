@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
 from gpudec._core import fs
+from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
-from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._core.texture import TextureRecord
 from gpudec._files.registry import palette_types
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._viewer.model.entry import Entry, Key, make_entry
+from gpudec._viewer.model.entry import Entry, Key, key_of, make_entry
 
 if TYPE_CHECKING:
     from gpudec._find.likeness import Candidates
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 def scan_entries(selection: Selection, *, nearby_palettes: bool) -> Iterator[Entry]:
     for each in selection.everything():
         if each.is_wanted or isinstance(each.item, PaletteRecord):
-            yield make_entry(each)
+            yield from map(make_entry, _in_banks(each, selection))
     if nearby_palettes:
         yield from map(make_entry, _palettes_beside(selection))
 
@@ -37,15 +38,27 @@ def scan_descriptors(
     keys: deque[Key] = deque()
 
     def textures() -> Iterator[TextureRecord]:
-        for item, _, is_wanted in selection.everything():
-            if is_wanted and isinstance(item, TextureRecord):
-                keys.append(source_and_member(item))
-                given = next(filter(item.can_take, palettes), None) if item.has_external_palette else None
+        wanted = (each for found in selection.everything() if found.is_wanted for each in _in_banks(found, selection))
+        for item, _, _ in wanted:
+            if isinstance(item, TextureRecord):
+                keys.append(key_of(item))
+                given = (
+                    next(filter(item.can_take, palettes), None) if item.has_external_palette and not item.bank else None
+                )
                 yield item.with_palette(given) if given else item.or_grey()
 
     with Backend(backend_name) as backend:
         for descriptors in backend.describe(textures()):
             yield [keys.popleft() for _ in range(len(descriptors))], Candidates(descriptors)
+
+
+def _in_banks(found: Selected, selection: Selection) -> list[Selected]:
+    if selection.palette_bank is None or not isinstance(found.item, TextureRecord):
+        return [found]
+    try:
+        return [found._replace(item=variant.texture) for variant in selection.variants(found.item)]
+    except Error as error:
+        return [found._replace(item=error)]
 
 
 def _palettes_beside(selection: Selection) -> Iterator[Selected]:
