@@ -11,7 +11,9 @@ from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.files import is_same_file
 from gpudec._core.origin import Origin
+from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
+from gpudec._scan.banks import BANK_SUFFIX, BankChoice, bank_suffix, hint_at_banks
 from gpudec._scan.context import UnreadFile
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette, load_texture
@@ -33,6 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.copy import Patch, check_output, check_patchable
     from gpudec._edit.edit import make_edit, shared_palette_warning
+    from gpudec._edit.merging import palette_replacements, texture_replacements
     from gpudec._pictures.reading import read_picture
 
     source, member = split_label(arguments.source)
@@ -40,7 +43,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         raise Error("must be an ordinary file; for a folder, use `gpudec import`", source)
     stamp = stamp_of(source)
     texture = with_swizzle(load_texture(source, arguments.member or member), arguments.swizzle)
-    inputs = [source, arguments.picture]
+    inputs = [source]
     if texture.given_palette:
         inputs.append(texture.given_palette.origin.source)
     if arguments.palette:
@@ -49,27 +52,33 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         if texture.has_external_palette:
             texture = texture.with_palette(load_palette(palette_path, palette_member))
     texture = texture.with_palette_read_as(arguments.palette_format)
+    pictures = _pictures_by_bank(texture, arguments.picture, arguments.palette_bank)
+    inputs += pictures.values()
     check_output(arguments.output, inputs, overwrite=True)
     check_patchable(texture.origin)
 
-    edit = make_edit(
-        texture,
-        read_picture(arguments.picture, texture),
-        arguments.picture,
-        arguments.alpha,
-        keep_palette=arguments.keep_palette,
-        update_palette=arguments.update_palette,
-    )
+    edits = [
+        make_edit(
+            texture.in_bank(bank),
+            read_picture(path, texture),
+            path,
+            arguments.alpha,
+            keep_palette=arguments.keep_palette,
+            update_palette=arguments.update_palette,
+        )
+        for bank, path in pictures.items()
+    ]
     errors: list[Error] = []
-    patches = {arguments.output: (source, stamp, [edit.replacement])}
-    if palette := edit.new_palette:
-        check_patchable(palette.origin)
-        terminal.warn(shared_palette_warning(palette.origin, *_count_users(texture, palette.origin)))
-        if is_same_file(palette.origin.source, source):
-            patches[arguments.output][2].append(palette)
+    replacements = texture_replacements(edits, errors) or [edits[0].replacement]
+    patches = {arguments.output: (source, stamp, replacements)}
+    if palettes := palette_replacements(edits):
+        origin = palettes[0].origin
+        check_patchable(origin)
+        terminal.warn(shared_palette_warning(origin, *_count_users(texture, origin)))
+        if is_same_file(origin.source, source):
+            replacements += palettes
         else:
-            path = palette.origin.source
-            patches[_beside(arguments.output, texture, palette.origin)] = path, stamp_of(path), [palette]
+            patches[_beside(arguments.output, texture, origin)] = origin.source, stamp_of(origin.source), palettes
     prepared = {output: Patch(*patch, errors) for output, patch in patches.items()}
     if errors:
         raise errors[0]
@@ -80,9 +89,22 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     for output in list(prepared)[1:]:
         check(output, [])
     written = [patch.write(output, check) for output, patch in prepared.items()]
-    terminal.patched(
-        edit.summary(), edit.warnings(), " and ".join(each.paths[0] for each in written), written[0].advice
-    )
+    summaries = "\n".join(edit.summary() for edit in edits)
+    warnings = [warning for edit in edits for warning in edit.warnings()]
+    terminal.patched(summaries, warnings, " and ".join(each.paths[0] for each in written), written[0].advice)
+
+
+def _pictures_by_bank(texture: TextureRecord, picture: str, choice: BankChoice) -> dict[int, str]:
+    """For all banks, those that lie beside the picture under the names that an export gives them."""
+    hint_at_banks(texture, choice)
+    if choice != "all":
+        return {texture.in_bank(choice or 0).bank: picture}
+    stem, suffix = os.path.splitext(picture)
+    paths = [BANK_SUFFIX.sub("", stem) + bank_suffix(bank) + suffix for bank in range(texture.bank_count)]
+    found = {bank: path for bank, path in enumerate(paths) if fs.isfile(path)}
+    if not any(is_same_file(path, picture) for path in found.values()):
+        raise Error(f"there is no such picture of the texture's {counted(texture.bank_count, 'bank')}", picture)
+    return found
 
 
 def _beside(output: str, texture: TextureRecord, palette: Origin) -> str:

@@ -4,7 +4,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from gpudec._consoles.decode import decode_level
+import numpy as np
+
+from gpudec._consoles.decode import decode_level, texture_indices
 from gpudec._consoles.registry import emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
@@ -14,6 +16,7 @@ from gpudec._core.origin import Origin
 from gpudec._core.text import counted, label
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, picture_alpha, psnr
+from gpudec._edit.ghosts import bank_with_ghost
 from gpudec._edit.palettes import palette_bytes, recoloured_palette
 from gpudec._edit.picture import Picture, restore_hidden_colours, with_full_alpha
 
@@ -36,11 +39,13 @@ class Replacement(NamedTuple):
 
 
 class Edit(NamedTuple):
+    original: TextureRecord
     texture: TextureRecord  # the new one
     replacement: Replacement
     psnr: float
     new_palette: Replacement | None = None  # for an external one
     has_halved_alpha: bool = False
+    bank_with_ghost: int | None = None
 
     @property
     def is_change(self) -> bool:
@@ -60,13 +65,18 @@ class Edit(NamedTuple):
             warnings.append(
                 f"{self._label}: the picture's alpha never passes 0x80, so it is half transparent; {advice}"
             )
+        if self.bank_with_ghost is not None:
+            warnings.append(
+                f"{self._label}: some texels look alike here and differ in palette bank {self.bank_with_ghost}, where "
+                "the old picture may stay as a ghost; export with --indexed, and paint over them by index"
+            )
         return warnings
 
     def _loss_warning(self) -> str:
         texture = self.texture
-        if texture.given_palette and not self.new_palette:
+        if (texture.given_palette or texture.layout.cluts) and not self.new_palette:
             advice = "its colours are fixed, so paint with those that it has, or recolour it with --update-palette"
-        elif texture.layout.cluts or (texture.layout.clut and not texture.palette_size):
+        elif texture.layout.clut and not texture.palette_size:
             advice = "its colours are fixed, so paint with those that it has"
         elif texture.palette_size:
             advice = f"reduce the picture to {texture.palette_size} colours in your editor, and avoid --keep-palette"
@@ -76,7 +86,8 @@ class Edit(NamedTuple):
 
     @property
     def _label(self) -> str:
-        return label(self.texture.origin.source, self.texture.origin.member)
+        where, bank = label(self.texture.origin.source, self.texture.origin.member), self.texture.bank
+        return f"{where} (bank {bank})" if bank else where
 
 
 def make_edit(
@@ -99,18 +110,38 @@ def make_edit(
         reason = "its palette is unknown, so the picture must be grey or indexed; or give one with --palette"
         raise located(PaletteError(reason), texture.origin)
 
-    new_palette, old_palette = None, texture.given_palette
-    if update_palette and old_palette:
-        palette = recoloured_palette(texture, picture, applied)
-        if palette and palette.data != old_palette.data:
-            original = texture.with_palette(palette)
-            new_palette = Replacement(palette.origin, palette_bytes(palette), picture_path, True)
+    new_palette, recoloured = None, _recoloured(texture, picture, applied) if update_palette else None
+    if recoloured and (palette := recoloured.given_palette):
+        new_palette = Replacement(palette.origin, palette_bytes(palette), picture_path, True)
 
-    new = encode_picture(original, picture, alpha, keep_palette=keep_palette)
+    new = encode_picture(recoloured or original, picture, alpha, keep_palette=keep_palette)
     quality = math.inf if texture.needs_palette and has_indices else psnr(new, picture, applied)
     has_halved_alpha = applied == "scaled" and _looks_like_pack_alpha(picture.rgba, before, texture)
     replacement = Replacement(new.origin, new.data, picture_path, new.data != texture.data)
-    return Edit(new, replacement, quality, new_palette, has_halved_alpha)
+    ghost = bank_with_ghost(new, applied) if _was_matched_by_colour(picture, original, new) else None
+    return Edit(original, new, replacement, quality, new_palette, has_halved_alpha, ghost)
+
+
+def _recoloured(texture: TextureRecord, picture: Picture, alpha: Alpha) -> TextureRecord | None:
+    """With the picture's colours in a palette that is otherwise fixed: an external one, or one of several CLUTs."""
+    old, clut = texture.palette, texture.layout.clut
+    if old is None or not (texture.given_palette or texture.layout.cluts):
+        return None
+    new = recoloured_palette(texture, old, picture, alpha)
+    if new is None or new.data == old.data:
+        return None
+    if texture.given_palette or clut is None:
+        return texture.with_palette(new)
+    return texture.with_data(texture.data[: clut.offset] + new.data + texture.data[clut.end :])
+
+
+def _was_matched_by_colour(picture: Picture, old: TextureRecord, new: TextureRecord) -> bool:
+    """Whether some of its indices changed, and the picture did not choose them."""
+    if new.bank_count == 1:
+        return False
+    indices = texture_indices(new, 0)
+    is_own = picture.indices is not None and np.array_equal(picture.indices, indices)
+    return not is_own and not np.array_equal(indices, texture_indices(old, 0))
 
 
 def _looks_like_pack_alpha(rgba: Rgba, original: Rgba, texture: TextureRecord) -> bool:

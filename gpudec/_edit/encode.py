@@ -11,6 +11,7 @@ from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba, Values
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.clut import ClutEditor
+from gpudec._edit.ghosts import commonest_look_alikes
 from gpudec._edit.mips import remake_levels
 from gpudec._edit.picture import Picture
 
@@ -74,6 +75,9 @@ class _Encoder:
         levels = self._levels_for(self._picture.rgba)
         clut.choose_colours(_as_the_clut_sees(levels, clut))
         values = self._find_in_clut(levels, clut)
+        if self._texture.bank_count > 1 and self._format.is_only_an_index:
+            commonest = commonest_look_alikes(self._texture, self._alpha)
+            values = [commonest[level] for level in values]
         if not clut.has_changed:
             values[0] = self._keep_untouched(values[0])
         return self._with_values(values, clut)

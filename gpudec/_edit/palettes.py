@@ -76,10 +76,10 @@ def texture_bytes(texture: TextureRecord) -> bytes:
     return _copy_colours(given.clut_for(size), given.data, embedded, texture.data, size)
 
 
-def recoloured_palette(texture: TextureRecord, picture: Picture, alpha: Alpha) -> PaletteRecord | None:
-    """Its external palette, as the picture has changed it. None if the picture is no recolouring, and not indexed."""
-    palette = texture.given_palette
-    assert palette is not None
+def recoloured_palette(
+    texture: TextureRecord, palette: PaletteRecord, picture: Picture, alpha: Alpha
+) -> PaletteRecord | None:
+    """Its palette, as the picture has changed it. None if the picture is no recolouring, and not indexed."""
     clut, old_indices = palette.clut_for(texture.palette_size), texture_indices(texture, 0)
     rgba = as_rgba(clut_colours(clut, palette.data, alpha))[: texture.palette_size].copy()
     by_old_index = rgba.copy()

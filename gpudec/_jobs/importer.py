@@ -13,6 +13,7 @@ from gpudec._core.errors import Error
 from gpudec._core.text import counted, label, printable
 from gpudec._edit.copy import Patch, Written, check_output, check_patchable
 from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
+from gpudec._edit.merging import palette_replacements, texture_replacements
 from gpudec._jobs.listener import Counts, Listener
 from gpudec._pictures.reading import read_picture
 from gpudec._project.edits import ChangedPicture, ExportedFolder
@@ -159,7 +160,6 @@ class _Importer:
                 )
                 if edit.replacement.is_change:
                     check_patchable(texture.origin)
-                    outcome.replacements.append(edit.replacement)
                 if edit.new_palette:
                     check_patchable(edit.new_palette.origin)
                     others = self._exported.palette_users[record["palette"]["source"], record["palette"]["member"]] - 1
@@ -170,6 +170,7 @@ class _Importer:
             except Error as error:
                 outcome.errors.append(error)
             self._listener.reached(originals.path, texture.origin.rough_position, 1)
+        outcome.replacements = texture_replacements(outcome.edits, outcome.errors)
         return outcome
 
     def _write(self, outcome: Outcome) -> None:
@@ -205,14 +206,16 @@ class _Importer:
 def _with_their_palettes(outcomes: list[Outcome]) -> list[Outcome]:
     """A new palette joins the edits of the file that it is in, which may have none of its own."""
     by_file = {fs.realpath(outcome.path): outcome for outcome in outcomes if outcome.path}
-    added = []
+    added, edits = [], []
     for outcome in outcomes:
-        for palette in filter(None, [] if outcome.errors else (edit.new_palette for edit in outcome.edits)):
-            path = palette.origin.source
-            if fs.realpath(path) not in by_file:
+        for edit in [] if outcome.errors else outcome.edits:
+            edits.append(edit)
+            path = edit.new_palette.origin.source if edit.new_palette else None
+            if path and fs.realpath(path) not in by_file:
                 added.append(Outcome(_tree_path_beside(outcome, path), path, stamp_of(path)))
                 by_file[fs.realpath(path)] = added[-1]
-            by_file[fs.realpath(path)].replacements.append(palette)
+    for palette in palette_replacements(edits):
+        by_file[fs.realpath(palette.origin.source)].replacements.append(palette)
     return outcomes + added
 
 
