@@ -65,8 +65,9 @@ def test_upload_many_keeps_order_and_levels_across_batches(needs_gl, decoder, mo
 
 
 def test_upload_reads_nothing_back(gpu, monkeypatch):
+    texture = gpudec.load(CHAINS["stops early"])
+    gpu.upload(texture)  # a kernel is checked against numpy at its first use
     for method in ("read", "read_into"):
         monkeypatch.delattr(moderngl.Buffer, method)
     monkeypatch.delattr("gpudec._consoles.codec.Codec.decode_level")
-    texture = gpudec.load(CHAINS["stops early"])
     assert gpu.upload(texture).read() == gpu.upload(texture).read() != bytes(128 * 128 * 4)

@@ -104,7 +104,10 @@ class ExportWorker:
             self._record_maker.record(task, subjects[n], requests[n]) for task, n in zip(tasks, numbers, strict=True)
         ]
         self._stagings[ticket] = Staging(self._settings, self._encoder, was_folder_empty=was_folder_empty)
-        return self._stagings[ticket].stage(tasks, [subjects[n].texture for n in numbers], wanted)
+        textures = [subjects[n].texture for n in numbers]
+        for texture in textures if self._selection.picked is None else ():
+            hint_at_banks(texture, self._selection.palette_bank)
+        return self._stagings[ticket].stage(tasks, textures, wanted)
 
     def commit(self, ticket: int) -> Committed:
         return self._stagings.pop(ticket).commit()
@@ -122,7 +125,7 @@ class ExportWorker:
                 sources.update((source, member) for member in root.members_that_have(item))
             if isinstance(item, Error) and is_wanted:
                 errors.append(item)
-            elif isinstance(item, TextureRecord) and (has_variants or item.bank_count > 1):
+            elif isinstance(item, TextureRecord) and has_variants:
                 try:
                     subjects += self._variants(item, path, is_wanted)
                 except Error as error:
@@ -144,7 +147,4 @@ class ExportWorker:
         selection = self._selection
         if not (is_wanted or selection.each_palette):
             return [Subject(texture, path, "", False)]
-        variants = selection.variants(texture)
-        if is_wanted and selection.picked is None:
-            hint_at_banks(variants[0].texture, selection.palette_bank)
-        return [Subject(each, path, suffix, is_wanted) for each, suffix in variants]
+        return [Subject(each, path, suffix, is_wanted) for each, suffix in selection.variants(texture)]
