@@ -75,7 +75,7 @@ class Palette:
         return Palette(with_colours(self._record, rgba))
 
     def to_bytes(self) -> bytes:
-        """Its SVP, PVP or GVP file, which is made if it has none. For a raw one, just its entries."""
+        """Its SVP, .cl2, PVP or GVP file, which is made if it has none. For a raw one, just its entries."""
         from gpudec._edit.palettes import palette_bytes
 
         return palette_bytes(self._record)

@@ -20,6 +20,7 @@ class PaletteRecord(NamedTuple):
     data: bytes
     clut_for_8_bit: Clut | None = None  # where the hardware reads it in another order for 8-bit indices
     header: bytes | None = None  # what stands in front of its entries in its file. None if it has no file.
+    container: str = ""  # of its file, where that is not the first of its console's types
     readings: Readings = ()  # where the type that it states is ambiguous
     cluts: tuple[Clut, ...] = ()  # its banks, where its file lays them out and they do not simply follow each other
     bank: int = 0  # the one that `clut` is
@@ -66,7 +67,8 @@ class PaletteRecord(NamedTuple):
 
     def is_worth_offering_for(self, format: Format) -> bool:
         """Not one of another console, nor for a 4-bit texture one that is in the order of an 8-bit texture's."""
-        if self.clut.entry.console != format.console or (self.clut.order != LINEAR and format.palette_size == 16):
+        is_for_8_bit = self.clut.order != LINEAR and self.clut.entry_count > 16
+        if self.clut.entry.console != format.console or (is_for_8_bit and format.palette_size == 16):
             return False
         return self.is_long_enough_for(format.palette_size)
 

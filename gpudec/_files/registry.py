@@ -13,7 +13,7 @@ from gpudec._files.sega.pvp import PVP
 from gpudec._files.sega.pvz import PVR
 from gpudec._files.sega.svp import SVP
 from gpudec._files.sega.svr import SVR
-from gpudec._files.tim2 import TIM2
+from gpudec._files.tim2 import CL2, TIM2
 
 FILE_TYPES: list[FileType] = []
 FILE_TYPES_BY_MAGIC: dict[bytes, list[FileType]] = {}
@@ -28,7 +28,7 @@ def register(*file_types: FileType) -> None:
             register_container(file_type.wrapper)
 
 
-register(SVR, SVM, SVP, TIM2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF)
+register(SVR, SVM, SVP, TIM2, CL2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF)
 
 
 def file_types_by_suffix(file_name: str) -> list[FileType]:
@@ -47,9 +47,15 @@ def file_types_for(console: str, holds: str) -> list[FileType]:
 def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
     """Of the file that it would be on its own."""
     if isinstance(item, PaletteRecord):
-        return file_types_for(item.clut.entry.console, "palette")[0]
-    types = file_types_for(item.layout.format.console, "texture")
-    return next((each for each in types if each.container == item.layout.container), types[0])
+        types, container = file_types_for(item.clut.entry.console, "palette"), item.container
+    else:
+        types, container = file_types_for(item.layout.format.console, "texture"), item.layout.container
+    return next((each for each in types if each.container == container), types[0])
+
+
+def palette_type_for(texture_type: FileType) -> FileType | None:
+    """The one that such textures usually come with."""
+    return CL2 if texture_type is TIM2 else next(iter(file_types_for(texture_type.consoles[0], "palette")), None)
 
 
 def describe_file_types() -> str:

@@ -1,4 +1,7 @@
-"""Sony's TIM2: a header, then pictures. A picture is its headers, its levels, and last its CLUTs."""
+"""Sony's TIM2: a header, then pictures. A picture is its headers, its levels, and last its CLUTs.
+
+A picture without levels is a palette. A .cl2 is a TIM2 of those, with another magic.
+"""
 
 import struct
 from collections.abc import Iterator
@@ -12,6 +15,7 @@ from gpudec._core.format import Format, round_up
 from gpudec._core.layout import LINEAR, Clut, Layout, Level
 from gpudec._core.names import stored_name
 from gpudec._core.origin import Origin, join_member
+from gpudec._core.palette import PaletteRecord
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
@@ -20,6 +24,7 @@ from gpudec._files.reading import check_sides, salvage_texture
 
 _FILE_HEADER = struct.Struct("<4xBBH8x")  # version, alignment, picture count
 LONE_HEADER = b"TIM2" + _FILE_HEADER.pack(4, 0, 1)[4:]
+LONE_CL2_HEADER = b"CLT2" + LONE_HEADER[4:]
 _PICTURE_HEADER = struct.Struct("<IIIHHxBBBHH")
 _REGISTERS = struct.Struct("<24xQQ")  # TEX0 and TEX1. Real ones are often zero or junk, so they are only shown.
 _USER_HEADER = struct.Struct("<4sII4x")  # the magic, the bytes in use, the length of the user data
@@ -46,6 +51,10 @@ class _Header(NamedTuple):
     width: int
     height: int
 
+    @property
+    def is_palette(self) -> bool:
+        return self.clut_colours > 0 and not self.image_size and not (self.image_type and self.width and self.height)
+
 
 class _Picture(NamedTuple):
     start: int
@@ -60,17 +69,30 @@ class _Picture(NamedTuple):
 def is_likely_tim2(span: Span) -> bool:
     """Compressed data often shows the file header as literals, so every picture must be sound."""
     for picture in _walk(span):
+        if picture.header.is_palette:
+            if not _is_likely_palette(picture):
+                return False
+            continue
         header, levels = picture.header, _layout(0, picture.header, picture.listed_sizes, picture.stored_colours).levels
         listed = sum(picture.listed_sizes) or levels[0].size
         is_sound = (
             header.header_size % 16 == 0
             and max(header.width, header.height) <= _LONGEST_LIKELY_SIDE
             and levels[-1].end - header.header_size <= header.image_size < listed + 128
-            and (header.clut_colours > 0 or not _TYPES[header.image_type].palette_size)
+            and (header.clut_colours > 0 or not _TYPES[header.image_type].palette_size or _states_no_clut(header))
         )
         if not is_sound:
             return False
     return True
+
+
+def _is_likely_palette(picture: _Picture) -> bool:
+    header = picture.header
+    return header.header_size % 16 == 0 and picture.used <= header.total_size < picture.used + 256
+
+
+def _states_no_clut(header: _Header) -> bool:
+    return not header.clut_size and not header.clut_type
 
 
 def read_tim2(span: Span, origin: Origin, salvage: bool) -> Parsed:
@@ -84,26 +106,47 @@ def read_tim2(span: Span, origin: Origin, salvage: bool) -> Parsed:
         error = problem
     size = min(pictures[-1].start + pictures[-1].size, span.size)
     if len(pictures) == 1 and error is None:
-        return Parsed((_read_texture(span, pictures[0], pictures[0].start, origin, salvage),), size)
+        return Parsed((_read_picture(span, pictures[0], pictures[0].start, origin, salvage),), size)
     return Parsed(_read_several(span, pictures, origin, salvage, error), size)
 
 
 def _read_several(
     span: Span, pictures: list[_Picture], origin: Origin, salvage: bool, error: Error | None
 ) -> Iterator[Item]:
+    palette: PaletteRecord | None = None  # the last so far
     for number, picture in enumerate(pictures):
         own = span.part(picture.start)
         inner = Origin(origin.source, join_member(origin.member, f"#{number}"), "", own.layers, own.start)
         try:
-            yield _read_texture(own, picture, 0, inner, salvage)
+            item = _read_picture(own, picture, 0, inner, salvage)
         except Error as problem:
             yield located_in_item(problem, inner)
+            continue
+        if isinstance(item, PaletteRecord):
+            palette = item
+        elif palette and item.needs_palette and item.can_take(palette):
+            item = item.with_palette(palette)
+        yield item
     if error:
         yield located(type(error)(f"picture #{len(pictures)} and any after it are lost: {error.args[0]}"), origin)
 
 
-def _read_texture(span: Span, picture: _Picture, start: int, origin: Origin, salvage: bool) -> TextureRecord:
+def _read_palette(span: Span, picture: _Picture, start: int, origin: Origin) -> PaletteRecord:
+    if start + picture.used > span.size:
+        raise truncated("the TIM2 palette", start + picture.used - span.size)
+    entry, first = _clut_entry(picture.header), start + picture.header.header_size
+    assert entry is not None
+    cluts = tuple(_cluts(picture.header, entry, 0, picture.stored_colours))
+    data = span.read(first, start + picture.used - first)
+    return PaletteRecord(origin, cluts[0], data, header=span.read(0, first), cluts=cluts, container="cl2")
+
+
+def _read_picture(
+    span: Span, picture: _Picture, start: int, origin: Origin, salvage: bool
+) -> TextureRecord | PaletteRecord:
     """`start` is the picture's in `span`. A lone one keeps the file's header, so that its bytes are a whole file."""
+    if picture.header.is_palette:
+        return _read_palette(span, picture, start, origin)
     layout = _layout(start, picture.header, picture.listed_sizes, picture.stored_colours)
     if start + picture.used <= span.size:
         data = span.read(0, start + picture.size)
@@ -133,6 +176,8 @@ def _measure(span: Span, start: int, alignment: int) -> _Picture:
     if len(head) < _PLAIN_HEADER_SIZE:
         raise truncated("the TIM2 picture's header", start + _PLAIN_HEADER_SIZE - span.size)
     header = _Header(*_PICTURE_HEADER.unpack_from(head))
+    if header.is_palette:
+        return _measure_palette(header, start, span.size - start, alignment)
     needed = _check_header(header)
     if len(head) < needed:
         raise truncated("the TIM2 mip header", needed - len(head))
@@ -150,10 +195,21 @@ def _measure(span: Span, start: int, alignment: int) -> _Picture:
     return _Picture(start, header, listed, colours, used, header.total_size if is_just_padding else used, step)
 
 
+def _measure_palette(header: _Header, start: int, available: int, alignment: int) -> _Picture:
+    """Its image type says whether it is for 4 or 8 bits, or is 0."""
+    if header.image_type not in (4, 5):
+        header = header._replace(image_type=5 if header.clut_colours >= 256 else 4, width=0)
+    if header.header_size < _PLAIN_HEADER_SIZE:
+        raise CorruptError(f"impossible header size {header.header_size}: its fields take {_PLAIN_HEADER_SIZE} bytes")
+    entry, colours = _clut_entry(header), _stored_colours(header, available)
+    assert entry is not None
+    used = header.header_size + entry.size_of(colours)
+    step = header.total_size if used <= header.total_size <= available else round_up(used, alignment)
+    return _Picture(start, header, (), colours, used, used, step)
+
+
 def _check_header(header: _Header) -> int:
     """Returns how many bytes its fields take."""
-    if header.image_type == 0:
-        raise UnsupportedError("a TIM2 picture that holds only a palette")
     if header.image_type not in _TYPES:
         raise UnsupportedError(f"unknown TIM2 image type {header.image_type}")
     if not 1 <= header.level_count <= _MOST_LEVELS:
@@ -247,3 +303,7 @@ def _stated(headers: bytes) -> tuple[tuple[str, str], ...]:
 
 _SIGNATURE = Signature(b"TIM2", rb"\x04 [\0\x01]", is_likely_tim2)
 TIM2 = FileType("TIM2", ".tm2", "texture", (PS2,), read_tim2, (b"TIM2",), (_SIGNATURE,), "ps2:Tim2Writer", LONE_HEADER)
+_CL2_SIGNATURE = Signature(b"CLT2", _SIGNATURE.followed_by, is_likely_tim2)
+CL2 = FileType(
+    "CL2", ".cl2", "palette", (PS2,), read_tim2, (b"CLT2", b"TIM2"), (_CL2_SIGNATURE,), "ps2:write_cl2", LONE_CL2_HEADER
+)

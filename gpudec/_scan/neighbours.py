@@ -9,7 +9,7 @@ from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import Item, TextureRecord
-from gpudec._files.registry import palette_types
+from gpudec._files.registry import file_type_of, palette_type_for, palette_types
 from gpudec._scan import legacy
 from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
 from gpudec._scan.directory import Directory
@@ -31,19 +31,21 @@ class Neighbours:
         return texture.needs_palette or self._may_have_to_yield(texture)
 
     def find_palette(self, texture: TextureRecord, context: ScanContext) -> PaletteRecord | None:
-        """Nothing in the files says which is whose, so it is the first of its own console with its base name."""
+        """Nothing in the files says which is whose, so it is one of its own console with its base name."""
         parent = context.parent
         if parent is None:
             return None
-        siblings = self._siblings_in(parent)
+        siblings, fallback = self._siblings_in(parent), None
         for number in siblings.candidates(context, texture.origin.name):
             if number not in siblings.palettes:
                 item = self._read(siblings, parent, number, "palette")
                 siblings.palettes[number] = item if isinstance(item, PaletteRecord) else None
             palette = siblings.palettes[number]
             if palette and palette.clut.entry.console == texture.layout.format.console:
-                return palette
-        return None
+                if file_type_of(palette) is palette_type_for(file_type_of(texture)):
+                    return palette
+                fallback = fallback or palette
+        return fallback
 
     def yield_name_if_taken(self, texture: TextureRecord, context: ScanContext) -> TextureRecord:
         """Marks it, if a file beside it has the right to its output name."""

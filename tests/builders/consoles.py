@@ -32,8 +32,13 @@ def tim2_picture(image_type=5, width=16, height=16, levels=1, clut_type=3, cluts
     return struct.pack("<IIIHHxBBBHH24x", *fields, width, height) + mips + body
 
 
-def tim2(*pictures):
-    return struct.pack("<4sBBH8x", b"TIM2", 4, 0, len(pictures)) + b"".join(pictures)
+def tim2_palette(image_type=5, colours=256, clut_type=3, seed=0):
+    size = colours * TIM2_BITS[clut_type & 0x3F] // 8
+    return struct.pack("<IIIHH2xBB28x", 48 + size, size, 0, 48, colours, clut_type, image_type) + noise(size, seed)
+
+
+def tim2(*pictures, magic=b"TIM2"):
+    return struct.pack("<4sBBH8x", magic, 4, 0, len(pictures)) + b"".join(pictures)
 
 
 def pvrt(data_format=1, pixel_format=1, width=16, height=16, seed=0, body=None):

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 from builders import build, consoles, pack
+from PIL import Image
 from support import DATA, paint, picture, scanned, write_tree
 
 import gpudec
@@ -91,3 +92,50 @@ def test_the_swizzle_flag_reaches_only_what_can_have_it_and_the_manifest_remembe
     result = cli("info", source, "--swizzle=psp", "--json")
     assert result.status == 1 and "a.prs: 48x12 psmt8 cannot have" in result.err
     assert [json.loads(line)["metadata"].get("swizzle") for line in result.out.splitlines()] == [None, "psp"]
+
+
+def apart(image_type, clut_type, cluts):
+    """A picture, the same without its CLUTs, and those as a picture of their own."""
+    palette = consoles.tim2_palette(image_type, cluts * (16 if image_type == 4 else 256), clut_type)
+    bare = consoles.tim2_picture(image_type, clut_type=3, cluts=0)
+    whole = consoles.tim2_picture(image_type, clut_type=clut_type, cluts=cluts, body=bare[48:] + palette[48:])
+    return gpudec.load(consoles.tim2(whole)), bare[:18] + b"\0" + bare[19:], palette
+
+
+@pytest.mark.parametrize(("image_type", "clut_type", "cluts"), [(4, 3, 1), (4, 0x41, 4), (5, 3, 2), (5, 0x82, 1)])
+def test_a_palette_of_its_own_colours_texels_as_an_embedded_one_does(decoder, tmp_path, image_type, clut_type, cluts):
+    whole, bare, palette = apart(image_type, clut_type, cluts)
+    files = {
+        "a.tm2": consoles.tim2(bare),
+        "A.CL2": consoles.tim2(palette, magic=b"CLT2"),
+        "b.bin": consoles.tim2(bare),
+        "b.pal": consoles.tim2(palette[:19] + b"\0" + palette[20:]),
+        "c.bin": b"junk" + consoles.tim2(palette, bare),
+    }
+    textures = list(gpudec.scan(write_tree(tmp_path, files)))
+    assert [each.palette_bank_count for each in textures] == [cluts] * 3
+    for decoded in decoder.decode_many(each.with_palette_bank(cluts - 1) for each in textures):
+        assert np.array_equal(decoded.levels[0], gpudec.decode(whole.with_palette_bank(cluts - 1), alpha=decoded.alpha))
+
+
+def test_the_search_finds_texels_without_a_clut_and_a_cl2():
+    _, bare, palette = apart(5, 3, 1)
+    blob = b"junk" + consoles.tim2(bare) + consoles.tim2(palette, magic=b"CLT2")
+    assert gpudec.load(blob).needs_palette and len(gpudec.load_palette(blob)) == 256
+
+
+def test_an_svr_keeps_its_svp_beside_a_cl2(tmp_path):
+    cl2 = consoles.tim2(consoles.tim2_palette(4, 16), magic=b"CLT2")
+    files = {"a.svr": build.svr(0x62), "a.svp": build.svp(16), "a.cl2": cl2, "a.tm2": consoles.tim2(apart(4, 3, 1)[1])}
+    assert [each.palette.source[-3:] for each in gpudec.scan(write_tree(tmp_path, files))] == ["svp", "cl2"]
+
+
+def test_a_palette_among_pictures_is_stored_and_recoloured(cli, tmp_path):
+    _, bare, palette = apart(4, 1, 1)
+    source = write_tree(tmp_path, {"a.tm2": consoles.tim2(palette, bare)}) / "a.tm2"
+    cli("export", source, "--format=stored", "-o", tmp_path / "stored")
+    assert (tmp_path / "stored/a.tm2/#0.cl2").read_bytes() == consoles.tim2(palette, magic=b"CLT2")
+    red = np.full((16, 16, 4), (255, 0, 0, 255), np.uint8)
+    Image.fromarray(red).save(tmp_path / "red.png")
+    assert cli("replace", source, tmp_path / "red.png", "--update-palette", "-o", tmp_path / "b.tm2").status == 0
+    assert np.array_equal(gpudec.decode(gpudec.load(tmp_path / "b.tm2")), red)

@@ -7,7 +7,7 @@ from gpudec._consoles.ps2.formats import FORMATS, PSMCT16, PSMCT24, PSMCT32, PSM
 from gpudec._consoles.ps2.swizzles import texel_order
 from gpudec._core.format import Format, divide_up, round_up
 from gpudec._core.texture import TextureRecord
-from gpudec._files.tim2 import LONE_HEADER
+from gpudec._files.tim2 import LONE_CL2_HEADER, LONE_HEADER
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank
 
@@ -81,6 +81,14 @@ def write_svp(entry: Format, count: int) -> bytes | None:
     if entry not in _PIXEL_FORMATS:
         return None
     return chunks.palette_file(b"PVPL", "<", _PIXEL_FORMATS[entry], count, entry.size_of(1))
+
+
+def write_cl2(entry: Format, count: int) -> bytes | None:
+    if entry not in Tim2Writer.entries:
+        return None
+    size, image_type = entry.size_of(count), _TIM2_TYPES[PSMT4 if count == 16 else PSMT8]
+    header = struct.pack("<III HH 2xBB 28x", 48 + size, size, 0, 48, count, _TIM2_TYPES[entry], image_type)
+    return LONE_CL2_HEADER + header + bytes(size)
 
 
 def _level_sizes(blank: Blank) -> list[int]:

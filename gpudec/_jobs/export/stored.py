@@ -77,6 +77,7 @@ class StoredExport:
         if isinstance(item, PaletteRecord):
             self.palettes += 1
             data = (item.header or b"") + item.data
+            data = file_type.header + data if item.header and not data.startswith(file_type.magics) else data
         else:
             self.textures += 1
             self._listener.reached(origin.source, origin.rough_position, 1)

@@ -80,4 +80,4 @@ def _may_be_palette(path: str) -> bool:
     except OSError:
         return False
     name = os.path.basename(path).lower()
-    return any(magic in file_type.magics or file_type.suffix in name for file_type in palette_types())
+    return any(magic in file_type.magics[:1] or file_type.suffix in name for file_type in palette_types())
