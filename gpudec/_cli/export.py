@@ -11,6 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--stored-mips", action="store_true", help="do not extend a DDS or KTX2 chain down to 1x1")
     parser.add_argument("--mips", action="store_true", help="also write the lower levels, as NAME.mip1.png and on")
     parser.add_argument("--indexed", action="store_true", help="keep indices and palette where there are any")
+    parser.add_argument("--flip", action="store_true", help="turn the pictures upside down; import and pack undo it")
     parser.add_argument("--unique", action="store_true", help="write identical textures once")
     parser.add_argument("--refresh", action="store_true", help="rewrite pictures that are out of date, unless edited")
     parser.add_argument("--overwrite", action="store_true", help="replace files that exist, edits included")

@@ -26,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT", help="the patched copy")
     parser.add_argument("--member", metavar="M", help="which texture, as `gpudec info` prints it")
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
+    parser.add_argument("--flip", action="store_true", help="the picture was exported with --flip")
     options.add_palette_choices(parser)
     options.add_swizzle(parser)
     options.add_alpha(parser)
@@ -60,7 +61,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     edits = [
         make_edit(
             texture.in_bank(bank),
-            read_picture(path, texture),
+            read_picture(path, texture, is_flipped=arguments.flip),
             path,
             arguments.alpha,
             keep_palette=arguments.keep_palette,

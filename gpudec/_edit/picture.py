@@ -18,6 +18,10 @@ class Picture(NamedTuple):
     palette: Rgba | None = None
     has_alpha: bool = True
 
+    def upside_down(self) -> "Picture":
+        indices = None if self.indices is None else self.indices[::-1].copy()
+        return self._replace(rgba=self.rgba[::-1].copy(), indices=indices)
+
 
 def picture_from_array(array: ArrayLike, texture: TextureRecord | None = None) -> Picture:
     rgba = np.asarray(array)

@@ -38,7 +38,7 @@ class GpuDecoder:
         self.budget = BATCH_BUDGET
         self._describer: Describer | None = None
         self._png: PngPasses | None = None
-        self._trusted_modes: set[Mode] = set()
+        self._trusted_modes: set[tuple[Mode, bool]] = set()
         with device.current():
             self.passes = DecodePasses(device)
             self.limits = self.passes.limits
@@ -120,17 +120,19 @@ class GpuDecoder:
 
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:
         with self.device.current():
-            passes = self.checked_png_passes(mode for mode in Mode if plan.band_counts[mode])
+            modes = [mode for mode in Mode if plan.band_counts[mode]]
+            passes = self.checked_png_passes(modes, is_flipped=plan.has_flipped_pictures)
             deflated = passes.deflate_batch(plan, stored_parts)
             self.device.check()
         return deflated
 
-    def checked_png_passes(self, modes: Iterable[Mode]) -> PngPasses:
+    def checked_png_passes(self, modes: Iterable[Mode], *, is_flipped: bool) -> PngPasses:
         self._png = self._png or PngPasses(self.passes, self.staging, self.checker)
         for mode in modes:
-            if mode not in self._trusted_modes and not deflates_rightly(mode, self._png):
+            is_trusted = (mode, is_flipped) in self._trusted_modes
+            if not is_trusted and not deflates_rightly(mode, self._png, is_flipped=is_flipped):
                 raise self.device.wrong_result("PNG streams")
-            self._trusted_modes.add(mode)
+            self._trusted_modes.add((mode, is_flipped))
         return self._png
 
     def checked_describer(self) -> Describer:

@@ -17,7 +17,7 @@ class CheckResults(NamedTuple):
 
 def check_every_kernel(decoder: GpuDecoder) -> CheckResults:
     checks: list[Callable[[], object]] = [partial(decoder.checker.check, kernel) for kernel in every_kernel()]
-    checks += [partial(decoder.checked_png_passes, [mode]) for mode in Mode]
+    checks += [partial(decoder.checked_png_passes, [mode], is_flipped=True) for mode in Mode]
     checks.append(decoder.checked_describer)
     failures = []
     for check in checks:

@@ -148,11 +148,11 @@ class _Importer:
             other, used = printable(originals.passed_over), printable(originals.path)
             outcome.warnings.append(f"{other} is not the file that was exported, so {used} is used")
 
-        for (record, path, alpha), texture in zip(pictures, originals.textures, strict=True):
+        for (record, path, alpha, is_flipped), texture in zip(pictures, originals.textures, strict=True):
             try:
                 edit = make_edit(
                     texture,
-                    read_picture(path, texture),
+                    read_picture(path, texture, is_flipped=is_flipped),
                     path,
                     alpha,
                     keep_palette=settings.keep_palette,

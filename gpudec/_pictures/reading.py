@@ -12,8 +12,13 @@ from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture, check_size, picture_from_array
 
 
-def read_picture(path: str, texture: TextureRecord | None = None) -> Picture:
+def read_picture(path: str, texture: TextureRecord | None = None, *, is_flipped: bool = False) -> Picture:
     """If it is for a texture, it must have that size."""
+    picture = _read_file(path, texture)
+    return picture.upside_down() if is_flipped else picture
+
+
+def _read_file(path: str, texture: TextureRecord | None) -> Picture:
     try:
         with Image.open(fs.long(path)) as image:
             check_size(image.size, texture, path)

@@ -21,6 +21,7 @@ class ChangedPicture(NamedTuple):
     record: Record  # of the texture that it goes into
     path: str
     alpha: Alpha  # that it was written with
+    is_flipped: bool
 
 
 class ExportedFolder:
@@ -86,7 +87,7 @@ class ExportedFolder:
                 if present_hash:
                     self.changed_mips[record["source"]].append((record, name))
             elif present_hash:
-                changed.append(ChangedPicture(record, path, record["alpha"]))
+                changed.append(ChangedPicture(record, path, record["alpha"], records.is_flipped(record)))
             else:
                 self.missing.append(name)
         return changed
@@ -99,6 +100,6 @@ class ExportedFolder:
                 # An emulator's name stands for the same pixels, even where the stored bytes differ.
                 is_for_emulator = not record["key"].endswith(os.path.splitext(record["output"])[1])
                 if is_for_emulator or record["hash"] == picture.record["hash"]:
-                    self.changed[record["source"]].append(ChangedPicture(record, picture.path, picture.alpha))
+                    self.changed[record["source"]].append(picture._replace(record=record))
                 else:
                     self.unreached.append(record)

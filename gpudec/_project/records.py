@@ -3,7 +3,7 @@
 import json
 import os
 import stat
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeAlias
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
@@ -59,6 +59,15 @@ def key(record: Record) -> str:
 
 def line(record: Record) -> bytes:
     return _ENCODER.encode(record).encode() + b"\n"
+
+
+def made_with(record: Record, assumed: Sequence[str] = ()) -> tuple[str, ...]:
+    """The first release did not record it, and could not flip."""
+    return tuple(record.get("made_with", [flag for flag in assumed if flag != "flipped"]))
+
+
+def is_flipped(record: Record) -> bool:
+    return "flipped" in made_with(record)
 
 
 def mip_name(output: str, level: int) -> str:

@@ -33,6 +33,7 @@ def is_as_exported(folder: str, name: str, record: Record, texture: TextureRecor
 
 def _exported_png(texture: TextureRecord, record: Record, name: str) -> bytes:
     level, alpha = records.level_shown(record["output"], name), record["alpha"]
-    if "indexed" in record.get("made_with", ()):
-        return png.encode_indexed(texture_indices(texture, level), texture_palette(texture, alpha))
-    return png.encode_rgba(decode_level(texture, level, alpha))
+    rows = slice(None, None, -1 if records.is_flipped(record) else 1)
+    if "indexed" in records.made_with(record):
+        return png.encode_indexed(texture_indices(texture, level)[rows], texture_palette(texture, alpha))
+    return png.encode_rgba(decode_level(texture, level, alpha)[rows])

@@ -130,7 +130,7 @@ def every_shader():
     assert {kernel.format for kernel in kernels} >= {format for each in CONSOLES.values() for format in each.formats}
     for number, kernel in enumerate(kernels):
         yield f"{kernel.format.name}-{number}.comp", kernel.source(Tuning())
-    for name in ("keys", "close", "join"):
+    for name in ("keys", "flip", "close", "join"):
         yield f"{name}.comp", png_passes.shader_source(name, Tuning())
     for mode in Mode:
         yield f"{mode.name}.comp", png_passes.shader_source("bands", Tuning(), mode)

@@ -23,18 +23,19 @@ def device(gpu):
     return gpu._backend.gpu.decoder
 
 
-def deflated(device, textures, alpha="scaled", indexed=False):
+def deflated(device, textures, alpha="scaled", indexed=False, flip=False):
     """Every level's stream, once it is seen to hold that level."""
     requests = []
     for texture in textures:
         record = texture._record
         as_indices = indexed and record.layout.format.is_only_an_index
-        requests.append(Request(record, applied_alpha(record, alpha), True, as_indices))
+        requests.append(Request(record, applied_alpha(record, alpha), True, as_indices, flip))
     results = list(deflate(requests, device))
     for texture, request, streams in zip(textures, requests, results, strict=True):
         assert len(streams) == texture.level_count
         for level, stream in enumerate(streams):
             array = texture.indices(level) if request.as_indices else gpudec.decode(texture, level=level, alpha=alpha)
+            array = array[::-1] if flip else array
             inflater = zlib.decompressobj()
             rows = np.frombuffer(inflater.decompress(stream), np.uint8).reshape(len(array), -1)
             assert inflater.eof and not inflater.unused_data
@@ -101,8 +102,8 @@ def test_a_stream_does_not_depend_on_its_batch(device, monkeypatch):
     assert deflated(device, textures) == together
 
 
-@pytest.mark.parametrize("indexed", [False, True])
-def test_a_large_texture_goes_in_strips_that_are_joined(device, monkeypatch, indexed):
+@pytest.mark.parametrize(("indexed", "flip"), [(False, False), (True, False), (False, True)])
+def test_a_large_texture_goes_in_strips_that_are_joined(device, monkeypatch, indexed, flip):
     sizes = []
 
     def deflate_batch(plan, parts, original=device.deflate_batch):
@@ -112,7 +113,7 @@ def test_a_large_texture_goes_in_strips_that_are_joined(device, monkeypatch, ind
     monkeypatch.setattr(device, "limits", Limits(300_000))
     monkeypatch.setattr(device, "deflate_batch", deflate_batch)
     files = [build.svr(), build.svr(0x69, 9, 256, 512, 3), build.svr(0x62, 8, 101, 999), build.glide("ap88", 256, 1)]
-    deflated(device, [or_grey(gpudec.load(data)) for data in files], indexed=indexed)
+    deflated(device, [or_grey(gpudec.load(data)) for data in files], indexed=indexed, flip=flip)
     assert len(sizes) > 4 and max(sizes) <= 300_000
     with pytest.raises(gpudec.BackendError, match="past the device's limit"):
         deflated(device, [gpudec.load(consoles.pvrt(1, 1, 256, 256))])

@@ -19,13 +19,14 @@ from gpudec._gpu.png.streams import Deflater, Request, deflate
 _SAMPLE_SIZES = ((100, 170), (600, 15), (7, 5))  # the first has several bands
 
 
-def deflates_rightly(mode: Mode, device: Deflater) -> bool:
+def deflates_rightly(mode: Mode, device: Deflater, *, is_flipped: bool) -> bool:
     rng = random.Random(0)
     textures = [_sample(mode, width, height, rng) for width, height in _SAMPLE_SIZES]
     as_indices = mode == Mode.TO_INDICES
-    results = deflate([Request(texture, "raw", False, as_indices) for texture in textures], device)
+    results = deflate([Request(texture, "raw", False, as_indices, is_flipped) for texture in textures], device)
     for texture, (stream,) in zip(textures, results, strict=True):
         picture = texture_indices(texture, 0) if as_indices else decode_level(texture, 0, "raw")
+        picture = picture[::-1] if is_flipped else picture
         rows = np.pad(picture.reshape(texture.height, -1), ((0, 0), (1, 0)))
         try:
             if zlib.decompress(stream) != rows.tobytes():

@@ -100,6 +100,8 @@ class PngPasses:
         bands["picture"] = plan.band_pictures
         self._bands.fill(bands)
         self._pictures.fill(plan.pictures)
+        if plan.has_flipped_pictures:
+            self._dispatch(self._shader("flip"), len(bands))
         self._scratch.reserve(plan.scratch_size)
         tuning, end = self._decoding.tuning, 0
         for mode, mode_count in zip(Mode, plan.band_counts, strict=True):

@@ -41,6 +41,10 @@ class PngPlan(NamedTuple):
     key_jobs: NDArray[np.uint32]  # a CLUT and a code in each row
     scratch_size: int
 
+    @property
+    def has_flipped_pictures(self) -> bool:
+        return bool(self.pictures["is_flipped"].any())
+
 
 class _Pictures(NamedTuple):
     """A texture's, as if it were alone in its batch."""
@@ -68,11 +72,13 @@ class PngBatch:
         has_room = first.scratch_size <= self._limits.storage_bytes and first.band_count <= self._limits.work_groups
         return has_room and self.decoding.templates[0].fits(self._limits)
 
-    def add(self, texture: TextureRecord, alpha: Alpha, template: Template, *, as_indices: bool) -> bool:
+    def add(
+        self, texture: TextureRecord, alpha: Alpha, template: Template, *, as_indices: bool, is_flipped: bool
+    ) -> bool:
         """False if there is no room, and then the batch is closed. An empty one takes anything."""
         format, in_use = texture.layout.format, texture.clut_in_use()
         colours = in_use[0].entry if in_use else format
-        pictures = _pictures_of(template.outputs, format, colours, as_indices, self._limits.band_texels)
+        pictures = _pictures_of(template.outputs, format, colours, as_indices, is_flipped, self._limits.band_texels)
         self._scratch_left -= pictures.scratch_size
         self._bands_left -= pictures.band_count
         if (self._scratch_left < 0 or self._bands_left < 0) and self._pictures:
@@ -116,12 +122,18 @@ def _starts(sizes: NDArray[np.integer]) -> NDArray[np.uint32]:
 
 @lru_cache(maxsize=1024)
 def _pictures_of(
-    levels: tuple[LevelOutput, ...], format: Format, colours: Format, as_indices: bool, band_texels: int
+    levels: tuple[LevelOutput, ...],
+    format: Format,
+    colours: Format,
+    as_indices: bool,
+    is_flipped: bool,
+    band_texels: int,
 ) -> _Pictures:
     index_bits = 0 if format.alpha.bits else format.index_field.bits  # a texel with its own alpha is taken as a colour
     mode = Mode.TO_INDICES if as_indices else Mode.FROM_KEYS if index_bits else Mode.FROM_COLOURS
     code, texel_size = choose_code(colours, index_bits, as_indices=as_indices), 1 if as_indices else 4
     records = np.zeros(len(levels), PICTURE)
+    records["is_flipped"] = is_flipped
     band_count = scratch_words = 0
     for record, (offset, (height, width, _)) in zip(records, levels, strict=True):
         rows = min(max(band_texels // width, 1), height)

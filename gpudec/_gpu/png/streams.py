@@ -22,6 +22,7 @@ class Request(NamedTuple):
     alpha: Alpha  # as applied
     mips: bool = False
     as_indices: bool = False
+    is_flipped: bool = False
 
 
 class Deflated(NamedTuple):
@@ -57,7 +58,7 @@ def _goes_whole(request: Request, template: Template, limits: Limits) -> bool:
 
 def _fits(request: Request, template: Template, limits: Limits) -> bool:
     alone = PngBatch(limits)
-    alone.add(request.texture, request.alpha, template, as_indices=request.as_indices)
+    alone.add(request.texture, request.alpha, template, as_indices=request.as_indices, is_flipped=request.is_flipped)
     return alone.fits
 
 
@@ -73,22 +74,22 @@ def _deflate_whole(requests: Iterable[tuple[Request, Template]], device: Deflate
 
 def _batches(requests: Iterable[tuple[Request, Template]], limits: Limits) -> Iterator[PngBatch]:
     batch = PngBatch(limits)
-    for (texture, alpha, _, as_indices), template in requests:
-        if not batch.add(texture, alpha, template, as_indices=as_indices):
+    for (texture, alpha, _, as_indices, is_flipped), template in requests:
+        if not batch.add(texture, alpha, template, as_indices=as_indices, is_flipped=is_flipped):
             yield batch
             batch = PngBatch(limits)
-            batch.add(texture, alpha, template, as_indices=as_indices)
+            batch.add(texture, alpha, template, as_indices=as_indices, is_flipped=is_flipped)
     if batch.decoding.textures:
         yield batch
 
 
 def _deflate_in_strips(request: Request, device: Deflater) -> list[ZlibStream]:
-    texture, alpha, mips, as_indices = request
+    texture, alpha, mips, as_indices, is_flipped = request
     places: list[tuple[int, int]] = []  # each strip's level, and the size of its rows
 
     def strip_requests() -> Iterator[tuple[Request, Template]]:
         for number, _, strip in strips(texture, mips):
-            own, template = Request(strip, alpha, False, as_indices), template_for(strip, alpha, False)
+            own, template = Request(strip, alpha, False, as_indices, is_flipped), template_for(strip, alpha, False)
             if not _fits(own, template, device.limits):
                 raise too_large(strip)
             places.append((number, strip.height * (1 + strip.width * (1 if as_indices else 4))))
@@ -98,7 +99,7 @@ def _deflate_in_strips(request: Request, device: Deflater) -> list[ZlibStream]:
     levels: dict[int, list[tuple[memoryview, int]]] = {}
     for (number, size), stream in zip(places, streams, strict=True):
         levels.setdefault(number, []).append((stream, size))
-    return [_joined(parts) for parts in levels.values()]
+    return [_joined(parts[::-1] if is_flipped else parts) for parts in levels.values()]
 
 
 def _joined(parts: Sequence[tuple[memoryview, int]]) -> bytes:

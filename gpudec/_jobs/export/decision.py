@@ -59,7 +59,9 @@ def decide(task: ExportTask, texture: TextureRecord, wanted: Record, settings: S
 
 
 def _is_out_of_date(earlier: Record, wanted: Record, texture: TextureRecord) -> bool:
-    if earlier["hash"] != wanted["hash"] or earlier.get("made_with", wanted["made_with"]) != wanted["made_with"]:
+    if earlier["hash"] != wanted["hash"] or records.made_with(earlier, wanted["made_with"]) != tuple(
+        wanted["made_with"]
+    ):
         return True
     if {earlier["alpha"], wanted["alpha"]} == {"scaled", "raw"}:
         return texture.has_scalable_alpha

@@ -31,6 +31,7 @@ class Order(NamedTuple):
     levels: list[int]  # one for each picture. A chain counts as level 0.
     is_indexed: bool = False
     has_stored_mips: bool = False
+    is_flipped: bool = False
 
 
 class Encoder:
@@ -105,6 +106,8 @@ class Encoder:
         return self._settings.is_chain or any(order.levels)
 
     def _files(self, order: Order, decoded: Sequence[Rgba]) -> list[bytes]:
+        if order.is_flipped:
+            decoded = [level[::-1].copy() for level in decoded]
         return [self._file(order, decoded, level) for level in order.levels]
 
     def _file(self, order: Order, decoded: Sequence[Rgba], level: int) -> bytes:
@@ -112,9 +115,8 @@ class Encoder:
         if settings.is_chain:
             return encode_chain(decoded, settings.format, stored_mips=order.has_stored_mips)
         if order.is_indexed:
-            return png.encode_indexed(
-                texture_indices(order.texture, level), texture_palette(order.texture, order.alpha), settings.compression
-            )
+            indices, palette = texture_indices(order.texture, level), texture_palette(order.texture, order.alpha)
+            return png.encode_indexed(indices[::-1] if order.is_flipped else indices, palette, settings.compression)
         rgba = self._emulator.as_it_loads(order.texture, decoded[level]) if self._emulator else decoded[level]
         return png.encode_rgba(rgba, settings.compression)
 
@@ -132,7 +134,9 @@ def _runs(orders: Sequence[Order], texels: int) -> Iterator[Sequence[Order]]:
 def _deflate_on_shaders(orders: Sequence[Order], device: ExportDevice) -> Iterator[list[bytes]]:
     from gpudec._gpu.png.streams import Request, deflate
 
-    requests = [Request(order.texture, order.alpha, any(order.levels), order.is_indexed) for order in orders]
+    requests = [
+        Request(order.texture, order.alpha, any(order.levels), order.is_indexed, order.is_flipped) for order in orders
+    ]
     for order, streams in zip(orders, deflate(requests, device), strict=True):
         palette, levels = (
             texture_palette(order.texture, order.alpha) if order.is_indexed else None,

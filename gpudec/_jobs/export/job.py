@@ -3,16 +3,20 @@
 import time
 
 from gpudec._consoles.registry import emulators
+from gpudec._core.errors import ArgumentError
 from gpudec._core.text import counted, printable
 from gpudec._jobs.export.coordinator import Export
 from gpudec._jobs.export.messages import Totals
 from gpudec._jobs.export.settings import Settings
 from gpudec._jobs.export.stored import StoredExport
 from gpudec._jobs.listener import Counts, Listener, describe_counts
+from gpudec._pictures.formats import PICTURE_FORMATS
 from gpudec._scan.selection import Selection
 
 
 def export(selection: Selection, settings: Settings, listener: Listener) -> Counts:
+    if settings.flip and settings.format not in PICTURE_FORMATS:
+        raise ArgumentError(f"--flip is for pictures to edit, and does not go with --format {settings.format}")
     listener.begin(selection.paths)
     if settings.format == "stored":
         return StoredExport(selection, settings, listener).run()

@@ -87,6 +87,8 @@ class RecordMaker:
             made_with.append("indexed")
         if settings.stored_mips and settings.is_chain:
             made_with.append("stored_mips")
+        if settings.flip:
+            made_with.append("flipped")
         fields = {
             "container": layout.container,
             "format": layout.format.name,

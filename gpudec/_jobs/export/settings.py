@@ -15,6 +15,7 @@ class Settings(NamedTuple):
     alpha: Alpha = "auto"
     mips: bool = False
     indexed: bool = False
+    flip: bool = False
     stored_mips: bool = False
     compression: PngCompression = "fast"
     unique: bool = False

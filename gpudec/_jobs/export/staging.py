@@ -110,9 +110,11 @@ class Staging:
         output, names, alpha, made_with = task.output, task.files, wanted.alpha, wanted.made_with
         if decision:  # a kept picture's record is an earlier export's, and its missing levels are made as that says
             record, names = decision.record, decision.to_write + decision.unrecorded
-            output, alpha, made_with = record["output"], record["alpha"], record.get("made_with", made_with)
+            output, alpha, made_with = record["output"], record["alpha"], records.made_with(record, made_with)
         levels = [records.level_shown(output, name) for name in names]
-        return Order(texture.or_grey(), alpha, levels, "indexed" in made_with, "stored_mips" in made_with)
+        return Order(
+            texture.or_grey(), alpha, levels, "indexed" in made_with, "stored_mips" in made_with, "flipped" in made_with
+        )
 
     def _pending_files(self, work: _Work) -> list[_Pending]:
         return [

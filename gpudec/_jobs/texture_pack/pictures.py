@@ -24,6 +24,7 @@ class Wanted(NamedTuple):
     record: Record
     picture: str | None  # where its bytes differ from the export's
     alpha: Alpha  # that the picture was written with
+    is_flipped: bool = False
 
 
 class Packed(NamedTuple):
@@ -96,7 +97,7 @@ def _read_edit(wanted: Wanted, texture: TextureRecord) -> Picture | None:
     """None if its pixels are the export's."""
     if wanted.picture is None:
         return None
-    picture = with_full_alpha(read_picture(wanted.picture), texture, wanted.alpha)
+    picture = with_full_alpha(read_picture(wanted.picture, is_flipped=wanted.is_flipped), texture, wanted.alpha)
     is_same_size = picture.rgba.shape[:2] == (texture.height, texture.width)
     if is_same_size and np.array_equal(picture.rgba, decode_level(texture.or_grey(), 0, wanted.alpha)):
         return None

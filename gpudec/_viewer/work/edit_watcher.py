@@ -145,5 +145,6 @@ def _as_it_would_be_stored(picture: _Picture, source: str) -> TextureRecord | No
         return None
     record = next(read_lines(os.path.join(picture.folder, MANIFEST), picture.line_start)).record
     (original,) = OriginalFinder(picture.folder, [source]).find([record]).textures
-    edit = make_edit(original, read_picture(path, original), path, record["alpha"], keep_palette=False)
+    edited = read_picture(path, original, is_flipped=records.is_flipped(record))
+    edit = make_edit(original, edited, path, record["alpha"], keep_palette=False)
     return edit.texture if edit.is_change else None
