@@ -8,7 +8,7 @@ import pytest
 from builders import build, consoles, discs, pack
 from PIL import Image
 from support import CORPUS, paint, picture, run, tree, unavailable, write_tree
-from xxhash import xxh3_64_intdigest
+from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 import gpudec
 from gpudec._consoles.ps2.pcsx2 import Pcsx2
@@ -218,3 +218,19 @@ def test_stored_files(cli, tmp_path):
     pictures = [sorted(gpudec.decode(each).tobytes() for each in found) for found in (before, gpudec.scan(out))]
     assert pictures[0] == pictures[1] and tree(out / "two.tm2") == ["#0.tm2", "#1.tm2"]
     assert " 0 files written" in cli("export", source, "-o", out, "--format=stored").out
+
+
+@pytest.mark.parametrize(("data_format", "name"), [(0x10, "b64919e3"), (0x11, "2b5d2dac")])
+def test_only_takes_flycasts_older_name_of_small_vq(cli, tmp_path, data_format, name):
+    write_tree(tmp_path, {"a.pvr": consoles.pvrt(data_format, 1, body=TEXELS), "b.pvr": consoles.pvrt(data_format)})
+    assert cli("info", tmp_path, "--only", f"{name}.png").out.split()[-1].endswith("a.pvr")
+
+
+def test_flycasts_older_vq_names_come_behind_the_present_one(cli, tmp_path):
+    source = write_tree(tmp_path, {"a.pvr": consoles.pvrt(3, 1, 64, 64, body=TEXELS)}) / "a.pvr"
+    older = xxh32_intdigest(TEXELS[:512], 7)
+    present, *others = names_of("flycast", gpudec.load(source))
+    assert others == [f"{older ^ 0x48000000:x}.png", f"{older:x}.png"]
+    cli("export", source, "--only", others[1], "-o", tmp_path / "out")
+    cli("pack", tmp_path / "out", "--all", "--for=flycast", "-o", tmp_path / "pack")
+    assert tree(tmp_path / "pack") == [present]

@@ -36,21 +36,50 @@ class Flycast(Emulator):
         return "part of it is missing" if texture.missing else None
 
     def file_names(self, texture: TextureRecord) -> list[str]:
-        """Except for VQ, a name without the mode is loaded too."""
+        """In the order that it tries them. The last is without the mode."""
         if self.problem(texture):
             return []
-        format, codebook, level = texture.layout.format, texture.layout.codebook, texture.level(0)
+        codebook, level, mode = texture.layout.codebook, texture.level(0), _mode(texture)
         stored = texture.data[level.offset : level.end]
         if codebook:
             stored = texture.data[codebook.offset : codebook.offset + 256 * CODEBOOK_ENTRY_SIZE] + stored
-        plain = xxh32_intdigest(stored, _SEED) ^ _palette_hash(texture)
-        mode = (texture.level_count > 1) << 31 | bool(codebook) << 30 | (level.order == ROWS) << 26
-        mode |= _TYPES[CODEBOOK_FORMATS.get(format, format)] << 27
-        return [f"{value:x}.png" for value in ([plain ^ mode, plain] if mode and not codebook else [plain ^ mode])]
+            return [f"{xxh32_intdigest(stored, _SEED) ^ mode:x}.png", *_older_vq_names(texture)]
+        return _with_and_without(mode, xxh32_intdigest(stored, _SEED) ^ _palette_hash(texture))
+
+    def search_text(self, texture: TextureRecord) -> str:
+        """A small codebook has only the older names."""
+        names = self.file_names(texture) or _older_vq_names(texture)
+        return "".join(f" {name} " for name in names)
+
+    def match_dumps(self, texture: TextureRecord, dumps: frozenset[str]) -> dict[str, str]:
+        """Not by an older name, which covers so little that other textures may have it too."""
+        older = _older_vq_names(texture)
+        return {name: setting for name, setting in super().match_dumps(texture, dumps).items() if name not in older}
 
     def as_file_name(self, dump: str) -> str | None:
         match = _DUMP_NAME.fullmatch(last_step(dump))
         return f"{int(match[1] or match[2], 16):x}.png" if match else None
+
+
+def _mode(texture: TextureRecord) -> int:
+    """From the texture control word: mips at 31, VQ 30, the type 27, and not twiddled 26."""
+    layout = texture.layout
+    mode = (texture.level_count > 1) << 31 | bool(layout.codebook) << 30 | (layout.levels[0].order == ROWS) << 26
+    return mode | _TYPES[CODEBOOK_FORMATS.get(layout.format, layout.format)] << 27
+
+
+def _with_and_without(mode: int, digest: int) -> list[str]:
+    return [f"{value:x}.png" for value in dict.fromkeys((digest ^ mode, digest))]
+
+
+def _older_vq_names(texture: TextureRecord) -> list[str]:
+    """Old packs have them. They hash half as many bytes as there are indices, from a codebook's length before those."""
+    codebook = texture.layout.codebook
+    if codebook is None or CODEBOOK_FORMATS.get(texture.layout.format) not in _TYPES or texture.missing:
+        return []
+    start = texture.level(0).offset - codebook.entry_count * CODEBOOK_ENTRY_SIZE
+    hashed = texture.data[start : start + texture.texel_count // 8]
+    return _with_and_without(_mode(texture), xxh32_intdigest(hashed, _SEED))
 
 
 def _palette_hash(texture: TextureRecord) -> int:
