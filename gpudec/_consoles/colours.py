@@ -39,13 +39,17 @@ def colours_of(format: Format, values: Values, alpha: Alpha) -> Colours:
     return colours
 
 
+def intensity_of(rgba: Rgba) -> Bytes:
+    return np.asarray((rgba[..., :3] @ _LUMA + 128) >> 8, np.uint8)
+
+
 def nearest_values(format: Format, rgba: Rgba, alpha: Alpha) -> Colours:
     """The stored values that come nearest to the colours. An index field stays 0."""
     red, green, blue, opacity = np.moveaxis(rgba, -1, 0)
     red_field, green_field, _, alpha_field = format.channels
     if red_field.bits and red_field == green_field:  # one field is an intensity, and perhaps the alpha too
         is_alpha = red_field == alpha_field and (opacity < 255).any()
-        red = opacity if is_alpha else (rgba[..., :3] @ _LUMA + 128) >> 8
+        red = opacity if is_alpha else intensity_of(rgba)
     alpha_scale = format.opaque_alpha if alpha == "scaled" else 0xFF
 
     values = np.zeros(rgba.shape[:-1], np.uint32)

@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gpudec._consoles.decode import decode_level, texture_indices
-from gpudec._consoles.registry import emulator_for
+from gpudec._consoles.decode import texture_indices
+from gpudec._consoles.registry import applied_alpha, emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
 from gpudec._core.changes import Change
 from gpudec._core.errors import PaletteError, located
 from gpudec._core.origin import Origin
-from gpudec._core.text import counted, label
+from gpudec._core.text import counted, label, printable
 from gpudec._core.texture import TextureRecord
-from gpudec._edit.encode import encode_picture, picture_alpha, psnr
+from gpudec._edit.editors import OLD_ALPHA_KEPT, as_meant
+from gpudec._edit.encode import encode_picture, psnr
 from gpudec._edit.ghosts import bank_with_ghost
 from gpudec._edit.palettes import palette_bytes, recoloured_palette
-from gpudec._edit.picture import Picture, restore_hidden_colours, with_full_alpha
+from gpudec._edit.picture import Picture
 
 _LEAST_GOOD_PSNR = 30
 
@@ -46,6 +47,7 @@ class Edit(NamedTuple):
     new_palette: Replacement | None = None  # for an external one
     has_halved_alpha: bool = False
     bank_with_ghost: int | None = None
+    has_old_alpha: bool = False
 
     @property
     def is_change(self) -> bool:
@@ -56,7 +58,7 @@ class Edit(NamedTuple):
         quality = "exact" if is_exact else f"PSNR {self.psnr:.1f} dB"
         if not self.is_change:
             quality = "unchanged" if is_exact else f"unchanged, {quality}"
-        return f"{self._label}: {quality}"
+        return f"{self._label}: {quality}" + (", with its old alpha" if self.has_old_alpha else "")
 
     def warnings(self) -> list[str]:
         warnings = [] if self.psnr >= _LEAST_GOOD_PSNR else [self._loss_warning()]
@@ -65,6 +67,8 @@ class Edit(NamedTuple):
             warnings.append(
                 f"{self._label}: the picture's alpha never passes 0x80, so it is half transparent; {advice}"
             )
+        if self.has_old_alpha:
+            warnings.append(f"{printable(self.replacement.picture)}: it has {OLD_ALPHA_KEPT}")
         if self.bank_with_ghost is not None:
             warnings.append(
                 f"{self._label}: some texels look alike here and differ in palette bank {self.bank_with_ghost}, where "
@@ -99,10 +103,9 @@ def make_edit(
     keep_palette: bool,
     update_palette: bool = False,
 ) -> Edit:
-    picture, original = with_full_alpha(picture, texture, alpha), texture.or_grey()
-    applied = picture_alpha(original, picture, alpha)
-    before = decode_level(original, 0, applied)
-    picture = restore_hidden_colours(picture, before)
+    original = texture.or_grey()
+    applied = applied_alpha(original, alpha)
+    picture, before, has_old_alpha = as_meant(picture, texture, alpha)
 
     is_grey = (picture.rgba[..., :2] == picture.rgba[..., 1:3]).all()
     has_indices = picture.indices is not None and picture.indices.max() < texture.palette_size
@@ -119,7 +122,7 @@ def make_edit(
     has_halved_alpha = applied == "scaled" and _looks_like_pack_alpha(picture.rgba, before, texture)
     replacement = Replacement(new.origin, new.data, picture_path, new.data != texture.data)
     ghost = bank_with_ghost(new, applied) if _was_matched_by_colour(picture, original, new) else None
-    return Edit(original, new, replacement, quality, new_palette, has_halved_alpha, ghost)
+    return Edit(original, new, replacement, quality, new_palette, has_halved_alpha, ghost, has_old_alpha)
 
 
 def _recoloured(texture: TextureRecord, picture: Picture, alpha: Alpha) -> TextureRecord | None:

@@ -18,17 +18,10 @@ from gpudec._edit.picture import Picture
 
 def encode_picture(texture: TextureRecord, picture: Picture, alpha: Alpha, *, keep_palette: bool) -> TextureRecord:
     """`alpha` is the mode that the picture was decoded with."""
-    encoder = _Encoder(texture, picture, picture_alpha(texture, picture, alpha))
+    encoder = _Encoder(texture, picture, applied_alpha(texture, alpha))
     if texture.layout.format.index_field.bits:
         return encoder.encode_indexed(keep_palette)
     return encoder.encode_direct()
-
-
-def picture_alpha(texture: TextureRecord, picture: Picture, alpha: Alpha) -> Alpha:
-    """The mode as applied. A picture without alpha is opaque, which to the GS is 0x80 and not 255."""
-    if alpha == "raw" and not picture.has_alpha:
-        return "scaled"
-    return applied_alpha(texture, alpha)
 
 
 def psnr(texture: TextureRecord, picture: Picture, alpha: Alpha) -> float:

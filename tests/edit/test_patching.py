@@ -242,7 +242,8 @@ def test_pictures_as_editors_save_them(replace, colour_type, channels, bits, int
     grey = np.frombuffer(build.noise(1024), np.uint8).reshape(32, 32)
     rgba = np.dstack([grey, grey, grey, np.where(grey > 99, 255, 0 if 3 in channels else 255).astype(np.uint8)])
     samples = rgba[..., channels] if bits == 8 else (rgba[..., channels].astype(int) * 257).astype(">u2")
-    assert np.array_equal(gpudec.decode(gpudec.load(replace(A, png(samples, colour_type, interlaced))[1])), rgba)
+    opaque = gpudec.load(A).with_image(np.full((32, 32, 4), 255, np.uint8)).to_bytes()
+    assert np.array_equal(gpudec.decode(gpudec.load(replace(opaque, png(samples, colour_type, interlaced))[1])), rgba)
 
 
 def test_an_indexed_picture_keeps_its_indices(replace):

@@ -106,7 +106,7 @@ def test_all_of_them_and_a_second_run(cli, tmp_path, exported, monkeypatch, jobs
     monkeypatch.setattr("gpudec._jobs.texture_pack.job._SOURCES_IN_A_CALL", 1)
     command, out = ("pack", exported, "--for=pcsx2", "--all", "-j", jobs, "-o", tmp_path / "pack"), tmp_path / "pack"
     enlarge(exported / "copy.png")
-    assert "8 files written, 2 skipped" in cli(*command).out
+    assert "8 files written, 1 duplicate, 2 skipped" in cli(*command).out
     assert picture(out / names_of("pcsx2", gpudec.load(FILES["a.svr"]))[0]).shape == (96, 96, 4)
     assert set(picture(out / names_of("pcsx2", gpudec.load(FILES["short.svr"]))[0])[..., 3].flat) == {0, 0x80}
 
@@ -234,3 +234,23 @@ def test_flycasts_older_vq_names_come_behind_the_present_one(cli, tmp_path):
     cli("export", source, "--only", others[1], "-o", tmp_path / "out")
     cli("pack", tmp_path / "out", "--all", "--for=flycast", "-o", tmp_path / "pack")
     assert tree(tmp_path / "pack") == [present]
+
+
+def test_textures_that_share_a_name_count_once_and_an_edit_beats_a_picture_that_was_only_saved(cli, tmp_path):
+    write_tree(tmp_path / "game", dict.fromkeys(("a.pvr", "b.pvr", "c.pvr"), consoles.pvrt()))
+    cli("export", tmp_path / "game", "-o", tmp_path / "out")
+    Image.fromarray(picture(tmp_path / "out/a.png")).save(tmp_path / "out/a.png")
+    edited = paint(tmp_path / "out/b.png")
+    result = cli("pack", tmp_path / "out", "--all", "--for=flycast", "-o", tmp_path / "pack")
+    assert result.out == "1 picture for Flycast: 1 file written, 2 duplicates\n"
+    assert np.array_equal(picture(tmp_path / "pack" / tree(tmp_path / "pack")[0])[::-1], edited)
+
+
+def test_a_banks_own_edit_beats_anothers_recoloured(cli, tmp_path):
+    data = consoles.tim2(consoles.tim2_picture(4, cluts=3))
+    cli("export", write_tree(tmp_path, {"a.tm2": data}) / "a.tm2", "--palette-bank=all", "-o", tmp_path / "out")
+    for name, colour in (("a.png", "red"), ("a.bank2.png", "blue")):
+        Image.new("RGBA", (32, 32), colour).save(tmp_path / "out" / name)
+    assert cli("pack", tmp_path / "out", "--for=pcsx2", "-o", tmp_path / "pack").err == ""
+    name = names_of("pcsx2", gpudec.load(data).with_palette_bank(2))[0]
+    assert len(tree(tmp_path / "pack")) == 3 and (picture(tmp_path / "pack" / name)[..., :3] == (0, 0, 255)).all()

@@ -231,7 +231,7 @@ def test_every_edit_that_overflows_its_slot_is_reported(cli, tmp_path, out, patc
 def test_a_heavy_loss_gets_a_warning_with_advice(cli, tmp_path, out, patched):
     cli("export", write_tree(tmp_path / "in", {"a.svr": build.svr(0x68), "b.svr": B}), "-o", out)
     for name in "ab":
-        Image.frombytes("RGB", (16, 16), build.noise(768)).save(out / f"{name}.png")
+        Image.frombytes("RGB", (16, 16), build.noise(768)).convert("RGBA").save(out / f"{name}.png")
     result = cli("import", out, "-o", patched)
     assert result.status == 0 and result.err.count("warning") == 1
     assert "a.svr: much of the picture is lost" in result.err and "16 colours" in result.err

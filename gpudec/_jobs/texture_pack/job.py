@@ -1,6 +1,6 @@
 """A texture pack for an emulator, from an export's pictures. Workers make the files; this process writes them."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, cycle, groupby, islice
@@ -12,11 +12,12 @@ from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error
 from gpudec._core.processes.workers import Call, LocalWorker, Worker
 from gpudec._core.text import counted, printable
+from gpudec._edit.editors import OLD_ALPHA_KEPT
 from gpudec._jobs.listener import Counts, Listener, describe_counts
 from gpudec._jobs.pool import Pool
-from gpudec._jobs.texture_pack.pictures import Packed, PackWorker, Skipped, Wanted
+from gpudec._jobs.texture_pack.pictures import OldAlphaKept, Packed, PackWorker, Result, Skipped, Unedited, Wanted
 from gpudec._project import records
-from gpudec._project.edits import ExportedFolder
+from gpudec._project.edits import ChangedPicture, ExportedFolder
 from gpudec._project.folder import list_tree, locked, locked_for_export, remove_partials
 from gpudec._project.manifest import current_records
 from gpudec._project.originals import check_given_paths
@@ -83,32 +84,41 @@ class _TexturePack:
         self._dumps = dumps
         self._listener = listener
         self._output = PlainFiles(settings.output, settings.overwrite)
-        self._pictures = 0
+        self._pictures = self._duplicates = 0
+        self._edited_keys: set[str] = set()
+        self._with_old_alpha: dict[str, None] = {}
         self._skipped: Counter[str] = Counter()
         self._matched_dumps: set[str] = set()
         self._owners: dict[str, tuple[str, str | None]] = {}  # by name: the hash of its file, and its picture
         self._reported: set[str] = set()
         self._pool = Pool(settings.jobs)
-        self._make_worker = partial(PackWorker, exported.folder, settings.source, dumps, wants_all=settings.all)
+        self._make_worker = partial(PackWorker, exported.folder, settings.source, dumps)
 
     def run(self) -> Counts:
         """Edits go first, as an unedited copy of a texture has the same names."""
-        changed = [Wanted(*picture) for pictures in self._exported.changed.values() for picture in pictures]
-        changed_keys = {records.key(each.record) for each in changed}
-        unchanged = (each for each in self._everything() if records.key(each.record) not in changed_keys)
+        changed = [
+            Wanted(*picture) for pictures in self._exported.changed.values() for picture in _by_texture(pictures)
+        ]
+        self._edited_keys = {records.key(each.record) for each in changed}
         remove_partials(self._output.folder)
         self._listener.expect(self._exported.texture_count if self._settings.all else len(changed))
         try:
             if self._dumps:
                 self._learn_from_dumps()
-            for call, results in self._map(PackWorker.pack, chain(changed, unchanged if self._settings.all else ())):
-                for result in results:
-                    self._take(result)
-                self._listener.reached(call[-1].record["source"], call[-1].record.get("offset") or 0, len(call))
+            self._pack_all(changed)
+            if self._settings.all:
+                self._pack_all(each for each in self._everything() if records.key(each.record) not in self._edited_keys)
         finally:
             self._pool.stop()
         self._tell_result()
         return Counts(self._output.written, self._output.kept, self._skipped.total())
+
+    def _pack_all(self, wanted: Iterable[Wanted]) -> None:
+        for call, results in self._map(PackWorker.pack, wanted):
+            for result in results:
+                self._take(result)
+            postponed = sum(isinstance(result, Unedited) for result in results) if self._settings.all else 0
+            self._listener.reached(call[-1].record["source"], call[-1].record.get("offset") or 0, len(call) - postponed)
 
     def _tell_result(self) -> None:
         emulator, output, listener = self._emulator, self._output, self._listener
@@ -116,12 +126,17 @@ class _TexturePack:
             listener.warn(f"no {emulator.title} name for {counted(count, 'texture')}: {reason}")
         if not (self._settings.all or self._pictures or self._skipped or listener.failures):
             listener.warn("no picture has been edited; --all packs every one")
+        listener.warn_with_names(list(self._with_old_alpha), "picture", f"with {OLD_ALPHA_KEPT}")
         listener.warn_with_names(output.differing, "existing file", KEPT_THOUGH_DIFFERENT)
         if self._dumps:
             listener.tell(f"{len(self._matched_dumps):,} of {counted(len(self._dumps), 'dump')} matched")
         setting = f", with TEXA {emulator.setting}" if emulator.setting else ""
         counts = describe_counts(
-            output.written, kept=output.kept, skipped=self._skipped.total(), failed=listener.failures
+            output.written,
+            kept=output.kept,
+            duplicates=self._duplicates,
+            skipped=self._skipped.total(),
+            failed=listener.failures,
         )
         listener.tell(f"{counted(self._pictures, 'picture')} for {emulator.title}{setting}: {counts}")
 
@@ -143,9 +158,13 @@ class _TexturePack:
         if shown and self._settings.texa is None:
             self._emulator = self._emulator.with_setting(shown.most_common(1)[0][0])
 
-    def _take(self, result: Packed | Skipped | Error) -> None:
+    def _take(self, result: Result) -> None:
         if isinstance(result, Skipped):
             self._skipped[result.reason] += 1
+        elif isinstance(result, Unedited):
+            self._edited_keys.discard(result.key)
+        elif isinstance(result, OldAlphaKept):
+            self._with_old_alpha[result.picture] = None
         elif isinstance(result, Error):
             if str(result) not in self._reported:
                 self._reported.add(str(result))
@@ -154,7 +173,10 @@ class _TexturePack:
             self._write(result)
 
     def _write(self, packed: Packed) -> None:
-        self._pictures += 1
+        if packed.names[0] in self._owners:
+            self._duplicates += 1
+        else:
+            self._pictures += 1
         own = records.hash_of_bytes(packed.data), packed.picture
         for number, name in enumerate(packed.names):
             owner = self._owners.setdefault(name, own)
@@ -188,13 +210,22 @@ def _for_each_source(
     return [result for _, part in by_source for result in method(worker, list(part), emulator)]
 
 
+def _by_texture(pictures: Sequence[ChangedPicture]) -> Iterator[ChangedPicture]:
+    """Those of one source, with each texture's together."""
+    by_member = defaultdict(list)
+    for picture in pictures:
+        by_member[picture.record["member"]].append(picture)
+    return chain.from_iterable(by_member.values())
+
+
 def _cut_into_calls(wanted: Iterable[Wanted]) -> Iterator[list[Wanted]]:
     call: list[Wanted] = []
     size, sources = 0, set()
-    for each in wanted:
-        call.append(each)
-        sources.add(each.record["source"])
-        size += fs.getsize(each.picture) if each.picture else each.record["width"] * each.record["height"]
+    for (source, _), same_texture in groupby(wanted, lambda each: (each.record["source"], each.record["member"])):
+        sources.add(source)
+        for each in same_texture:
+            call.append(each)
+            size += fs.getsize(each.picture) if each.picture else each.record["width"] * each.record["height"]
         if len(call) >= _RECORDS_IN_A_CALL or size >= _BYTES_IN_A_CALL or len(sources) >= _SOURCES_IN_A_CALL:
             yield call
             call, size, sources = [], 0, set()
