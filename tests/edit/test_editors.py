@@ -1,9 +1,11 @@
 """Pictures as editors save them."""
 
+import struct
+
 import numpy as np
 import pytest
-from builders import consoles
-from PIL import Image
+from builders import build, consoles
+from PIL import Image, ImageCms, PngImagePlugin
 from support import picture, tree, write_tree
 
 import gpudec
@@ -89,3 +91,33 @@ def test_colours_that_were_zeroed_under_alpha_0_are_no_edit_for_a_pack(cli, tmp_
     rgba = picture(path)
     Image.fromarray(rgba * (rgba[..., 3:] > 0)).save(path)
     assert "0 pictures" in cli("pack", path.parent, "--for=flycast", "-o", tmp_path / "pack").out
+
+
+@pytest.mark.parametrize("command", [("import",), ("pack", "--for=flycast")])
+def test_a_png_that_ends_in_zeros_and_a_float_tiff_are_refused(cli, tmp_path, exported, command):
+    path = exported(consoles.pvrt(1, 1, 64, 64))
+    Image.frombytes("RGBA", (64, 64), build.noise(16384)).save(path)
+    path.write_bytes(path.read_bytes()[:-6000] + bytes(6000))
+    result = cli(command[0], path.parent, *command[1:], "-o", tmp_path / "new")
+    assert result.status == 1 and "a.png: cannot read the picture" in result.err
+    Image.new("F", (64, 64), 0.5).save(path, "TIFF")
+    result = cli(command[0], path.parent, *command[1:], "-o", tmp_path / "new")
+    assert result.status == 1 and "floating-point" in result.err and not tree(tmp_path / "new")
+
+
+def test_a_picture_in_linear_light_gets_a_warning(cli, tmp_path, exported):
+    path = exported(consoles.pvrt())
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    curve = srgb.index(b"para")
+    linear = srgb[:curve] + b"para" + bytes(8) + struct.pack(">I", 1 << 16) + srgb[curve + 16 :]
+
+    def with_gamma(gamma):
+        info = PngImagePlugin.PngInfo()
+        info.add(b"gAMA", struct.pack(">I", gamma))
+        return {"pnginfo": info}
+
+    warned = []
+    for options in (with_gamma(100000), with_gamma(45455), {"icc_profile": linear}, {"icc_profile": srgb}):
+        Image.new("RGBA", (16, 16), "grey").save(path, **options)
+        warned.append("linear light" in cli("import", path.parent, "-o", tmp_path / "new", "--dry-run").err)
+    assert warned == [True, False, True, False]
