@@ -29,6 +29,8 @@ _PROGRAM = (
 )
 # numpy would start a thread a core in every worker, and Mesa warns about each device that it cannot open.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "EGL_LOG_LEVEL": "fatal"}
+_MOST_HANDLES = 60  # Windows waits for at most 63 at once, so more are asked in turn
+_PAUSE = 0.001  # seconds
 
 
 class WorkerDiedError(Error):
@@ -122,7 +124,11 @@ class Worker:
 
 def wait_for_any(workers: Sequence[Worker]) -> None:
     """Until some call is done."""
-    ready = wait([worker.pipe for worker in workers])
+    pipes = [worker.pipe for worker in workers]
+    groups = [pipes[first : first + _MOST_HANDLES] for first in range(0, len(pipes), _MOST_HANDLES)]
+    ready = wait(pipes) if len(groups) < 2 else []
+    while not ready:
+        ready = [pipe for group in groups for pipe in wait(group, _PAUSE)]
     for worker in workers:
         if worker.pipe in ready:
             worker.receive()
