@@ -51,8 +51,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
-    from gpudec._edit.copy import check_output
     from gpudec._edit.create import Creator
+    from gpudec._edit.outputs import Outputs
     from gpudec._edit.palettes import palette_bytes
 
     stem, suffix = os.path.splitext(arguments.output)
@@ -61,7 +61,8 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     output_type, texture_type = _types()[suffix.lower()]
     creator = Creator(texture_type, arguments.format, mips=arguments.mips)
     inputs = [split_label(argument)[0] for argument in arguments.pictures]
-    check_output(arguments.output, inputs, overwrite=arguments.overwrite)
+    destination = Outputs(lambda path: inputs, overwrite=arguments.overwrite)
+    destination.check([arguments.output])
 
     terminal.begin(inputs)
     textures: list[TextureRecord] = []
@@ -84,10 +85,9 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         outputs[arguments.output] = output_type.load_writer()(textures)
     elif palette := textures[0].given_palette:
         outputs[stem + file_type_of(palette).suffix] = palette_bytes(palette)
-    for path in outputs:
-        check_output(path, [each.origin.source for each in textures], overwrite=arguments.overwrite)
-    for path, data in reversed(outputs.items()):
-        files.write(path, [data])
+    with destination.appearing(list(outputs), [each.origin.source for each in textures]) as partials:
+        for partial, data in zip(partials, outputs.values(), strict=True):
+            files.write_in_place(partial, data)
     terminal.tell("\n".join([*lines, f"wrote {printable(listed(list(outputs), 'and'))}"]))
 
 

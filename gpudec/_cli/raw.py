@@ -53,13 +53,13 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         _guess(arguments, data)
         return
 
-    from gpudec._edit.copy import check_output
+    from gpudec._edit.outputs import Outputs
 
     width, height = arguments.size
     texture = read_raw_texture(data, RawLayout(width, height, arguments.format, arguments.offset, arguments.swizzle))
     texture = _with_clut(texture, arguments, data)
     inputs = list(filter(None, [data.source, arguments.clut and split_label(arguments.clut)[0], arguments.replace]))
-    check_output(arguments.output, inputs, overwrite=arguments.overwrite or bool(arguments.replace))
+    Outputs(lambda path: inputs, overwrite=arguments.overwrite or bool(arguments.replace)).check([arguments.output])
     if arguments.replace:
         _replace(texture, stamp, inputs, arguments, terminal)
     else:
@@ -108,7 +108,8 @@ def _write_picture(texture: TextureRecord, arguments: Namespace, terminal: Termi
 
 
 def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments: Namespace, terminal: Terminal) -> None:
-    from gpudec._edit.copy import Patch, check_output, check_patchable
+    from gpudec._edit.copy import Patch, check_patchable
+    from gpudec._edit.outputs import Outputs
     from gpudec._edit.raw import make_raw_edit
     from gpudec._pictures.reading import read_picture
 
@@ -124,9 +125,7 @@ def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments:
     patch = Patch(source, stamp, replacements, errors, read_member=open_in_copy)
     if errors:
         raise errors[0]
-    written = patch.write(
-        arguments.output, lambda path, read: check_output(path, [*inputs, *read], overwrite=arguments.overwrite)
-    )
+    written = patch.write(arguments.output, Outputs(lambda path: inputs, overwrite=arguments.overwrite))
     terminal.patched(edit.summary(), edit.warnings(), written.paths[0], written.advice)
 
 

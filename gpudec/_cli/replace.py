@@ -1,6 +1,5 @@
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
 
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
@@ -34,9 +33,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
-    from gpudec._edit.copy import Patch, check_output, check_patchable
+    from gpudec._edit.copy import Patch, check_patchable
     from gpudec._edit.edit import make_edit, shared_palette_warning
     from gpudec._edit.merging import palette_replacements, texture_replacements
+    from gpudec._edit.outputs import Outputs, refuse_inputs
     from gpudec._pictures.reading import read_picture
 
     source, member = split_label(arguments.source)
@@ -55,7 +55,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     texture = texture.with_palette_read_as(arguments.palette_format)
     pictures = _pictures_by_bank(texture, arguments.picture, arguments.palette_bank)
     inputs += pictures.values()
-    check_output(arguments.output, inputs, overwrite=True)
+    refuse_inputs(arguments.output, inputs)
     check_patchable(texture.origin)
 
     edits = [
@@ -84,12 +84,9 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     if errors:
         raise errors[0]
 
-    def check(path: str, being_read: Sequence[str]) -> None:
-        check_output(path, [*inputs, *being_read], overwrite=arguments.overwrite)
-
-    for output in list(prepared)[1:]:
-        check(output, [])
-    written = [patch.write(output, check) for output, patch in prepared.items()]
+    outputs = Outputs(lambda path: inputs, overwrite=arguments.overwrite)
+    outputs.check(list(prepared)[1:])
+    written = [patch.write(output, outputs) for output, patch in prepared.items()]
     summaries = "\n".join(edit.summary() for edit in edits)
     warnings = [warning for edit in edits for warning in edit.warnings()]
     terminal.patched(summaries, warnings, " and ".join(each.paths[0] for each in written), written[0].advice)

@@ -3,13 +3,15 @@
 import os
 import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from gpudec._core import fs
 from gpudec._core.errors import Error, ExistingFileError, file_error
 
 _PARTIAL = re.compile(r"\.gpudec-\d+-\d+\.part")
+_PAUSES = (0.01, 0.04, 0.15, 0.3, 0.5, 1.0)  # seconds
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | getattr(os, "O_BINARY", 0)
 
 
@@ -29,7 +31,7 @@ def appearing(path: str) -> Iterator[str]:
     partial = partial_path(path, threading.get_ident())
     try:
         yield partial
-        os.replace(fs.long(partial), fs.long(path))
+        rename(partial, path)
     except BaseException as error:
         remove_quietly(partial)
         if isinstance(error, OSError) and not isinstance(error, Error):
@@ -37,22 +39,23 @@ def appearing(path: str) -> Iterator[str]:
         raise
 
 
-@contextmanager
-def appearing_together(paths: Sequence[str]) -> Iterator[list[str]]:
-    """The same for several files of one folder. They keep their names meanwhile, and the first appears last."""
-    import shutil
+def rename(old: str, new: str) -> None:
+    _patiently(os.replace, old, new)
 
-    folder = partial_path(paths[0], threading.get_ident())
-    partials = [os.path.join(folder, os.path.basename(path)) for path in paths]
-    try:
-        os.makedirs(fs.long(folder), exist_ok=True)
-        yield partials
-        for partial, path in reversed(list(zip(partials, paths, strict=True))):
-            os.replace(fs.long(partial), fs.long(path))
-    except OSError as error:
-        raise error if isinstance(error, Error) else file_error(error, paths[0], "write it") from None
-    finally:
-        shutil.rmtree(fs.long(folder), ignore_errors=True)
+
+def remove(path: str) -> None:
+    _patiently(os.unlink, path)
+
+
+def _patiently(action: Callable[..., None], *paths: str) -> None:
+    """Windows refuses while a virus scanner or a picture viewer has the file open, which is seldom for long."""
+    for pause in _PAUSES:
+        try:
+            action(*map(fs.long, paths))
+            return
+        except PermissionError:
+            time.sleep(pause)
+    action(*map(fs.long, paths))
 
 
 def write(path: str, chunks: Iterable[bytes]) -> None:

@@ -2,12 +2,12 @@
 
 import os
 import shutil
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks_of
-from gpudec._containers.discs.cd.cue_sheet import sets_among
+from gpudec._containers.container import Container, PlainCopy
 from gpudec._core import files, fs
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located
@@ -18,24 +18,16 @@ from gpudec._core.texture import TextureRecord
 from gpudec._edit import xdelta
 from gpudec._edit.edit import Replacement
 from gpudec._edit.layers import put_back
+from gpudec._edit.outputs import Outputs
 from gpudec._edit.palettes import palette_bytes
 from gpudec._scan.context import Unread
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import file_context
 
-Check = Callable[[str, Sequence[str]], None]  # takes a path that would be written, and those that are being read
-
 
 class Written(NamedTuple):
     paths: list[str]  # the first is the one to open
     advice: str | None = None
-
-
-def check_output(output: str, inputs: Iterable[str], *, overwrite: bool) -> None:
-    if any(files.is_same_file(output, path) for path in inputs):
-        raise Error("is one of the inputs, which are never written to; choose another output", output)
-    if not overwrite:
-        files.refuse_existing(output, "--overwrite")
 
 
 def check_patchable(origin: Origin) -> None:
@@ -69,33 +61,27 @@ class Patch:
         self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
         self._edited = put_back(self._plain, [edit for edit in edits if edit.is_change], errors)
 
-    def write(self, output: str, check: Check, *, is_dry_run: bool = False) -> Written:
+    def write(self, output: str, outputs: Outputs, *, is_dry_run: bool = False) -> Written:
         folder, name = os.path.split(output)
         if self._image is None:
-            companions = _companions(self._source) if name == os.path.basename(self._source) else []
-            paths = [output, *(os.path.join(folder, each.name) for each in companions)]
-            self._check_all(paths, check)
-            if not is_dry_run:
-                self._write_one(output)
-                for path, companion in zip(paths[1:], companions, strict=True):
-                    files.write(path, companion.chunks)
+            sheets = outputs.sheets_of(self._source) if name == os.path.basename(self._source) else []
+            paths = [output, *(os.path.join(folder, os.path.basename(sheet)) for sheet in sheets)]
+            self._write_with(partial(self._write_one, sheets), paths, outputs, is_dry_run)
             return Written(paths)
 
         with self._naming_the_source():
             copy = self._plain_copy(self._patched(), name)
             paths = [os.path.join(folder, file.name) for file in copy.files]
-            self._check_all(paths, check)
-            if not is_dry_run:
-                self._write_set(copy, paths)
+            self._write_with(partial(self._write_set, copy), paths, outputs, is_dry_run)
         command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
         return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
 
-    def write_xdelta(self, output: str, check: Check, *, is_dry_run: bool = False) -> Written:
+    def write_xdelta(self, output: str, outputs: Outputs, *, is_dry_run: bool = False) -> Written:
         """A patch for each file that `write` would change."""
         folder, name = os.path.split(output)
         patches, advice = {}, None
         if self._image is None:
-            check(f"{output}.xdelta", list(self._stamps))
+            outputs.check([f"{output}.xdelta"], list(self._stamps))
             patches[f"{output}.xdelta"] = b"" if is_dry_run else xdelta.from_changes(self._plain, self._edited)
         else:
             with self._naming_the_source():
@@ -104,11 +90,20 @@ class Patch:
                     if patch := xdelta.from_files(old.chunks, new.chunks):
                         patches[os.path.join(folder, f"{new.name}.xdelta")] = patch
             advice = after.compress_command and "it applies to the plain image, and not to the compressed one"
-        self._check_all(list(patches), check)
         self._check_stamps()
-        for path, patch in {} if is_dry_run else patches.items():
-            files.write(path, [patch])
+        if patches:
+            self._write_with(partial(_write_each, list(patches.values())), list(patches), outputs, is_dry_run)
         return Written(list(patches), advice)
+
+    def _write_with(
+        self, write: Callable[[list[str]], None], paths: list[str], outputs: Outputs, is_dry_run: bool
+    ) -> None:
+        if is_dry_run:
+            outputs.check(paths, list(self._stamps))
+            outputs.take(paths)
+            return
+        with outputs.appearing(paths, list(self._stamps)) as partials:
+            write(partials)
 
     def _patched(self) -> Span:
         return self._edited.applied_to(self._plain)
@@ -125,33 +120,26 @@ class Patch:
             error.source = error.source or self._source
             raise
 
-    def _check_all(self, paths: Sequence[str], check: Check) -> None:
-        for path in paths:
-            check(path, list(self._stamps))
-
     def _check_stamps(self) -> None:
         for path, stamp in self._stamps.items():
             if stamp_of(path) != stamp:
                 raise Error("it changed while it was being patched", path)
 
-    def _write_one(self, output: str) -> None:
-        with files.appearing(output) as partial:
-            files.make_folder_of(output)
-            shutil.copyfile(fs.long(self._source), fs.long(partial))
-            with open(fs.long(partial), "r+b") as file:
-                for offset, data in self._edited.changes:
-                    file.seek(offset)
-                    file.write(data)
-                file.truncate(self._edited.size)
-            self._read_back(partial)
+    def _write_one(self, sheets: list[str], partials: list[str]) -> None:
+        for source, path in zip([self._source, *sheets], partials, strict=True):
+            shutil.copyfile(fs.long(source), fs.long(path))
+        with open(fs.long(partials[0]), "r+b") as file:
+            for offset, data in self._edited.changes:
+                file.seek(offset)
+                file.write(data)
+            file.truncate(self._edited.size)
+        self._read_back(partials[0])
 
-    def _write_set(self, copy: PlainCopy, paths: list[str]) -> None:
-        """A sheet finds its tracks by name, so the set is checked in a folder of its own."""
-        with files.appearing_together(paths) as partials:
-            for partial, file in zip(partials, copy.files, strict=True):
-                with open(fs.long(partial), "wb") as stream:
-                    stream.writelines(file.chunks)
-            self._read_back(partials[0])
+    def _write_set(self, copy: PlainCopy, partials: list[str]) -> None:
+        for path, file in zip(partials, copy.files, strict=True):
+            with open(fs.long(path), "wb") as stream:
+                stream.writelines(file.chunks)
+        self._read_back(partials[0])
 
     def _read_back(self, copy: str) -> None:
         """The copy is scanned under the source's name, which may tell what it is."""
@@ -177,19 +165,13 @@ class Patch:
         return list(missing.values())
 
 
+def _write_each(contents: list[bytes], paths: list[str]) -> None:
+    for path, data in zip(paths, contents, strict=True):
+        files.write_in_place(path, data)
+
+
 def _image_layer(origin: Origin) -> Layer | None:
     """The outermost layer, if it is the whole file and of a kind that is written plainly."""
     layers = origin.layers
     is_image = layers and layers[0].start == 0 and cast(Container, layers[0].packing).has_plain_copy
     return layers[0] if is_image else None
-
-
-def _companions(source: str) -> list[PlainFile]:
-    """The sheet of a track that is read on its own."""
-    folder = os.path.dirname(source)
-    try:
-        neighbours = [os.path.join(folder, name) for name in sorted(os.listdir(fs.long(folder or ".")))]
-    except OSError:
-        return []
-    sheets = [each.sheet for each in sets_among(neighbours) if each.tracks == [source] and each.is_one_file]
-    return [PlainFile(os.path.basename(sheet), chunks_of(open_file(sheet))) for sheet in sheets]

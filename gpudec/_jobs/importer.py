@@ -11,9 +11,10 @@ from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.text import counted, label, printable
-from gpudec._edit.copy import Patch, Written, check_output, check_patchable
+from gpudec._edit.copy import Patch, Written, check_patchable
 from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
 from gpudec._edit.merging import palette_replacements, texture_replacements
+from gpudec._edit.outputs import Outputs
 from gpudec._jobs.listener import Counts, Listener
 from gpudec._pictures.reading import read_picture
 from gpudec._project.edits import ChangedPicture, ExportedFolder
@@ -61,7 +62,7 @@ class _Importer:
         self._settings = settings
         self._finder = OriginalFinder(exported.folder, settings.source)
         self._places = Places(exported.folder)
-        self._written: set[str] = set()
+        self._outputs = Outputs(self._inputs_at, overwrite=settings.overwrite)
         self._sources_with_edits = 0
 
     def _edited_mips(self) -> Iterator[str]:
@@ -182,13 +183,7 @@ class _Importer:
         patch = Patch(outcome.path, outcome.stamp, outcome.replacements, outcome.errors)
         if not outcome.errors:
             write = patch.write_xdelta if settings.patch else patch.write
-            outcome.written = write(output, self._check_output, is_dry_run=settings.dry_run)
-            self._written.update(path.casefold() for path in outcome.written.paths)
-
-    def _check_output(self, output: str, being_read: Sequence[str]) -> None:
-        if output.casefold() in self._written:  # as when game.chd and game.cso both become game.iso
-            raise Error("two sources would both be written here; import them from separate exports", output)
-        check_output(output, [*being_read, *self._inputs_at(output)], overwrite=self._settings.overwrite)
+            outcome.written = write(output, self._outputs, is_dry_run=settings.dry_run)
 
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""

@@ -2,16 +2,13 @@
 
 import errno
 import os
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
+from gpudec._core.locks import LOCK_FILE, trying_to_lock
 from gpudec._project.names import MANIFEST
-
-_LOCK = ".gpudec.lock"  # only on Windows
-_BUSY = "another gpudec is using this folder; try again when it has finished"
 
 
 @contextmanager
@@ -28,39 +25,10 @@ def locked_for_export(folder: str) -> Iterator[None]:
 
 @contextmanager
 def locked(folder: str) -> Iterator[None]:
-    """The system drops the lock with the process, however that ends. Where locks do not work, it goes without."""
-    descriptor = None
-    try:
-        try:
-            descriptor = _open_lock(folder)
-            _take_lock(descriptor)
-        except (BlockingIOError, FileExistsError):
-            raise Error(_BUSY, folder) from None
-        except OSError:
-            pass
+    with trying_to_lock(folder) as is_ours:
+        if not is_ours:
+            raise Error("another gpudec is using this folder; try again when it has finished", folder)
         yield
-    finally:
-        if descriptor is not None:
-            os.close(descriptor)
-
-
-if sys.platform == "win32":
-
-    def _open_lock(folder: str) -> int:
-        """Windows deletes a temporary file when it is closed."""
-        return os.open(fs.long(os.path.join(folder, _LOCK)), os.O_CREAT | os.O_EXCL | os.O_TEMPORARY)
-
-    def _take_lock(descriptor: int) -> None:
-        """Having made the file is the lock."""
-
-else:
-    import fcntl
-
-    def _open_lock(folder: str) -> int:
-        return os.open(fs.long(folder), os.O_RDONLY)
-
-    def _take_lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def list_tree(folder: str) -> Iterator[str]:
@@ -79,7 +47,7 @@ def list_tree(folder: str) -> Iterator[str]:
 def is_empty(folder: str) -> bool:
     """But for gpudec's own files."""
     try:
-        return set(os.listdir(fs.long(folder))) <= {MANIFEST, _LOCK}
+        return set(os.listdir(fs.long(folder))) <= {MANIFEST, LOCK_FILE}
     except OSError:
         return False
 

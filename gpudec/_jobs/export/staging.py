@@ -77,7 +77,7 @@ class Staging:
     def commit(self) -> Committed:
         for name, partial, texture in self._pending:
             try:
-                os.replace(fs.long(partial), fs.long(self._folder + name))
+                files.rename(partial, self._folder + name)
                 self._totals.written += 1
             except OSError as error:
                 files.remove_quietly(partial)
@@ -133,7 +133,7 @@ class Staging:
                 for name, data in zip(list(decision.unrecorded), pictures[len(pending) :], strict=True):
                     self._adopt_if_ours(decision, name, data)
                 for name in decision.to_remove:
-                    os.unlink(fs.long(self._folder + name))
+                    files.remove(self._folder + name)
         except OSError as error:
             for each in pending:
                 files.remove_quietly(each.partial)
