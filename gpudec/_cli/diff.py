@@ -7,7 +7,7 @@ from gpudec._cli import options
 from gpudec._cli.terminal import FAILED, Terminal
 from gpudec._core import fs
 from gpudec._core.describe import describe_item
-from gpudec._core.errors import Error
+from gpudec._core.errors import Error, MissingFileError
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord, source_and_member
@@ -31,6 +31,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> int:
+    for path, _ in map(split_label, (arguments.old, arguments.new)):
+        if not fs.exists(path):
+            raise MissingFileError("there is no such file or folder", path)
     terminal.begin([arguments.old, arguments.new])
     by_file = fs.isdir(arguments.old) or fs.isdir(arguments.new)
     check_device(arguments.backend, arguments.device)

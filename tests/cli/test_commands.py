@@ -84,3 +84,8 @@ def test_doctor(cli, needs_gl):
     text = cli("doctor").out
     assert facts["devices"][0]["renderer"] in text and "million texels a second" in text
     assert records(cli("doctor", "--json", "--backend=cpu"))[0]["texels_per_second"]["gpu"] is None
+
+
+def test_diff_with_a_missing_path_lists_nothing(cli, tmp_path):
+    result = cli("diff", EXAMPLES, tmp_path / "typo")
+    assert (result.status, result.out) == (1, "") and "typo: there is no such file" in result.err
