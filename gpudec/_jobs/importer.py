@@ -176,12 +176,16 @@ class _Importer:
 
     def _write(self, outcome: Outcome) -> None:
         settings = self._settings
-        output = os.path.join(settings.output, self._exported.output_for(outcome.tree_path))
+        name, is_renamed = self._exported.output_for(outcome.tree_path)
+        output = os.path.join(settings.output, name)
         if not outcome.replacements:
             outcome.written = Written([]) if outcome.edits and not outcome.errors else None  # just its palette changes
             return
         patch = Patch(outcome.path, outcome.stamp, outcome.replacements, outcome.errors)
         if not outcome.errors:
+            if is_renamed:
+                other = "another source has its name, or one that differs only in letter case"
+                outcome.warnings.append(f"{printable(outcome.path)} becomes {printable(output)}, as {other}")
             write = patch.write_xdelta if settings.patch else patch.write
             outcome.written = write(output, self._outputs, is_dry_run=settings.dry_run)
 

@@ -54,8 +54,8 @@ class ExportedFolder:
         pictures = (name for name in list_tree(folder) if name.lower().endswith(PICTURE_SUFFIXES))
         self.unrecorded = sorted(name for name in pictures if fingerprint(name) not in self._recorded)
 
-    def output_for(self, tree_path: str) -> str:
-        """For a file at that place in the exported tree. Two that had the same place get different names."""
+    def output_for(self, tree_path: str) -> tuple[str, bool]:
+        """For a file at that place in the exported tree, and whether it had to give way to another there."""
         folder, _, name = tree_path.rpartition("/")
         stem, suffix = os.path.splitext(name)
         for number in count(1):
@@ -63,7 +63,7 @@ class ExportedFolder:
             if fingerprint(output) not in self._outputs:
                 break
         self._outputs.add(fingerprint(output))
-        return output
+        return output, number > 1
 
     def inputs_named(self, file_name: str) -> Iterable[tuple[str, str | None]]:
         """The absolute and relative paths of the sources and palettes with this name, in any letter case."""

@@ -258,3 +258,12 @@ def test_a_manifest_that_an_editor_saved_again(cli, project, patched, line_end, 
         assert cause in imported.err and cause in exported.err and path.read_bytes() == saved
     else:
         assert "1 edited texture" in imported.out and "0 files written, 2 existing kept" in exported.out
+
+
+@pytest.mark.posix("names that differ only in letter case")
+def test_an_output_that_gets_another_name_is_told_of(cli, tmp_path, out, patched):
+    cli("export", write_tree(tmp_path / "in", {"a.svr": A, "A.svr": B}), "-o", out)
+    for name in tree(out):
+        paint(out / name)
+    result = cli("import", out, "-o", patched)
+    assert tree(patched) == ["A.svr", "a~2.svr"] and f"a.svr becomes {patched / 'a~2.svr'}" in result.err
