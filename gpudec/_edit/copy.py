@@ -145,7 +145,7 @@ class Patch:
         """The copy is scanned under the source's name, which may tell what it is."""
         self._check_stamps()
         span = open_file(copy)
-        file = Unread(span, file_context(self._source, span))
+        file = Unread(span, file_context(self._source, span).without_parent())
         for edit in self._missing_from(file):
             raise located(Error("the patched copy does not read back as it should, so it was not kept"), edit.origin)
 

@@ -10,6 +10,7 @@ from typing import NamedTuple, Self
 from gpudec._core import files, fs
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, file_error
 from gpudec._project import records
+from gpudec._project.checking import FieldError, check, with_paths_as_on_disk
 from gpudec._project.names import MANIFEST, fingerprint
 from gpudec._project.records import SCHEMA, UNWRITTEN, Record
 
@@ -33,6 +34,9 @@ def read_lines(path: str, first_start: int = 0) -> Iterator[Line]:
                 continue
             try:
                 record = _parse(text, path)
+            except FieldError as error:
+                reason = f"line {number:,} is no gpudec record: its `{error}` is missing or wrong; mend it"
+                raise CorruptError(reason, path) from None
             except (ValueError, TypeError, KeyError, RecursionError):
                 if _is_torn(text):
                     return
@@ -57,8 +61,12 @@ def _parse(text: bytes, path: str) -> Record:
     record: Record = json.loads(text.decode("utf-8-sig"))
     if record["schema"] > SCHEMA:
         raise UnsupportedError(f"schema {record['schema']} needs a newer gpudec", path)
-    records.check(record)
-    return record
+    check(record)
+    return with_paths_as_on_disk(record, os.path.dirname(path)) if _has_accents(text) else record
+
+
+def _has_accents(text: bytes) -> bool:
+    return b"\\u" in text or not text.isascii()
 
 
 def _is_torn(text: bytes) -> bool:
@@ -103,7 +111,10 @@ class Manifest:
     def earlier_line(self, key: str) -> bytes | None:
         """What an earlier export recorded."""
         start = self._starts.get(fingerprint(key)) if self._starts else None
-        return None if start is None else self._read_line(start)
+        if start is None:
+            return None
+        text = self._read_line(start)
+        return records.line(_parse(text, self._path)) if _has_accents(text) else text
 
     def append(self, new_lines: bytes, replacing_lines: Sequence[tuple[str, bytes]]) -> None:
         start = self._size + len(new_lines)

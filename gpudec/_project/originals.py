@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from gpudec._consoles.registry import with_swizzle
@@ -15,6 +16,7 @@ from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._plugins.loading import load_usual
 from gpudec._plugins.registry import LOADED
 from gpudec._project import records
+from gpudec._project.checking import composed
 from gpudec._project.places import Places
 from gpudec._project.records import Record
 from gpudec._scan.legacy import relative_paths_to_try
@@ -65,6 +67,7 @@ class OriginalFinder:
         self.unused_paths = dict.fromkeys(given_paths)
         self._given_paths = given_paths
         self._places = Places(export_folder)
+        self._scanner = Scanner()
         self._load_palette = cache(load_palette)
 
     def find(self, wanted: Sequence[Record]) -> Originals:
@@ -104,7 +107,8 @@ class OriginalFinder:
         return list(dict.fromkeys(filter(fs.isfile, paths)))
 
     def _read(self, path: str, wanted: Sequence[Record]) -> list[TextureRecord]:
-        scanner = Scanner(members={record["member"] for record in wanted})
+        members = {record["member"] for record in wanted}
+        scanner = self._scanner.of_members(members | set(map(composed, members)))
         found = {source_and_member(item)[1]: item for item in scanner.scan(path)}
         if isinstance(unreadable := found.get(""), OSError):
             raise unreadable
@@ -112,7 +116,7 @@ class OriginalFinder:
         for record in wanted:
             if record.get("salvaged"):
                 raise Error("it was salvaged, and a truncated texture cannot be patched", path, record["member"])
-            texture = found.get(record["member"])
+            texture = found.get(record["member"]) or found.get(composed(record["member"]))
             if isinstance(texture, TextureRecord):
                 source_hash = source_hash or records.source_hash(texture)
                 texture = self._as_exported(texture, record) if source_hash == record.get("source_hash") else None
@@ -144,8 +148,8 @@ class OriginalFinder:
         if place["source"] == record["source"]:
             paths.insert(0, source)
         paths.append(os.path.join(os.path.dirname(source), os.path.basename(place["source"])))
-        for path in paths:
+        for path, member in product(paths, dict.fromkeys((place["member"], composed(place["member"])))):
             try:
-                yield self._load_palette(path, place["member"])
+                yield self._load_palette(path, member)
             except Error:
                 continue

@@ -9,7 +9,6 @@ from typing import Any, TypeAlias
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
 from gpudec._core import fs
-from gpudec._core.alpha import ALPHA_MODES
 from gpudec._core.disk import FileStore
 from gpudec._core.errors import Error, file_error
 from gpudec._core.texture import TextureRecord
@@ -31,23 +30,6 @@ def failure_record(error: Error, kind: str) -> Record:
         "offset": error.offset,
         "error": error.args[0],
     }
-
-
-def check(record: Record) -> None:
-    """Raises KeyError or TypeError if a field that gpudec reads back is missing or of another type."""
-    texts = [record["source"], record["member"]]
-    if record["kind"] not in UNWRITTEN:
-        texts += record["output"], record["path"], record["hash"], record.get("relative_source") or ""
-        palette = record["palette"]
-        if palette and not palette["embedded"]:
-            texts += palette["source"], palette["member"], palette.get("relative_source") or ""
-        texts += [plugin[field] for plugin in record.get("plugins", ()) for field in ("name", "file")]
-        if record["kind"] != "duplicate":
-            texts += dict.keys(record["files"])
-        if record["alpha"] not in ALPHA_MODES:
-            raise TypeError
-    if "\0" in "".join(texts):
-        raise TypeError
 
 
 def key(record: Record) -> str:

@@ -33,11 +33,16 @@ class Scanner:
         salvage: bool = False,
         members: Iterable[str] = ("",),
         for_export: bool = False,
+        neighbours: Neighbours | None = None,
     ) -> None:
         load_usual()
         self._wanted = MemberFilter(members)
-        self._neighbours = Neighbours(_read_first, for_export=for_export)
+        self._neighbours = neighbours or Neighbours(_read_first, for_export=for_export)
         self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
+
+    def of_members(self, members: Iterable[str]) -> "Scanner":
+        """One with the usual settings, which need not list again the folders that this one has."""
+        return Scanner(members=members, neighbours=self._neighbours)
 
     def scan(self, source: Source) -> Iterator[Item]:
         """Its textures, palettes and errors, lazily and in a stable order."""

@@ -11,6 +11,7 @@ from gpudec._core.files import is_same_file
 from gpudec._jobs.export.messages import EmulatorNames, ExportTask, NameRequest, Totals
 from gpudec._jobs.export.settings import Settings
 from gpudec._project import records
+from gpudec._project.checking import composed
 from gpudec._project.manifest import Manifest
 from gpudec._project.names import Namer
 from gpudec._project.places import Places
@@ -62,7 +63,7 @@ class Planner:
                 return stem, earlier
 
     def _is_same_texture(self, owner: Record, request: NameRequest) -> bool:
-        return owner["member"] == request.member and self._is_same_source(owner, request)
+        return composed(owner["member"]) == composed(request.member) and self._is_same_source(owner, request)
 
     def _is_same_source(self, owner: Record, request: NameRequest) -> bool:
         if owner["source"] == request.source or is_same_file(owner["source"], request.source):
