@@ -29,6 +29,7 @@ class PlainFile(NamedTuple):
 class PlainCopy(NamedTuple):
     files: list[PlainFile]  # the first is the one to open
     compress_command: str | None = None  # with FILE for that one
+    kind: str = "the plain image"  # for someone who has to make the same files
 
 
 class Container(ABC):

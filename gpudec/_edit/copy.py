@@ -79,21 +79,36 @@ class Patch:
     def write_xdelta(self, output: str, outputs: Outputs, *, is_dry_run: bool = False) -> Written:
         """A patch for each file that `write` would change."""
         folder, name = os.path.split(output)
-        patches, advice = {}, None
+        patches, checksums, notes = {}, {}, []
         if self._image is None:
             outputs.check([f"{output}.xdelta"], list(self._stamps))
-            patches[f"{output}.xdelta"] = b"" if is_dry_run else xdelta.from_changes(self._plain, self._edited)
+            patches[f"{output}.xdelta"] = b""
+            if not is_dry_run:
+                checksums[name] = xdelta.Checksum()
+                patches[f"{output}.xdelta"] = xdelta.from_changes(self._plain, self._edited, checksums[name])
         else:
             with self._naming_the_source():
                 before, after = self._plain_copy(self._plain, name), self._plain_copy(self._patched(), name)
                 for old, new in zip(before.files, after.files, strict=True):
-                    if patch := xdelta.from_files(old.chunks, new.chunks):
-                        patches[os.path.join(folder, f"{new.name}.xdelta")] = patch
-            advice = after.compress_command and "it applies to the plain image, and not to the compressed one"
+                    checksum = xdelta.Checksum()
+                    if patch := xdelta.from_files(map(checksum.add, old.chunks), new.chunks):
+                        patches[os.path.join(folder, f"{new.name}.xdelta")], checksums[new.name] = patch, checksum
+            if after.compress_command:
+                notes.append(f"it applies to {after.kind}, and not to the compressed one")
+        notes += [f"for your readme, {printable(file)} must be {checksum}" for file, checksum in checksums.items()]
+        if any(edit.is_change and self._is_compressed(edit.origin) for edit in self._edits):
+            notes.append(
+                "besides your changes, it holds the game's own data from each compressed file that they are in"
+            )
         self._check_stamps()
         if patches:
             self._write_with(partial(_write_each, list(patches.values())), list(patches), outputs, is_dry_run)
-        return Written(list(patches), advice)
+        return Written(list(patches), "; ".join(notes))
+
+    def _is_compressed(self, origin: Origin) -> bool:
+        """Within the file that the patch is for."""
+        inner_layers = origin.layers[len(self._plain.layers) :]
+        return origin._replace(layers=inner_layers).file_offset() is None
 
     def _write_with(
         self, write: Callable[[list[str]], None], paths: list[str], outputs: Outputs, is_dry_run: bool

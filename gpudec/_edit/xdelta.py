@@ -1,29 +1,50 @@
 """Patch files in VCDIFF (RFC 3284), as xdelta3 applies them. Its checksums make it refuse another source."""
 
-from collections.abc import Iterable, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 import numpy as np
-from isal.isal_zlib import adler32
+from isal.isal_zlib import adler32, crc32
 
-from gpudec._core.changes import Edited, moved
+from gpudec._core.changes import Change, Edited
 from gpudec._core.span import Span
+from gpudec._core.text import counted
 
 WINDOW = 8 << 20  # xdelta3 takes up to 16 MiB
 _HEADER = b"\xd6\xc3\xc4\0\0"
 _HAS_SOURCE, _HAS_CHECKSUM = 0x01, 0x04
 _ADD, _COPY = b"\x01", b"\x13"
+_RUN = re.compile(rb"\x01(?:\x01++|\x00{1,7}+(?=\x01))*+")  # among flags for the bytes that differ
 
 
-def from_changes(old: Span, edited: Edited) -> bytes:
-    parts = [_HEADER]
-    for start in range(0, edited.size, WINDOW):
-        size = min(edited.size - start, WINDOW)
-        before = after = old.read(start, size)
-        inside = [change for change in edited.changes if change.offset < start + size and start < change.end]
-        if inside:
-            after = Edited(moved(inside, -start), size).applied_to(Span.from_bytes(before)).read(0, size)
-        parts.append(_encode_window(start, before, after))
+class Checksum:
+    """Of a patch's source, as Redump lists it. A SHA-1 would take longer than the patch does."""
+
+    def __init__(self) -> None:
+        self._crc = self._size = 0
+
+    def add(self, data: bytes) -> bytes:
+        self._crc, self._size = crc32(data, self._crc), self._size + len(data)
+        return data
+
+    def __str__(self) -> str:
+        return f"{counted(self._size, 'byte')} with the CRC-32 {self._crc:08x}"
+
+
+def from_changes(old: Span, edited: Edited, checksum: Checksum | None = None) -> bytes:
+    parts, pieces = [_HEADER], defaultdict(list)
+    for change in _without_overlaps(edited.changes):
+        for start in range(change.offset - change.offset % WINDOW, min(change.end, edited.size), WINDOW):
+            first, end = max(change.offset, start), min(change.end, start + WINDOW, edited.size)
+            pieces[start].append(Change(first - start, change.data[first - change.offset : end - change.offset]))
+    for start in range(0, max(edited.size, old.size), WINDOW):
+        before = old.read(start, WINDOW)
+        if checksum:
+            checksum.add(before)
+        if start < edited.size:
+            parts.append(_encode_window(start, before, pieces[start], min(edited.size - start, WINDOW)))
     return b"".join(parts)
 
 
@@ -31,30 +52,43 @@ def from_files(old_chunks: Iterable[bytes], new_chunks: Iterable[bytes]) -> byte
     """None if they are alike."""
     parts, is_changed = [_HEADER], False
     for number, (old, new) in enumerate(zip_longest(_in_windows(old_chunks), _in_windows(new_chunks), fillvalue=b"")):
-        is_changed |= old != new
+        differs = old != new
+        is_changed |= differs
         if new:
-            parts.append(_encode_window(number * WINDOW, old[: len(new)], new))
+            parts.append(_encode_window(number * WINDOW, old, [Change(0, new)] if differs else [], len(new)))
     return b"".join(parts) if is_changed else None
 
 
-def _encode_window(offset: int, old: bytes, new: bytes) -> bytes:
+def _without_overlaps(changes: Iterable[Change]) -> Iterator[Change]:
+    end = 0
+    for change in sorted(changes, key=lambda change: change.offset):
+        if change.end > end:
+            yield Change(max(change.offset, end), change.data[max(end - change.offset, 0) :])
+            end = change.end
+
+
+def _encode_window(offset: int, old: bytes, changes: Sequence[Change], size: int) -> bytes:
+    """The changes are in order, and cover all that lies past the old bytes."""
+    source = memoryview(old)[:size]
     data, instructions, addresses = [], [], []
-    position = 0
-    for start, end in [*_changed_runs(old, new), (len(new), len(new))]:
+    position, adler = 0, 1
+    runs = [run for change in changes for run in _differing_runs(source, change)]
+    for start, added in [*runs, Change(size, b"")]:
         if start > position:
             instructions.append(_COPY + _number(start - position))
             addresses.append(_number(position))
-        if end > start:
-            instructions.append(_ADD + _number(end - start))
-            data.append(new[start:end])
-        position = end
+        if added:
+            instructions.append(_ADD + _number(len(added)))
+            data.append(added)
+        adler = adler32(added, adler32(source[position:start], adler))
+        position = start + len(added)
     parts = [b"".join(part) for part in (data, instructions, addresses)]
     sizes = b"".join(_number(len(part)) for part in parts)
-    body = b"".join([_number(len(new)), b"\0", sizes, adler32(new).to_bytes(4, "big"), *parts])
-    source = (
-        bytes([_HAS_SOURCE | _HAS_CHECKSUM]) + _number(len(old)) + _number(offset) if old else bytes([_HAS_CHECKSUM])
-    )
-    return source + _number(len(body)) + body
+    body = b"".join([_number(size), b"\0", sizes, adler.to_bytes(4, "big"), *parts])
+    indicator = bytes([_HAS_CHECKSUM])
+    if source:
+        indicator = bytes([_HAS_SOURCE | _HAS_CHECKSUM]) + _number(len(source)) + _number(offset)
+    return indicator + _number(len(body)) + body
 
 
 def _in_windows(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -68,16 +102,15 @@ def _in_windows(chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield held
 
 
-def _changed_runs(old: bytes, new: bytes) -> list[tuple[int, int]]:
+def _differing_runs(source: memoryview, change: Change) -> list[Change]:
     """Runs that are only a few bytes apart are joined, as a copy takes about as many."""
-    if old is new or old == new:
-        return []
-    is_changed = np.ones(len(new), bool)
-    is_changed[: len(old)] = np.frombuffer(old, np.uint8) != np.frombuffer(new, np.uint8, len(old))
-    changed = np.flatnonzero(is_changed)
-    breaks = np.flatnonzero(np.diff(changed) > 8)
-    starts, lasts = changed[np.r_[0, breaks + 1]], changed[np.r_[breaks, -1]]
-    return list(zip(starts.tolist(), (lasts + 1).tolist(), strict=True))
+    old = np.frombuffer(source[change.offset : change.end], np.uint8)
+    is_changed = np.ones(len(change.data), bool)
+    np.not_equal(old, np.frombuffer(change.data, np.uint8, len(old)), out=is_changed[: len(old)])
+    return [
+        Change(change.offset + run.start(), change.data[run.start() : run.end()])
+        for run in _RUN.finditer(is_changed.data)
+    ]
 
 
 def _number(value: int) -> bytes:

@@ -1,13 +1,15 @@
 """Texture packs, patch files, dry runs, and textures as they are stored."""
 
+import random
 import shutil
 import struct
+import zlib
 
 import numpy as np
 import pytest
 from builders import build, consoles, discs, pack
 from PIL import Image
-from support import CORPUS, paint, picture, run, tree, unavailable, write_tree
+from support import CORPUS, DATA, paint, picture, run, tree, unavailable, write_tree
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 import gpudec
@@ -254,3 +256,40 @@ def test_a_banks_own_edit_beats_anothers_recoloured(cli, tmp_path):
     assert cli("pack", tmp_path / "out", "--for=pcsx2", "-o", tmp_path / "pack").err == ""
     name = names_of("pcsx2", gpudec.load(data).with_palette_bank(2))[0]
     assert len(tree(tmp_path / "pack")) == 3 and (picture(tmp_path / "pack" / name)[..., :3] == (0, 0, 255)).all()
+
+
+@pytest.mark.parametrize("is_compressed", [False, True])
+def test_a_patch_comes_with_its_sources_checksum_and_says_what_it_holds(cli, tmp_path, is_compressed):
+    data = pack.afs(("a", pack.prs(build.svr()) if is_compressed else build.svr()))
+    cli("export", write_tree(tmp_path, {"x.afs": data}) / "x.afs", "-o", tmp_path / "out")
+    paint(tmp_path / "out/x.afs/a.png")
+    result = cli("import", tmp_path / "out", "--patch", "-o", tmp_path / "new")
+    assert f"x.afs must be {len(data):,} bytes with the CRC-32 {zlib.crc32(data):08x}" in result.out
+    assert ("holds the game's own data" in result.out) == is_compressed
+
+
+def test_a_patch_for_a_gd_roms_chd_says_which_image_it_fits(cli, tmp_path):
+    if not shutil.which("chdman"):
+        unavailable("needs chdman")
+    chd = DATA / "discs/gd_from_gdi.chd"
+    cli("export", chd, "-o", tmp_path / "out")
+    Image.new("RGBA", picture(path := next((tmp_path / "out").rglob("*.png"))).shape[1::-1]).save(path)
+    result = cli("import", tmp_path / "out", "--patch", "-o", tmp_path / "new")
+    assert "as a GDI, not to Redump's" in result.out
+    run("chdman", "extractcd", "-i", chd, "-o", tmp_path / "gd_from_gdi.gdi")
+    (patch,) = tree(tmp_path / "new")
+    assert f"{zlib.crc32((tmp_path / patch.removesuffix('.xdelta')).read_bytes()):08x}" in result.out
+
+
+def test_many_changes_across_windows(tmp_path, monkeypatch):
+    if not shutil.which("xdelta3"):
+        unavailable("needs xdelta3")
+    monkeypatch.setattr(xdelta, "WINDOW", 1000)
+    old, rng = build.noise(9500), random.Random(0)
+    for size in (9500, 7000, 12000):
+        new = bytes(byte if rng.random() < 0.8 else 0 for byte in old.ljust(size, b"x")[:size])
+        changes = [Change(at, new[at : at + rng.randrange(1500)]) for at in rng.sample(range(size), 9)]
+        edited = Edited([*changes, Change(9500, new[9500:])], size)
+        write_tree(tmp_path, {"old": old, "patch": xdelta.from_changes(Span.from_bytes(old), edited)})
+        run("xdelta3", "-d", "-f", "-s", tmp_path / "old", tmp_path / "patch", tmp_path / "new")
+        assert (tmp_path / "new").read_bytes() == edited.applied_to(Span.from_bytes(old)).read(0, size)

@@ -29,6 +29,8 @@ _TYPES = {  # the mode, and how much of a sector is stored
     "MODE2_RAW": (2, RAW_SECTOR),
 }
 _FRAMES_AT_ONCE = 2048
+_GDI = "the plain image that `chdman extractcd` writes as a GDI, not to Redump's BIN files"
+_CUE = "the plain image that `chdman extractcd` writes as a CUE and one BIN"
 _MOST_PADDING = 4  # frames that fill the last hunk
 
 
@@ -79,7 +81,7 @@ class Chd(Wrapper):
             return plain_image(patched, name, "chdman createdvd -i FILE -o NEW.chd")
         stem = os.path.splitext(name)[0]
         files = _gdi_files(patched, tracks, stem) if is_gd_rom else _cue_files(patched, tracks, stem)
-        return PlainCopy(files, "chdman createcd -i FILE -o NEW.chd")
+        return PlainCopy(files, "chdman createcd -i FILE -o NEW.chd", _GDI if is_gd_rom else _CUE)
 
 
 def _read_disc(image: "ChdImage") -> _Disc:
