@@ -8,7 +8,19 @@ from pathlib import Path
 
 from benchmarks.harness import CHECKOUT, Bench, in_new_process
 
-SECTIONS = ("decode", "containers", "discs", "export", "plugins", "patching", "raw", "find", "viewer", "release")
+SECTIONS = (
+    "decode",
+    "containers",
+    "discs",
+    "export",
+    "plugins",
+    "patching",
+    "scaling",
+    "raw",
+    "find",
+    "viewer",
+    "release",
+)
 
 
 def main() -> None:

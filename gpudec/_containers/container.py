@@ -2,6 +2,8 @@
 
 import os
 from abc import ABC, abstractmethod
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -112,6 +114,20 @@ class ChangedMember(NamedTuple):
     origin: Origin  # of one of its edits, to name in an error
 
 
+class _MemberPlaces:
+    def __init__(self, listing: Listing) -> None:
+        self.listing = listing
+        # By start and size, as several entries may list the same bytes.
+        self.size_fields: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
+        for member in listing.members:
+            self.size_fields[member.start, member.size] += member.size_fields
+        self._starts = sorted(start for start, size in self.size_fields if size)
+
+    def next_start(self, member: Member, otherwise: int) -> int:
+        place = bisect_right(self._starts, member.start)
+        return self._starts[place] if place < len(self._starts) else otherwise
+
+
 class Archive(Container):
     """A directory and its members. Those that are stored plainly are read and patched in place."""
 
@@ -120,31 +136,28 @@ class Archive(Container):
 
     def with_members(self, span: Span, changed: Sequence[ChangedMember], errors: list[Error]) -> Edited:
         """Each stays in its place. One that does not fit there adds to `errors`."""
-        changes, listing = [], None
+        changes, places = [], None
         for listed, edited, origin in changed:
             try:
                 if edited.size != listed.size:
-                    listing = listing or self.read_directory(span)
-                    changes += self._resize(span, listing, listed, edited.size)
+                    places = places or _MemberPlaces(self.read_directory(span))
+                    changes += self._resize(span, places, listed, edited.size)
                 changes += moved(edited.changes, listed.start - span.start)
             except SlotError as error:
                 errors.append(located(error, origin))
         return Edited(changes, span.size)
 
     def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
-        """How far the member may grow, if only zeros lie in its way."""
-        return min(
-            (each.start for each in listing.members if each.size and each.start > member.start), default=span.size
-        )
+        """How far the member may grow, if neither another member nor anything but zeros lies in its way."""
+        return span.size
 
-    def _resize(self, span: Span, listing: Listing, listed: Listed, size: int) -> list[Change]:
-        member = listing.members[listed.number]
+    def _resize(self, span: Span, places: _MemberPlaces, listed: Listed, size: int) -> list[Change]:
+        member = places.listing.members[listed.number]
         if not member.size_fields or member.size != listed.size:
             raise slot_error(size, listed.size)
-        slot = span.part(member.start, self.end_of_slot(span, listing, member) - member.start)
-        check_free_space(size, slot, member.size)
-        same_bytes = [each for each in listing.members if (each.start, each.size) == (member.start, member.size)]
-        fields = [Change(field, self.size_field(size)) for each in same_bytes for field in each.size_fields]
+        end = min(self.end_of_slot(span, places.listing, member), places.next_start(member, span.size))
+        check_free_space(size, span.part(member.start, end - member.start), member.size)
+        fields = [Change(field, self.size_field(size)) for field in places.size_fields[member.start, member.size]]
         return [*fields, Change(member.start + size, bytes(max(member.size - size, 0)))]
 
     def size_field(self, size: int) -> bytes:

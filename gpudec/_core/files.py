@@ -100,9 +100,15 @@ def refuse_existing(path: str, remedy: str) -> None:
         raise ExistingFileError(f"exists already; {remedy} replaces it", path)
 
 
-def is_same_file(first: str, second: str) -> bool:
-    """Under any spelling or link, even one that leads through a folder which has yet to be made."""
+def identity_of(path: str) -> tuple[int, int] | None:
+    """The same under any spelling or link, even one that leads through a folder which has yet to be made."""
     try:
-        return os.path.samefile(fs.long(fs.realpath(first)), fs.long(fs.realpath(second)))
+        status = os.stat(fs.long(fs.realpath(path)))
     except (OSError, ValueError):
-        return False
+        return None
+    return status.st_dev, status.st_ino
+
+
+def is_same_file(first: str, second: str) -> bool:
+    identity = identity_of(first)
+    return identity is not None and identity == identity_of(second)

@@ -4,12 +4,14 @@ import os
 import posixpath
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
+from gpudec._core.files import identity_of
 from gpudec._core.text import counted, label, printable
 from gpudec._edit.copy import Patch, Written, check_patchable
 from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
@@ -62,6 +64,7 @@ class _Importer:
         self._settings = settings
         self._finder = OriginalFinder(exported.folder, settings.source)
         self._places = Places(exported.folder)
+        self._inputs_named = cache(self._find_inputs_named)
         self._outputs = Outputs(self._inputs_at, overwrite=settings.overwrite)
         self._sources_with_edits = 0
 
@@ -196,10 +199,15 @@ class _Importer:
             return
         yield os.path.join(self._exported.folder, MANIFEST)
         for name in {os.path.basename(output), os.path.basename(real_output)}:
-            for absolute, relative in self._exported.inputs_named(name):
-                yield absolute
-                if relative:
-                    yield self._places.resolve(relative)
+            if path := self._inputs_named(name).get(identity_of(real_output)):
+                yield path
+
+    def _find_inputs_named(self, name: str) -> dict[object, str]:
+        """By their identities. Every folder of a game may have a file of one name."""
+        paths = []
+        for absolute, relative in self._exported.inputs_named(name):
+            paths += [absolute, self._places.resolve(relative)] if relative else [absolute]
+        return {identity_of(path): path for path in paths}
 
 
 def _with_their_palettes(outcomes: list[Outcome]) -> list[Outcome]:

@@ -25,7 +25,6 @@ from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
 from gpudec._plugins.registry import LOADED
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
-from gpudec._scan.directory import Directory
 from gpudec._scan.legacy import positions_of_raw_offsets
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
@@ -190,7 +189,7 @@ class ContentReader:
     def _list_archive(self, archive: Archive, span: Span, context: ScanContext) -> Iterator[Found]:
         parent = ParentArchive(archive, span, context)
         try:
-            directory = Directory(parent)
+            directory = self._neighbours.directory_of(parent)
         except CorruptError as error:
             yield from _report(error, span, context)
             yield from self._search(span, context.as_reported(), 4, span.size)

@@ -1,6 +1,8 @@
 """An archive's members, with their member paths and as far as each can be trusted."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from gpudec._core.errors import CorruptError, located
 from gpudec._core.names import member_steps
@@ -9,7 +11,7 @@ from gpudec._core.span import Layer, Listed
 from gpudec._scan.context import Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.extents import Verdict, check_extents
 from gpudec._scan.legacy import went_by_number
-from gpudec._scan.member_filter import MemberFilter
+from gpudec._scan.member_filter import MemberFilter, paths_down_to
 
 
 class Directory:
@@ -25,7 +27,8 @@ class Directory:
 
     def list_members(self, parent: ParentArchive, wanted: MemberFilter) -> Iterator[Found]:
         budget = parent.context.budget
-        for number, member in enumerate(self.listing.members):
+        for number in self._numbers_to_try(parent.context.member, wanted):
+            member = self.listing.members[number]
             step = self._wanted_step(parent, number, wanted) if member.size or member.problem else None
             if step is None:
                 continue
@@ -46,9 +49,30 @@ class Directory:
     def member(self, parent: ParentArchive, number: int) -> Unread:
         return self._unread(parent, number, self._context(parent, number, self._steps[number]))
 
-    def _wanted_step(self, parent: ParentArchive, number: int, wanted: MemberFilter) -> str | None:
+    def _steps_of(self, number: int) -> list[str]:
+        """Today's, and then any that an earlier release gave it."""
         steps = [self._steps[number], f"#{number}"] if self._answers_to_numbers else [self._steps[number]]
-        for step in steps + self._former_steps[number : number + 1]:
+        return steps + self._former_steps[number : number + 1]
+
+    @cached_property
+    def _numbers_by_path(self) -> dict[str, list[int]]:
+        """Under each member's steps, and under the folders in those."""
+        numbers = defaultdict(list)
+        for number in range(len(self.names)):
+            for step in self._steps_of(number):
+                for path in paths_down_to(step):
+                    numbers[path if path == step else f"{path}/"].append(number)
+        return numbers
+
+    def _numbers_to_try(self, own_path: str, wanted: MemberFilter) -> Iterable[int]:
+        """A job may ask a large archive for a few members at a time, again and again."""
+        if wanted.includes(own_path):
+            return range(len(self.names))
+        paths = [path for asked in wanted.paths_in(own_path) for path in (*paths_down_to(asked), f"{asked}/")]
+        return sorted({number for path in paths for number in self._numbers_by_path.get(path, ())})
+
+    def _wanted_step(self, parent: ParentArchive, number: int, wanted: MemberFilter) -> str | None:
+        for step in self._steps_of(number):
             if wanted.may_be_in(join_member(parent.context.member, step)):
                 return step
         return None

@@ -4,6 +4,7 @@ import os
 from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 
 from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error
@@ -59,6 +60,11 @@ class Neighbours:
                 return texture.with_origin(texture.origin.named_with_suffix())
         return texture
 
+    def directory_of(self, parent: ParentArchive) -> Directory:
+        directory = self._siblings_in(parent).directory
+        assert directory is not None
+        return directory
+
     def _may_have_to_yield(self, texture: TextureRecord) -> bool:
         return self._for_export and legacy.may_have_to_yield_its_name(texture)
 
@@ -73,7 +79,13 @@ class Neighbours:
     def _siblings_in(self, parent: ParentFolder | ParentArchive) -> "_Siblings":
         key: Hashable = parent
         if isinstance(parent, ParentArchive):
-            key = parent.context.source, parent.context.member, parent.context.depth
+            key = (
+                parent.context.source,
+                parent.context.member,
+                parent.context.depth,
+                parent.span.start,
+                parent.span.size,
+            )
         if key not in self._siblings:
             self._siblings[key] = _Siblings(parent)
             if len(self._siblings) > _MOST_REMEMBERED:
@@ -87,20 +99,26 @@ class _Siblings:
 
     def __init__(self, parent: ParentFolder | ParentArchive) -> None:
         self.palettes: dict[int, PaletteRecord | None] = {}  # by number, of those that were tried
-        self._directory = Directory(parent) if isinstance(parent, ParentArchive) else None
-        self._names: Sequence[str] = self._directory.names if self._directory else []
+        self.directory = Directory(parent) if isinstance(parent, ParentArchive) else None
+        self._names: Sequence[str] = self.directory.names if self.directory else []
         if isinstance(parent, ParentFolder):
             with suppress(OSError):  # a file can be readable in a folder that is not
                 self._names, _ = list_folder(parent.path)
-        self._occurrences = _count_occurrences(self._names)
 
-        # Those with a palette's suffix come first: any other is opened only if they fail.
+    @cached_property
+    def _occurrences(self) -> list[int]:
+        return _count_occurrences(self._names)
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[str, str, int], list[int]]:
+        """By folder, base name and occurrence. Those with a palette's suffix come first."""
         suffixes = [file_type.suffix for file_type in palette_types()]
         is_named_so = [any(suffix in name.lower() for suffix in suffixes) for name in self._names]
-        self._numbers: defaultdict[tuple[str, str, int], list[int]] = defaultdict(list)
+        numbers = defaultdict(list)
         for number in sorted(range(len(self._names)), key=lambda number: not is_named_so[number]):
             name = self._names[number]
-            self._numbers[_folder_of(name), base_name(name).casefold(), self._occurrences[number]].append(number)
+            numbers[_folder_of(name), base_name(name).casefold(), self._occurrences[number]].append(number)
+        return numbers
 
     def candidates(self, context: ScanContext, texture_name: str) -> Iterator[int]:
         """Those named like the texture, then those named like its file.
@@ -122,8 +140,8 @@ class _Siblings:
     def open(self, parent: ParentFolder | ParentArchive, number: int) -> Unread:
         if isinstance(parent, ParentFolder):
             return open_unread_file(os.path.join(parent.path, self._names[number]))
-        assert self._directory is not None
-        return self._directory.member(parent, number)
+        assert self.directory is not None
+        return self.directory.member(parent, number)
 
 
 def _count_occurrences(names: Sequence[str]) -> list[int]:

@@ -11,6 +11,7 @@ from PIL import Image
 from support import manifest, paint, picture, start_export, tree, write_tree
 
 import gpudec
+from gpudec._containers.archives.afs import Afs
 
 A, B = build.svr(0x6C, seed=1), build.svr(0x6C, seed=2)
 
@@ -267,3 +268,30 @@ def test_an_output_that_gets_another_name_is_told_of(cli, tmp_path, out, patched
         paint(out / name)
     result = cli("import", out, "-o", patched)
     assert tree(patched) == ["A.svr", "a~2.svr"] and f"a.svr becomes {patched / 'a~2.svr'}" in result.err
+
+
+def test_a_job_reads_each_folder_and_directory_a_fixed_number_of_times(cli, tmp_path, monkeypatch):
+    """More edits must not mean more listings, which would make the job quadratic."""
+    listings = []
+    for owner, name in ((os, "scandir"), (os, "listdir"), (Afs, "read_directory")):
+        original = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *given, call=original: listings.append(1) or call(*given))
+    monkeypatch.setattr("gpudec._jobs.texture_pack.job._RECORDS_IN_A_CALL", 2)
+
+    def count_for(count):
+        pairs = {
+            f"{n}{suffix}": data
+            for n in range(count)
+            for suffix, data in ((".svr", build.svr(0x62)), (".svp", build.svp(16)))
+        }
+        game = write_tree(tmp_path / f"game{count}", {**pairs, "all.afs": pack.afs(*pairs.items())})
+        out = tmp_path / f"out{count}"
+        cli("export", game, "-o", out)
+        for name in tree(out):
+            paint(out / name)
+        listings.clear()
+        assert cli("pack", out, "--for=pcsx2", "-j1", "-o", tmp_path / f"pack{count}").status == 0
+        assert cli("import", out, "--dry-run", "-o", tmp_path / f"new{count}").status == 0
+        return len(listings)
+
+    assert count_for(4) == count_for(20)

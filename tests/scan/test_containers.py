@@ -30,7 +30,7 @@ def test_listed_packs(decoder, folder, name, hashes):
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
 @pytest.mark.parametrize(("folder", "name", "hashes"), listed("packs.json"))
 def test_listed_packs_export(cli, needs_gl, tmp_path, backend, folder, name, hashes):
-    result = cli("export", folder / name, "-o", tmp_path, "--backend", backend, "--alpha", "scaled")
+    result = cli("export", folder / name, "-o", tmp_path, "--backend", backend, "--alpha=scaled", "--palette-bank=0")
     assert (result.status, result.err) == (0, "") or not hashes
     assert sorted(sha256(picture(tmp_path / file)) for file in tree(tmp_path)) == hashes
 

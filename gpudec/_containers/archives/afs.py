@@ -50,8 +50,7 @@ class Afs(Archive):
         return listing.without_names() if are_junk(listed_names) else listing
 
     def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
-        end = super().end_of_slot(span, listing, member)
-        return min(end, listing.end - len(listing.members) * _NAME_RECORD) if listing.end > member.start else end
+        return listing.end - len(listing.members) * _NAME_RECORD if listing.end > member.start else span.size
 
 
 def _name_pointers(span: Span, end: int, extents: list[tuple[int, int]]) -> list[int]:

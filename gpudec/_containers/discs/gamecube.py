@@ -26,7 +26,7 @@ class GamecubeDisc(Archive):
 
     def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
         """The program and the table may lie among the files."""
-        return min(super().end_of_slot(span, listing, member), round_up(member.start + member.size, SECTOR))
+        return round_up(member.start + member.size, SECTOR)
 
     def read_directory(self, span: Span) -> Listing:
         if span.size < _TABLE_PLACE.size:

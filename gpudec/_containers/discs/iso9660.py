@@ -36,7 +36,7 @@ class HoldsAVolume(Archive):
         return size.to_bytes(4, "little") + size.to_bytes(4, "big")
 
     def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
-        return min(super().end_of_slot(span, listing, member), member.start + round_up(member.size, SECTOR))
+        return member.start + round_up(member.size, SECTOR)
 
 
 class Iso9660(HoldsAVolume):
