@@ -89,6 +89,10 @@ class Codec:
         """Whether its entries are colours that an edit may replace."""
         return True
 
+    def fit_clut(self, rgba: Rgba) -> bytes:
+        """A new one for a picture, of a kind that `can_rewrite` refuses."""
+        raise NotImplementedError
+
     def decode_level(self, texture: TextureRecord, level: Level, clut: Colours | None, alpha: Alpha) -> Rgba:
         """`alpha` is a mode as applied: never `auto`."""
         return self._colour(texture.layout.format, self.read_values(texture, level), clut, alpha)

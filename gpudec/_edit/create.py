@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from gpudec._consoles.decode import codec_for
 from gpudec._core.errors import ArgumentError
 from gpudec._core.format import Format
 from gpudec._core.origin import Origin
@@ -95,7 +96,9 @@ class Creator:
         return math.isinf(self._encode(self._read(small), middle, texture.origin).psnr)
 
     def _encode(self, blank: TextureRecord, picture: Picture, origin: Origin) -> Created:
-        palette = blank.given_palette
+        palette, clut, codec = blank.given_palette, blank.layout.clut, codec_for(blank.layout.format.console)
+        if clut and not codec.can_rewrite(clut):
+            blank = blank.with_data(blank.data[: clut.offset] + codec.fit_clut(picture.rgba) + blank.data[clut.end :])
         joined = blank.with_palette_embedded() if palette else blank
         texture = encode_picture(joined, picture, "scaled", keep_palette=False)
         if palette:

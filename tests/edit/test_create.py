@@ -13,7 +13,12 @@ from gpudec import Palette, Texture
 from gpudec._edit.create import texture_type
 
 CONTAINERS = ("svr", "tim2", "pvr", "gvr", "3df")
-FORMATS = [(each, format.name) for each in CONTAINERS for format in texture_type(each).load_writer()().formats]
+FORMATS = [
+    (each, format.name)
+    for each in CONTAINERS
+    for format in texture_type(each).load_writer()().formats
+    if "yiq" not in format.name
+]
 PLANET = gpudec.decode(gpudec.load(EXAMPLES / "ps2/planet.svr"))
 
 
@@ -90,7 +95,7 @@ def test_the_smallest_exact_format_or_else_the_best(container, rgba, format):
     [
         (((8, 8), "png", None), "svr, tim2, pvr, gvr or 3df"),
         (((8, 8), "svr", "gx_cmpr"), "psmt4, psmt8, psmct16 or psmct32"),
-        (((8, 8), "3df", "yiq"), "rgb332"),
+        (((8, 8), "3df", "dxt1"), "rgb332"),
         (((4, 64), "3df", None), "8 times"),
         (((20, 20), "pvr", None), "multiple of 32"),
         (((8, 16), "pvr", "dc_vq_rgb565"), "square"),
@@ -144,3 +149,17 @@ def test_the_command(cli, tmp_path):
     for message, arguments in refused.items():
         assert message in cli("create", *arguments).err
     assert tree(out) == ["a.gvr", "b.pvp", "b.pvr"]
+
+
+@pytest.mark.parametrize("format", ["yiq", "ayiq8422"])
+def test_a_yiq_table_is_fitted_to_the_picture(decoder, format):
+    def error_of(rgba, format):
+        texture = reloaded(Texture.from_image(rgba, "3df", format, mips=True))
+        decoded = decoder.decode(texture, alpha="scaled").levels[0]
+        assert np.array_equal(decoded, baseline.decode(texture.to_bytes()))
+        assert (decoded[..., 3] == (rgba[..., 3] if format.startswith("a") else 255)).all()
+        return np.square(decoded[..., :3].astype(int) - rgba[..., :3]).mean()
+
+    assert error_of(PLANET, format) < error_of(PLANET, "rgb332") / 8
+    assert error_of(noise((16, 16, 1)).repeat(4, axis=2) // 16 * 17, format) == 0
+    assert error_of(np.full((8, 8, 4), (200, 10, 90, 255), np.uint8), format) == 0

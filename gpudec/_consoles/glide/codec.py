@@ -5,8 +5,9 @@ import numpy as np
 from gpudec._consoles.codec import Codec
 from gpudec._consoles.colours import as_colours
 from gpudec._consoles.glide.formats import YIQ, YIQ_TABLE_SIZE
+from gpudec._consoles.glide.yiq import fit_table
 from gpudec._core.alpha import Alpha
-from gpudec._core.arrays import Colours
+from gpudec._core.arrays import Colours, Rgba
 from gpudec._core.format import Format
 from gpudec._core.layout import Clut
 
@@ -24,6 +25,9 @@ class GlideCodec(Codec):
 
     def can_rewrite(self, clut: Clut) -> bool:
         return clut.order != YIQ
+
+    def fit_clut(self, rgba: Rgba) -> bytes:
+        return fit_table(rgba)
 
     def sample_cluts(self, entry: Format) -> list[Clut]:
         return [*super().sample_cluts(entry), Clut(entry, 256, 1, YIQ_TABLE_SIZE, YIQ)]

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from gpudec._consoles.glide.formats import FORMATS, PALETTE_ENTRY
+from gpudec._consoles.glide.formats import FORMATS, PALETTE_ENTRY, YIQ_TABLE_SIZE
 from gpudec._core.format import Format
 from gpudec._files.writers.writer import Blank
 
+_WITH_YIQ_TABLE = [format for format in FORMATS if format.index_field.bits and not format.palette_size]
+
 
 class GlideWriter:
-    """It makes no YIQ tables."""
-
-    formats: Sequence[Format] = [format for format in FORMATS if format.palette_size or not format.index_field.bits]
-    only_on_request: Sequence[Format] = ()
+    formats: Sequence[Format] = FORMATS
+    only_on_request: Sequence[Format] = _WITH_YIQ_TABLE
     entries: Sequence[Format] = (PALETTE_ENTRY,)
 
     def size_problem(self, blank: Blank) -> str | None:
@@ -25,7 +25,7 @@ class GlideWriter:
         shorter, longer = sorted((width, height))
         lines = "3df v1.1", format.name, f"lod range: {1 if has_mips else longer} {longer}"
         header = "\n".join([*lines, f"aspect ratio: {width // shorter} {height // shorter}\n"])
-        size = entry.size_of(256) if entry else 0
+        size = YIQ_TABLE_SIZE if format in _WITH_YIQ_TABLE else entry.size_of(256) if entry else 0
         for number in range(longer.bit_length() if has_mips else 1):
             size += format.size_of(max(width >> number, 1), max(height >> number, 1))
         return header.encode() + bytes(size)
