@@ -1,7 +1,7 @@
 import math
 import os
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -14,20 +14,21 @@ from gpudec._core.origin import Origin
 from gpudec._core.text import label, listed, printable
 from gpudec._core.texture import TextureRecord
 from gpudec._files.file_type import FileType
-from gpudec._files.registry import FILE_TYPES, file_type_of, file_types_for
+from gpudec._files.registry import FILE_TYPES, as_palette_file, file_type_of, file_types_for, palette_type_for
 from gpudec._scan.scanner import Scanner
+from gpudec._scan.single import load_palette
 from gpudec._scan.sources import list_folder, split_label
 
 if TYPE_CHECKING:
+    from gpudec._edit.create import Created, Creator
     from gpudec._edit.picture import Picture
 
 _LAST_INDEX = 0xFFFFFFFF
 
 
 class _Input(NamedTuple):
-    picture: "Picture"
+    source: "Picture | TextureRecord"
     origin: Origin
-    global_index: int | None = None
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -47,48 +48,94 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="N",
         help="of the first texture (default: a texture's own, or its place)",
     )
+    parser.add_argument("--palette", metavar="FILE", help="that all of them share; it is made if it does not exist")
+    options.add_palette_format(parser)
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.create import Creator
     from gpudec._edit.outputs import Outputs
-    from gpudec._edit.palettes import palette_bytes
 
-    stem, suffix = os.path.splitext(arguments.output)
+    suffix = os.path.splitext(arguments.output)[1]
     if suffix.lower() not in _types():
         raise ArgumentError(f"its suffix must be {listed(list(_types()), 'or')}", arguments.output)
     output_type, texture_type = _types()[suffix.lower()]
     creator = Creator(texture_type, arguments.format, mips=arguments.mips)
-    inputs = [split_label(argument)[0] for argument in arguments.pictures]
-    destination = Outputs(lambda path: inputs, overwrite=arguments.overwrite)
-    destination.check([arguments.output])
+    paths = [split_label(argument)[0] for argument in arguments.pictures]
+    outputs = Outputs(lambda path: paths, overwrite=arguments.overwrite)
+    outputs.check([arguments.output])
 
-    terminal.begin(inputs)
+    terminal.begin(paths)
+    inputs: Iterable[_Input] = _read_all(arguments.pictures, arguments.palette_format)
+    new_palette: dict[str, bytes] = {}
+    if arguments.palette:
+        inputs = list(inputs)
+        new_palette = _share_palette(creator, texture_type, inputs, arguments)
     textures: list[TextureRecord] = []
     lines = []
-    for number, (picture, origin, own_index) in enumerate(_read_all(arguments.pictures)):
+    for number, each in enumerate(inputs):
         if number and output_type is texture_type:
             raise ArgumentError(f"a {suffix} holds one texture; choose one, or make an archive", arguments.output)
-        index = (arguments.global_index or 0) + number
-        if arguments.global_index is None and own_index is not None:
-            index = own_index
-        texture, psnr = creator.create(picture, origin, index & _LAST_INDEX)
-        textures.append(texture)
-        quality = "exact" if math.isinf(psnr) else f"PSNR {psnr:.1f} dB"
-        lines.append(f"{label(origin.source, origin.member)}: {texture.layout.format.name}, {quality}")
-        terminal.reached(origin.source, origin.rough_position, 1)
+        created = _create(creator, each, number, arguments.global_index)
+        textures.append(created.texture.without_given_palette() if arguments.palette else created.texture)
+        lines.append(_summary(created))
+        terminal.reached(created.texture.origin.source, created.texture.origin.rough_position, 1)
     terminal.require_some(len(textures), "picture")
 
-    outputs = {arguments.output: textures[0].data}
-    if output_type is not texture_type:
-        outputs[arguments.output] = output_type.load_writer()(textures)
-    elif palette := textures[0].given_palette:
-        outputs[stem + file_type_of(palette).suffix] = palette_bytes(palette)
-    with destination.appearing(list(outputs), [each.origin.source for each in textures]) as partials:
-        for partial, data in zip(partials, outputs.values(), strict=True):
-            files.write_in_place(partial, data)
-    terminal.tell("\n".join([*lines, f"wrote {printable(listed(list(outputs), 'and'))}"]))
+    contents = _as_files(textures, output_type, arguments.output)
+    being_read = [each.origin.source for each in textures]
+    outputs.check(list(contents), being_read)
+    for together in filter(None, (new_palette, contents)):
+        with outputs.appearing(list(together), being_read) as partials:
+            for partial, data in zip(partials, together.values(), strict=True):
+                files.write_in_place(partial, data)
+    terminal.tell("\n".join([*lines, f"wrote {printable(listed([*contents, *new_palette], 'and'))}"]))
+
+
+def _share_palette(
+    creator: "Creator", texture_type: FileType, inputs: Sequence[_Input], arguments: Namespace
+) -> dict[str, bytes]:
+    """Returns the file to write, if there is none yet."""
+    from gpudec._consoles.decode import decode_level
+    from gpudec._edit.picture import Picture
+
+    palette_type, (path, member) = palette_type_for(texture_type), split_label(arguments.palette)
+    if palette_type is None:
+        raise ArgumentError(f"--palette: a {texture_type.name} always holds its own palette")
+    if fs.exists(path) or member:
+        creator.share(load_palette(path, member).read_as(arguments.palette_format))
+        return {}
+    if not path.lower().endswith(palette_type.suffix):
+        raise ArgumentError(f"there is no such file, and a new palette's suffix must be {palette_type.suffix}", path)
+    sources = [each.source for each in inputs]
+    pictures = [each if isinstance(each, Picture) else Picture(decode_level(each, 0, "auto")) for each in sources]
+    palette = creator.new_palette(pictures, palette_type)
+    creator.share(palette)
+    return {path: as_palette_file(palette)}
+
+
+def _create(creator: "Creator", each: _Input, number: int, first_index: int | None) -> "Created":
+    index = ((first_index or 0) + number) & _LAST_INDEX
+    if not isinstance(each.source, TextureRecord):
+        return creator.create(each.source, each.origin, index)
+    own_index = each.source.global_index
+    return creator.convert(each.source, own_index if first_index is None and own_index is not None else index)
+
+
+def _summary(created: "Created") -> str:
+    texture, psnr, is_copy = created
+    quality = "exact, copied" if is_copy else "exact" if math.isinf(psnr) else f"PSNR {psnr:.1f} dB"
+    return f"{label(texture.origin.source, texture.origin.member)}: {texture.layout.format.name}, {quality}"
+
+
+def _as_files(textures: list[TextureRecord], output_type: FileType, output: str) -> dict[str, bytes]:
+    if output_type.holds == "textures":
+        return {output: output_type.load_writer()(textures)}
+    contents, palette = {output: textures[0].data}, textures[0].given_palette
+    if palette:
+        contents[os.path.splitext(output)[0] + file_type_of(palette).suffix] = as_palette_file(palette)
+    return contents
 
 
 def _types() -> dict[str, tuple[FileType, FileType]]:
@@ -101,9 +148,7 @@ def _types() -> dict[str, tuple[FileType, FileType]]:
     return types
 
 
-def _read_all(arguments: list[str]) -> Iterator[_Input]:
-    from gpudec._consoles.decode import decode_level
-    from gpudec._edit.picture import Picture
+def _read_all(arguments: list[str], palette_format: str | None) -> Iterator[_Input]:
     from gpudec._pictures.formats import PICTURE_SUFFIXES
 
     for argument in arguments:
@@ -115,7 +160,7 @@ def _read_all(arguments: list[str]) -> Iterator[_Input]:
             is_texture = False
             for texture in () if path.lower().endswith(PICTURE_SUFFIXES) else _read_textures(*split_label(path)):
                 is_texture = True
-                yield _Input(Picture(decode_level(texture, 0, "auto")), texture.origin, texture.global_index)
+                yield _Input(texture.with_palette_read_as(palette_format), texture.origin)
             if not is_texture:
                 yield _Input(_read_picture(path), Origin(path, name=base_name(path)))
 

@@ -45,6 +45,10 @@ def add_palette_choices(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--palette-bank", type=_bank, metavar="N|all", help="of a palette file's banks or a TIM2's CLUTs (default: 0)"
     )
+    add_palette_format(parser)
+
+
+def add_palette_format(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--palette-format",
         type=str.lower,

@@ -1,21 +1,25 @@
-"""New textures, from pictures."""
+"""New textures, from pictures and from other textures."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from gpudec._consoles.decode import codec_for
-from gpudec._core.errors import ArgumentError
+from gpudec._consoles.decode import codec_for, decode_level
+from gpudec._core.errors import ArgumentError, Error, PaletteError
 from gpudec._core.format import Format
+from gpudec._core.notices import notify
 from gpudec._core.origin import Origin
+from gpudec._core.palette import PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.encode import encode_picture, psnr
 from gpudec._edit.palettes import blank_palette_file
 from gpudec._edit.picture import Picture
+from gpudec._edit.shared_palette import palette_for_all
 from gpudec._files.file_type import FileType
-from gpudec._files.registry import FILE_TYPES
+from gpudec._files.registry import FILE_TYPES, file_type_of, palette_type_for
 from gpudec._files.writers.writer import Blank, Writer
 
 _TRIAL_SIDE = 64
@@ -24,6 +28,7 @@ _TRIAL_SIDE = 64
 class Created(NamedTuple):
     texture: TextureRecord
     psnr: float
+    is_copy: bool = False
 
 
 def texture_type(container: str) -> FileType:
@@ -44,10 +49,48 @@ class Creator:
         self._formats = [format for format in self._writer.formats if format not in self._writer.only_on_request]
         if format_name is not None:
             self._formats = [self._format_named(format_name)]
+        self._shared_palette: PaletteRecord | None = None
+
+    def share(self, palette: PaletteRecord) -> None:
+        """From now on, each texture has that for its external palette."""
+        fitting = [format for format in self._indexed_formats() if palette.is_long_enough_for(format.palette_size)]
+        if palette.clut.entry.console not in self._file_type.consoles or not fitting:
+            what = self._formats[0].name if self._is_chosen else self._file_type.name
+            reason = f"a new {what} cannot take its {palette.clut.entry_count} {palette.clut.entry.name} entries"
+            raise PaletteError(reason, palette.origin.source, palette.origin.member)
+        self._shared_palette, self._is_chosen = palette, True
+        self._formats = [max(fitting, key=lambda format: format.palette_size)]
+
+    def new_palette(self, pictures: Sequence[Picture], file_type: FileType) -> PaletteRecord:
+        sizes = sorted(format.palette_size for format in self._indexed_formats())
+        return palette_for_all(pictures, file_type, sizes, self._writer.entries)
+
+    def convert(self, source: TextureRecord, global_index: int) -> Created:
+        """It is copied if nothing is to change, as encoding may lose something. Otherwise it keeps its mips."""
+        lacks_mips = self._has_mips and source.level_count == 1
+        if not (self._is_chosen or lacks_mips) and (copy := self._copy(source, global_index)):
+            return Created(copy, math.inf, is_copy=True)
+        picture = Picture(decode_level(source, 0, "auto"))
+        if source.level_count > 1 and not self._has_mips:
+            try:
+                return self._create(picture, source.origin, global_index, has_mips=True)
+            except ArgumentError as error:
+                created = self.create(picture, source.origin, global_index)
+                notify(f"{error}; so its mips are dropped")
+                return created
+        return self.create(picture, source.origin, global_index)
 
     def create(self, picture: Picture, origin: Origin, global_index: int = 0) -> Created:
+        return self._create(picture, origin, global_index, has_mips=self._has_mips)
+
+    def _create(self, picture: Picture, origin: Origin, global_index: int, *, has_mips: bool) -> Created:
         height, width, _ = picture.rgba.shape
-        blanks = sorted(self._blanks(width, height, global_index, origin), key=_cost)
+        wanted = [
+            Blank(format, entry, width, height, has_mips, global_index, self._shared_palette is not None)
+            for format in self._formats
+            for entry in self._entries_for(format)
+        ]
+        blanks = sorted(map(self._read, self._possible(wanted, origin)), key=_cost)
         for blank in blanks:
             if len(blanks) > 1 and self._may_hold(blank, picture):
                 created = self._encode(blank, picture, origin)
@@ -56,34 +99,60 @@ class Creator:
         best = blanks if self._is_chosen else [blank for blank in blanks if _is_direct(blank.layout.format)]
         return max((self._encode(blank, picture, origin) for blank in best), key=lambda created: created.psnr)
 
+    def _copy(self, source: TextureRecord, global_index: int) -> TextureRecord | None:
+        """None unless it is of this type, and reads back the same."""
+        palette = source.given_palette
+        if source.layout.plugin or file_type_of(source) is not self._file_type:
+            return None
+        if palette and file_type_of(palette) is not palette_type_for(self._file_type):
+            return None
+        with suppress(Error):
+            copy = self._parse(self._writer.copy(source, global_index))
+            copy = copy.with_palette(palette) if palette else copy
+            if copy.content_hash() == source.content_hash():
+                return copy.with_origin(source.origin)
+        return None
+
+    def _indexed_formats(self) -> list[Format]:
+        formats = [format for format in self._formats if format.is_only_an_index]
+        if not formats:
+            raise ArgumentError(f"--palette needs a format that has one, and {self._formats[0].name} has none")
+        return formats
+
+    def _entries_for(self, format: Format) -> Sequence[Format | None]:
+        entries, shared = self._writer.entries, self._shared_palette
+        if shared:  # the texture's header repeats the type, as far as it can state it
+            return [shared.clut.entry if shared.clut.entry in entries else entries[0]]
+        return entries if format.palette_size else [None]
+
     def _format_named(self, name: str) -> Format:
         formats = {format.name: format for format in self._writer.formats}
         if name.lower() not in formats:
             raise ArgumentError(f"a new {self._file_type.name} can be {listed(list(formats), 'or')}, not {name!r}")
         return formats[name.lower()]
 
-    def _blanks(self, width: int, height: int, global_index: int, origin: Origin) -> Iterator[TextureRecord]:
-        wanted = [
-            Blank(format, entry, width, height, self._has_mips, global_index)
-            for format in self._formats
-            for entry in (self._writer.entries if format.palette_size else [None])
-        ]
+    def _possible(self, wanted: list[Blank], origin: Origin) -> list[Blank]:
         possible = [blank for blank in wanted if not self._writer.size_problem(blank)]
         if not possible:
             plainest = next((blank for blank in wanted if _is_direct(blank.format)), wanted[0])
             what = f"{self._file_type.name} of {plainest.format.name}" if self._is_chosen else self._file_type.name
-            reason = f"a new {what} cannot be {width}x{height}: {self._writer.size_problem(plainest)}"
+            reason = f"a new {what} cannot be {plainest.width}x{plainest.height}: {self._writer.size_problem(plainest)}"
             raise ArgumentError(reason, origin.source or None, origin.member)
-        return map(self._read, possible)
+        return possible
 
-    def _read(self, blank: Blank) -> TextureRecord:
-        parsed = self._file_type.read(Span.from_bytes(self._writer.write(blank)), Origin(""), False)
+    def _parse(self, data: bytes) -> TextureRecord:
+        parsed = self._file_type.read(Span.from_bytes(data), Origin(""), False)
         assert parsed is not None
         (texture,) = parsed.items
         assert isinstance(texture, TextureRecord)
-        if texture.needs_palette and blank.entry and (palette := blank_palette_file(blank.entry, texture.palette_size)):
-            return texture.with_palette(palette)
         return texture
+
+    def _read(self, blank: Blank) -> TextureRecord:
+        texture = self._parse(self._writer.write(blank))
+        if not (texture.needs_palette and blank.entry):
+            return texture
+        palette = self._shared_palette or blank_palette_file(blank.entry, texture.palette_size)
+        return texture.with_palette(palette) if palette else texture
 
     def _may_hold(self, texture: TextureRecord, picture: Picture) -> bool:
         """A quick trial on the picture's middle."""
@@ -96,7 +165,8 @@ class Creator:
         return math.isinf(self._encode(self._read(small), middle, texture.origin).psnr)
 
     def _encode(self, blank: TextureRecord, picture: Picture, origin: Origin) -> Created:
-        palette, clut, codec = blank.given_palette, blank.layout.clut, codec_for(blank.layout.format.console)
+        palette = None if self._shared_palette else blank.given_palette  # if it is to be made
+        clut, codec = blank.layout.clut, codec_for(blank.layout.format.console)
         if clut and not codec.can_rewrite(clut):
             blank = blank.with_data(blank.data[: clut.offset] + codec.fit_clut(picture.rgba) + blank.data[clut.end :])
         joined = blank.with_palette_embedded() if palette else blank

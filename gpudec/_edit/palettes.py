@@ -16,6 +16,7 @@ from gpudec._core.palette import RGBA_ENTRY, PaletteRecord
 from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture
+from gpudec._files.file_type import FileType
 from gpudec._files.registry import palette_types
 
 
@@ -43,9 +44,9 @@ def with_colours(palette: PaletteRecord, array: ArrayLike) -> PaletteRecord:
     return palette.with_data(write_clut(palette.clut, palette.data, _checked(array, range(count, count + 1)), "scaled"))
 
 
-def blank_palette_file(entry: Format, count: int) -> PaletteRecord | None:
-    """Of the console that has such entries."""
-    for file_type in palette_types():
+def blank_palette_file(entry: Format, count: int, wanted: FileType | None = None) -> PaletteRecord | None:
+    """Of that type, or else of the console that has such entries."""
+    for file_type in [wanted] if wanted else palette_types():
         if data := file_type.load_writer()(entry, count):
             parsed = file_type.read(Span.from_bytes(data), Origin(""), False)
             assert parsed is not None

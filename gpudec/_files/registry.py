@@ -58,6 +58,12 @@ def palette_type_for(texture_type: FileType) -> FileType | None:
     return CL2 if texture_type is TIM2 else next(iter(file_types_for(texture_type.consoles[0], "palette")), None)
 
 
+def as_palette_file(palette: PaletteRecord) -> bytes:
+    """One of several in a TIM2 gets a file's header."""
+    file_type, data = file_type_of(palette), (palette.header or b"") + palette.data
+    return file_type.header + data if palette.header and not data.startswith(file_type.magics) else data
+
+
 def describe_file_types() -> str:
     """Such as "GameCube (GVR, GVM, GVP) and 3dfx Glide (.3df)"."""
     parts = []

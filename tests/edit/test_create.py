@@ -4,8 +4,9 @@ import struct
 
 import numpy as np
 import pytest
+from builders import consoles
 from PIL import Image
-from support import EXAMPLES, tree
+from support import EXAMPLES, or_grey, random_textures, tree, write_tree
 
 import gpudec
 from benchmarks import baseline
@@ -163,3 +164,81 @@ def test_a_yiq_table_is_fitted_to_the_picture(decoder, format):
     assert error_of(PLANET, format) < error_of(PLANET, "rgb332") / 8
     assert error_of(noise((16, 16, 1)).repeat(4, axis=2) // 16 * 17, format) == 0
     assert error_of(np.full((8, 8, 4), (200, 10, 90, 255), np.uint8), format) == 0
+
+
+def levels_of(texture):
+    return [gpudec.decode(or_grey(texture), level=number).tobytes() for number in range(texture.level_count)]
+
+
+@pytest.mark.parametrize("suffix", ["svr", "svm", "tm2", "pvr", "pvm", "gvr", "gvm", "3df"])
+def test_a_texture_that_the_output_can_hold_is_copied(cli, tmp_path, suffix):
+    family = {"tm2": "ti"}.get(suffix, suffix[:2])
+    textures = [each for each in random_textures(5, 120) if each.container.startswith(family)]
+    textures = [each for each in textures if "swizzle" not in each.metadata]
+    assert len(textures) > 8
+    for number, texture in enumerate(textures):
+        folder = write_tree(tmp_path / f"{number}", {"a.x": texture.to_bytes()})
+        if gpudec.load(texture.to_bytes()).needs_palette:
+            write_tree(folder, {"a.pal": texture.palette.to_bytes()})
+        assert "copied" in cli("create", folder / "a.x", "-o", folder / f"b.{suffix}").out
+        copy = gpudec.load(folder / f"b.{suffix}")
+        assert (copy.format, levels_of(copy)) == (texture.format, levels_of(texture))
+
+
+def test_a_texture_that_is_converted_keeps_its_mips_if_it_can(cli, tmp_path):
+    write_tree(tmp_path, {"a.pvr": consoles.pvrt(2, 1, 32, 32), "b.gvr": consoles.gvrt(4, 32, 8, flags=1)})
+    assert "copied" not in cli("create", tmp_path / "a.pvr", "--format=dc_argb8888", "-o", tmp_path / "c.pvr").out
+    cli("create", tmp_path / "a.pvr", "-o", tmp_path / "c.gvr")
+    assert "mips are dropped" in cli("create", tmp_path / "b.gvr", "-o", tmp_path / "d.pvr").err
+    assert [gpudec.load(tmp_path / name).level_count for name in ("c.pvr", "c.gvr", "d.pvr")] == [6, 6, 1]
+
+
+@pytest.mark.parametrize("colour_count", [8, 100])
+@pytest.mark.parametrize(
+    ("first", "second", "palette"),
+    [
+        ("x.svm", "y.svr", "p.svp"),
+        ("x.pvm", "y.pvr", "p.pvp"),
+        ("x.gvm", "y.gvr", "p.gvp"),
+        ("x.tm2", "y.tm2", "p.cl2"),
+    ],
+)
+def test_textures_share_a_palette_that_is_made_once(cli, tmp_path, first, second, palette, colour_count):
+    colours = shared_colours(2 * colour_count)
+    pictures = [colours[noise((16, 16)) % colour_count + start] for start in (0, colour_count)]
+    pictures = pictures[:1] if first.endswith("tm2") else pictures
+    paths = [tmp_path / f"{number}.png" for number in range(len(pictures))]
+    for rgba, path in zip(pictures, paths, strict=True):
+        Image.fromarray(rgba).save(path)
+    flags = "--palette", tmp_path / palette
+    assert cli("create", *paths, "-o", tmp_path / first, *flags).out.count("exact") == len(paths)
+    made = (tmp_path / palette).read_bytes()
+    assert "exact" in cli("create", paths[-1], "-o", tmp_path / second, "--overwrite", *flags).out
+    assert (tmp_path / palette).read_bytes() == made and len(tree(tmp_path)) == len(paths) + 3
+    shared = gpudec.load_palette(made)
+    assert len(shared) == (16 if colour_count == 8 else 256)
+    textures = [*gpudec.scan(tmp_path / first), gpudec.load(tmp_path / second)]
+    for texture, rgba in zip(textures, [*pictures, pictures[-1]], strict=True):
+        assert texture.needs_palette and np.array_equal(gpudec.decode(texture.with_palette(shared)), rgba)
+
+
+def shared_colours(count):
+    """Opaque, in five bits a channel, which every console's entries can hold."""
+    fives = noise((count, 4)) >> 3 | np.array([0, 0, 0, 31], np.uint8)
+    return fives << 3 | fives >> 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["-o", "a.3df", "--palette", "p.pvp"], "its own palette"),
+        (["-o", "a.svr", "--palette", "p.pvp"], "cannot take its 16 dc_argb4444"),
+        (["-o", "a.pvr", "--palette", "p.pvp", "--format", "dc_pal8"], "cannot take its 16"),
+        (["-o", "a.pvr", "--palette", "p.pvp", "--format", "dc_rgb565"], "has none"),
+        (["-o", "a.pvr", "--palette", "typo.png"], "must be .pvp"),
+    ],
+)
+def test_a_palette_that_cannot_be_shared(cli, tmp_path, monkeypatch, flags, cause):
+    monkeypatch.chdir(write_tree(tmp_path, {"p.pvp": consoles.pvp(16)}))
+    Image.new("RGB", (8, 8)).save("a.png")
+    assert cause in cli("create", "a.png", *flags).err and tree(tmp_path) == ["a.png", "p.pvp"]

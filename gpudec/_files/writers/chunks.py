@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import Literal
 
 from gpudec._core.errors import ArgumentError
+from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
-from gpudec._files.sega.chunks import CHUNK_HEADER, TEXTURE_HEADER_SIZE
+from gpudec._files.sega.chunks import CHUNK_HEADER, TEXTURE_HEADER_SIZE, find_texture_chunk
 
 _INDEX_CHUNK_SIZE = 16
 _NAME_SIZE = 28
@@ -21,6 +22,12 @@ def chunk(tag: bytes, body: bytes, alignment: int = 1, *, start: int = 0) -> byt
 
 def index_chunk(global_index: int, byte_order: Literal["little", "big"]) -> bytes:
     return chunk(b"GBIX", global_index.to_bytes(4, byte_order) + bytes(4))
+
+
+def copy_of(texture: TextureRecord, global_index: int, byte_order: Literal["little", "big"]) -> bytes:
+    """With a true length, which many real files lack."""
+    start, header, _ = find_texture_chunk(Span.from_bytes(texture.data), byte_order)
+    return index_chunk(global_index, byte_order) + chunk(header[:4], texture.data[start + CHUNK_HEADER.size :])
 
 
 def palette_file(tag: bytes, order: str, entry_type: int, count: int, entry_size: int) -> bytes:

@@ -43,6 +43,9 @@ class PvrWriter:
         body = header.ljust(layout.levels[0].end - 8, b"\0")
         return chunks.index_chunk(blank.global_index, "little") + chunks.chunk(b"PVRT", body, 4)
 
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        return chunks.copy_of(texture, global_index, "little")
+
 
 def write_pvm(textures: Sequence[TextureRecord]) -> bytes:
     return chunks.archive(textures, b"PVMH", "<", 0x010F, alignment=32)

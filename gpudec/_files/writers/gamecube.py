@@ -11,6 +11,7 @@ from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank
 
 _CODES = {format: code for code, format in DATA_FORMATS.items()}
+_HAS_EXTERNAL_PALETTE = 0x2
 
 
 class GvrWriter:
@@ -28,15 +29,20 @@ class GvrWriter:
         )
 
     def write(self, blank: Blank) -> bytes:
-        format, entry, width, height, has_mips, global_index = blank
+        format, entry, width, height, has_mips, global_index, has_external_palette = blank
         flags, size = HAS_MIPS if has_mips else 0, 0
         if entry:
-            flags |= HAS_PALETTE | PALETTE_ENTRIES.index(entry) << 4
-            size += entry.size_of(format.palette_size)
+            flags |= (_HAS_EXTERNAL_PALETTE if has_external_palette else HAS_PALETTE) | PALETTE_ENTRIES.index(
+                entry
+            ) << 4
+            size += 0 if has_external_palette else entry.size_of(format.palette_size)
         for number in range(max(width, height).bit_length() if has_mips else 1):
             size += tiled_level(format, 0, max(width >> number, 1), max(height >> number, 1)).size
         header = struct.pack(">2xBBHH", flags, _CODES[format], width, height)
         return chunks.index_chunk(global_index, "big") + chunks.chunk(b"GVRT", header + bytes(size))
+
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        return chunks.copy_of(texture, global_index, "big")
 
 
 def write_gvm(textures: Sequence[TextureRecord]) -> bytes:

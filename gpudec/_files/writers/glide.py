@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from gpudec._consoles.glide.formats import FORMATS, PALETTE_ENTRY, YIQ_TABLE_SIZE
 from gpudec._core.format import Format
+from gpudec._core.texture import TextureRecord
 from gpudec._files.writers.writer import Blank
 
 _WITH_YIQ_TABLE = [format for format in FORMATS if format.index_field.bits and not format.palette_size]
@@ -21,7 +22,7 @@ class GlideWriter:
         return "its sides are powers of two up to 2048, and one is at most 8 times the other"
 
     def write(self, blank: Blank) -> bytes:
-        format, entry, width, height, has_mips, _ = blank
+        format, entry, width, height, has_mips, _, _ = blank
         shorter, longer = sorted((width, height))
         lines = "3df v1.1", format.name, f"lod range: {1 if has_mips else longer} {longer}"
         header = "\n".join([*lines, f"aspect ratio: {width // shorter} {height // shorter}\n"])
@@ -29,3 +30,6 @@ class GlideWriter:
         for number in range(longer.bit_length() if has_mips else 1):
             size += format.size_of(max(width >> number, 1), max(height >> number, 1))
         return header.encode() + bytes(size)
+
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        return texture.data

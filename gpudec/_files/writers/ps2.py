@@ -15,7 +15,14 @@ _LONGEST_SIDE = 1024  # that the GS samples
 _SMALLEST_LEVEL = 8
 _MOST_LEVELS = 7
 _PIXEL_FORMATS = {PSMCT16: 0x08, PSMCT32: 0x09}
-_DATA_FORMATS = {(PSMT4, PSMCT16): 0x66, (PSMT4, PSMCT32): 0x68, (PSMT8, PSMCT16): 0x6A, (PSMT8, PSMCT32): 0x6C}
+_DATA_FORMATS = {  # by the texels and the entries of an embedded palette
+    (PSMT4, None): 0x62,
+    (PSMT8, None): 0x64,
+    (PSMT4, PSMCT16): 0x66,
+    (PSMT4, PSMCT32): 0x68,
+    (PSMT8, PSMCT16): 0x6A,
+    (PSMT8, PSMCT32): 0x6C,
+}
 _TIM2_TYPES = {PSMCT16: 1, PSMCT24: 2, PSMCT32: 3, PSMT4: 4, PSMT8: 5}
 _PSM = {PSMCT32: 0x00, PSMCT24: 0x01, PSMCT16: 0x02, PSMT8: 0x13, PSMT4: 0x14}
 
@@ -40,10 +47,14 @@ class SvrWriter:
 
     def write(self, blank: Blank) -> bytes:
         format, entry = blank.format, blank.entry
-        data_format = (_DATA_FORMATS[format, entry] if entry else 0x60) | blank.has_mips
+        data_format = _DATA_FORMATS[format, None if blank.has_external_palette else entry] if entry else 0x60
+        data_format |= blank.has_mips
         header = struct.pack("<BB2xHH", _PIXEL_FORMATS[entry or format], data_format, blank.width, blank.height)
         body = bytes(_clut_size(blank) + sum(_level_sizes(blank)))
         return chunks.index_chunk(blank.global_index, "little") + chunks.chunk(b"PVRT", header + body)
+
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        return chunks.copy_of(texture, global_index, "little")
 
 
 class Tim2Writer:
@@ -61,16 +72,26 @@ class Tim2Writer:
         )
 
     def write(self, blank: Blank) -> bytes:
-        format, entry, sizes = blank.format, blank.entry, _level_sizes(blank)
+        format, sizes = blank.format, _level_sizes(blank)
+        entry = None if blank.has_external_palette else blank.entry
         mip_header = struct.pack(f"<16x{len(sizes)}I{-len(sizes) % 4 * 4}x", *sizes) if len(sizes) > 1 else b""
         header_size, image_size, clut_size = 48 + len(mip_header), sum(sizes), _clut_size(blank)
         header = struct.pack(
             "<IIIHHxBBBHHQQ8x",
-            *(header_size + image_size + clut_size, clut_size, image_size, header_size, format.palette_size),
+            *(
+                header_size + image_size + clut_size,
+                clut_size,
+                image_size,
+                header_size,
+                format.palette_size if entry else 0,
+            ),
             *(len(sizes), _TIM2_TYPES[entry] if entry else 0, _TIM2_TYPES[format], blank.width, blank.height),
             *(_tex0(blank), _tex1(len(sizes))),
         )
         return LONE_HEADER + header + mip_header + bytes(image_size + clut_size)
+
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        return texture.data if texture.data.startswith(LONE_HEADER[:4]) else LONE_HEADER + texture.data
 
 
 def write_svm(textures: Sequence[TextureRecord]) -> bytes:
@@ -99,7 +120,7 @@ def _level_sizes(blank: Blank) -> list[int]:
 
 
 def _clut_size(blank: Blank) -> int:
-    return blank.entry.size_of(blank.format.palette_size) if blank.entry else 0
+    return blank.entry.size_of(blank.format.palette_size) if blank.entry and not blank.has_external_palette else 0
 
 
 def _tex0(blank: Blank) -> int:

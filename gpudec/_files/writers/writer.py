@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
 from gpudec._core.format import Format
+from gpudec._core.texture import TextureRecord
 
 
 class Blank(NamedTuple):
@@ -15,6 +16,7 @@ class Blank(NamedTuple):
     height: int
     has_mips: bool
     global_index: int = 0
+    has_external_palette: bool = False  # where it could have its own
 
     @property
     def has_sides_of_powers_of_two(self) -> bool:
@@ -31,3 +33,6 @@ class Writer(Protocol):
 
     def write(self, blank: Blank) -> bytes:
         """The whole file, with zeros for its texels and palette."""
+
+    def copy(self, texture: TextureRecord, global_index: int) -> bytes:
+        """The whole file, of a texture of its own type, which may come from an archive."""

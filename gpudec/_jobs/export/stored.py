@@ -12,7 +12,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord, source_and_member
 from gpudec._files.file_type import FileType
-from gpudec._files.registry import file_type_of
+from gpudec._files.registry import as_palette_file, file_type_of
 from gpudec._jobs.export.coordinator import FATAL_ERRNOS
 from gpudec._jobs.export.settings import Settings
 from gpudec._jobs.listener import Counts, Listener, describe_counts
@@ -76,8 +76,7 @@ class StoredExport:
             return
         if isinstance(item, PaletteRecord):
             self.palettes += 1
-            data = (item.header or b"") + item.data
-            data = file_type.header + data if item.header and not data.startswith(file_type.magics) else data
+            data = as_palette_file(item)
         else:
             self.textures += 1
             self._listener.reached(origin.source, origin.rough_position, 1)
