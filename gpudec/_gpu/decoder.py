@@ -121,7 +121,7 @@ class GpuDecoder:
     def deflate_batch(self, plan: PngPlan, stored_parts: Iterable[StoredPart]) -> Deflated:
         with self.device.current():
             modes = [mode for mode in Mode if plan.band_counts[mode]]
-            passes = self.checked_png_passes(modes, is_flipped=plan.has_flipped_pictures)
+            passes = self.checked_png_passes(modes, is_flipped=plan.is_flipped)
             deflated = passes.deflate_batch(plan, stored_parts)
             self.device.check()
         return deflated

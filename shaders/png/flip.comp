@@ -1,5 +1,5 @@
 #version 430
-// Turns pictures upside down in place, a work group to each band. A row of the top half changes places with its mirror.
+// Turns a batch's pictures upside down in place, a work group to each band. A row changes places with its mirror.
 
 layout(local_size_x = GROUP_SIZE) in;
 
@@ -11,7 +11,7 @@ void main() {
     uint band = gl_WorkGroupID.x;
     Picture picture = pictures[bands[band].picture];
     uint top = (band - picture.first_band) * picture.band_rows;
-    uint bottom = picture.is_flipped != 0u ? min(top + picture.band_rows, picture.height / 2u) : 0u;
+    uint bottom = min(top + picture.band_rows, picture.height / 2u);
     uint end = bottom * picture.width;
     for (uint number = top * picture.width + gl_LocalInvocationIndex; number < end; number += gl_WorkGroupSize.x) {
         uint mirror = (picture.height - 1u - number / picture.width) * picture.width + number % picture.width;

@@ -8,7 +8,6 @@ struct Picture {
     uint clut;        // which of the batch's CLUTs, where its texels are keys
     uint code;        // which Huffman code
     uint texel_size;  // in the stream: 4 bytes, or 1 for an index
-    uint is_flipped;
     uint first_band;
     uint band_rows;
     uint lead_rows;   // above a band, that its matches may refer to

@@ -100,7 +100,7 @@ class PngPasses:
         bands["picture"] = plan.band_pictures
         self._bands.fill(bands)
         self._pictures.fill(plan.pictures)
-        if plan.has_flipped_pictures:
+        if plan.is_flipped:
             self._dispatch(self._shader("flip"), len(bands))
         self._scratch.reserve(plan.scratch_size)
         tuning, end = self._decoding.tuning, 0

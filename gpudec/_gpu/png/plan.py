@@ -40,10 +40,7 @@ class PngPlan(NamedTuple):
     band_counts: list[int]  # by mode
     key_jobs: NDArray[np.uint32]  # a CLUT and a code in each row
     scratch_size: int
-
-    @property
-    def has_flipped_pictures(self) -> bool:
-        return bool(self.pictures["is_flipped"].any())
+    is_flipped: bool  # all of them
 
 
 class _Pictures(NamedTuple):
@@ -62,6 +59,7 @@ class PngBatch:
         self.decoding = Batch(limits, BATCH_TEXELS * 4)
         self._pictures: list[_Pictures] = []
         self._limits = limits
+        self._is_flipped = False
         self._scratch_left = limits.storage_bytes
         self._bands_left = min(limits.work_groups, _MOST_BANDS)
 
@@ -78,11 +76,12 @@ class PngBatch:
         """False if there is no room, and then the batch is closed. An empty one takes anything."""
         format, in_use = texture.layout.format, texture.clut_in_use()
         colours = in_use[0].entry if in_use else format
-        pictures = _pictures_of(template.outputs, format, colours, as_indices, is_flipped, self._limits.band_texels)
+        pictures = _pictures_of(template.outputs, format, colours, as_indices, self._limits.band_texels)
         self._scratch_left -= pictures.scratch_size
         self._bands_left -= pictures.band_count
-        if (self._scratch_left < 0 or self._bands_left < 0) and self._pictures:
+        if self._pictures and (self._scratch_left < 0 or self._bands_left < 0 or is_flipped != self._is_flipped):
             return False
+        self._is_flipped = is_flipped
         if not self.decoding.add(texture, alpha, template):
             return False
         self._pictures.append(pictures)
@@ -112,6 +111,7 @@ class PngBatch:
             [int(band_counts[picture_modes == mode].sum()) for mode in Mode],
             np.column_stack([cluts, codes])[modes != Mode.FROM_COLOURS].astype(np.uint32),
             int(scratch_words.sum()) * 4,
+            self._is_flipped,
         )
 
 
@@ -122,18 +122,12 @@ def _starts(sizes: NDArray[np.integer]) -> NDArray[np.uint32]:
 
 @lru_cache(maxsize=1024)
 def _pictures_of(
-    levels: tuple[LevelOutput, ...],
-    format: Format,
-    colours: Format,
-    as_indices: bool,
-    is_flipped: bool,
-    band_texels: int,
+    levels: tuple[LevelOutput, ...], format: Format, colours: Format, as_indices: bool, band_texels: int
 ) -> _Pictures:
     index_bits = 0 if format.alpha.bits else format.index_field.bits  # a texel with its own alpha is taken as a colour
     mode = Mode.TO_INDICES if as_indices else Mode.FROM_KEYS if index_bits else Mode.FROM_COLOURS
     code, texel_size = choose_code(colours, index_bits, as_indices=as_indices), 1 if as_indices else 4
     records = np.zeros(len(levels), PICTURE)
-    records["is_flipped"] = is_flipped
     band_count = scratch_words = 0
     for record, (offset, (height, width, _)) in zip(records, levels, strict=True):
         rows = min(max(band_texels // width, 1), height)
