@@ -9,7 +9,7 @@ from gpudec._backend.names import BACKENDS, BackendName
 from gpudec._consoles.registry import emulators, swizzle_names
 from gpudec._core.alpha import Alpha
 from gpudec._core.errors import Error
-from gpudec._core.notices import notices_to
+from gpudec._core.processes.notices import notices_to
 from gpudec._files.sega.gvr import PALETTE_FORMATS
 from gpudec._jobs.export.settings import EXPORT_FORMATS, Settings
 from gpudec._jobs.listener import Counts, Listener

@@ -15,8 +15,8 @@ from keyword import iskeyword
 from gpudec._cli.commands import COMMANDS
 from gpudec._cli.terminal import FAILED, INTERRUPTED, UNAVAILABLE, Terminal
 from gpudec._core.errors import BackendError, Error
-from gpudec._core.notices import notices_to
 from gpudec._core.processes.cores import CORES, count_cores
+from gpudec._core.processes.notices import notices_to
 from gpudec._core.version import __version__
 from gpudec._files.registry import describe_file_types
 from gpudec._plugins.loading import loaded

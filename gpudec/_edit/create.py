@@ -8,9 +8,9 @@ from typing import NamedTuple
 from gpudec._consoles.decode import codec_for, decode_level
 from gpudec._core.errors import ArgumentError, Error, PaletteError
 from gpudec._core.format import Format
-from gpudec._core.notices import notify
 from gpudec._core.origin import Origin
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.processes.notices import notify
 from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord

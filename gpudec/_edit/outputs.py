@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from gpudec._containers.discs.cd.cue_sheet import sets_among
 from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
-from gpudec._core.locks import LOCK_FILE, trying_to_lock
+from gpudec._core.processes.locks import LOCK_FILE, trying_to_lock
 
 _WORK_FOLDER = re.compile(r"\.gpudec-[0-9a-f]{8}\.part")
 _LONGEST_PAUSE = 3600  # seconds. A partial file that has no lock, and is older, is no longer being written.

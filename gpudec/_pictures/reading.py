@@ -11,7 +11,7 @@ from PIL import Image, UnidentifiedImageError
 
 from gpudec._core import fs
 from gpudec._core.errors import CorruptError, Error, UnknownFormatError, UnsupportedError, file_error
-from gpudec._core.notices import notify
+from gpudec._core.processes.notices import notify
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
 from gpudec._edit.picture import Picture, check_size, picture_from_array

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 
 from gpudec._core import files, fs
 from gpudec._core.errors import Error, file_error
-from gpudec._core.locks import LOCK_FILE, trying_to_lock
+from gpudec._core.processes.locks import LOCK_FILE, trying_to_lock
 from gpudec._project.names import MANIFEST
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal, TypeAlias
 
-from gpudec._core.notices import notify
+from gpudec._core.processes.notices import notify
 from gpudec._core.texture import TextureRecord
 
 BankChoice: TypeAlias = int | Literal["all"] | None

@@ -15,8 +15,8 @@ from gpudec._core.errors import (
     located,
     located_in_item,
 )
-from gpudec._core.notices import notify
 from gpudec._core.origin import Origin
+from gpudec._core.processes.notices import notify
 from gpudec._core.signature import LONGEST_LEAD_IN
 from gpudec._core.span import Layer, Span
 from gpudec._core.text import label, printable

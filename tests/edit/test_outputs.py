@@ -10,8 +10,8 @@ from builders import build, pack
 from support import paint, tree, write_tree
 
 import gpudec
-from gpudec._core.locks import LOCK_FILE
 from gpudec._core.processes import workers
+from gpudec._core.processes.locks import LOCK_FILE
 
 # It stops once its copy is written, and before that gets its name.
 PAUSING = """

@@ -27,7 +27,7 @@ def out(tmp_path):
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
 @pytest.mark.parametrize("flags", [[], ["--indexed"]])
 def test_every_level_reads_back(cli, needs_gl, out, backend, flags):
-    result = cli("export", EXAMPLES, "-o", out, "--mips", "--backend", backend, *flags)
+    result = cli("export", EXAMPLES, "-o", out, "--mips", "--palette-bank=0", "--backend", backend, *flags)
     assert (result.status, result.err) == (0, "")
     assert result.out.startswith("18 textures: 79 files written in ")
     assert result.out.endswith(" on numpy\n") == (backend == "cpu")

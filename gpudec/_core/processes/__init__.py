@@ -1,1 +1,1 @@
-"""Worker processes, the channels between them, and the processor's cores."""
+"""Worker processes, what passes between them, the locks that keep them apart, and the processor's cores."""

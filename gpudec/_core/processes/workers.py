@@ -19,8 +19,8 @@ from queue import SimpleQueue
 from typing import Any, Generic, TypeVar
 
 from gpudec._core.errors import Error
-from gpudec._core.notices import notices_to, notify
 from gpudec._core.processes.channel import Channel, inherited_pipe
+from gpudec._core.processes.notices import notices_to, notify
 
 Result = TypeVar("Result")
 

@@ -8,7 +8,7 @@ from gpudec._containers.discs.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SE
 from gpudec._core.changes import Change, Edited
 from gpudec._core.errors import CorruptError, Error, UnreadableError, unreadable
 from gpudec._core.format import divide_up
-from gpudec._core.notices import notify
+from gpudec._core.processes.notices import notify
 from gpudec._core.span import Layer, Span
 
 
