@@ -8,6 +8,7 @@ from gpudec._core.version import __version__ as __version__
 
 if _typing.TYPE_CHECKING:
     from gpudec._api.decoder import Decoder, Match, decode
+    from gpudec._api.files import File, files
     from gpudec._api.finding import load, load_palette, scan, scan_palettes
     from gpudec._api.guessing import guess
     from gpudec._api.jobs import Report, export, import_edits, pack
@@ -23,6 +24,7 @@ __all__ = [
     "Decoded",
     "Decoder",
     "Error",
+    "File",
     "Match",
     "Palette",
     "PaletteError",
@@ -33,6 +35,7 @@ __all__ = [
     "UnsupportedError",
     "decode",
     "export",
+    "files",
     "guess",
     "import_edits",
     "load",
@@ -49,9 +52,9 @@ if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
         """The command line starts sooner without the API, so that loads when one of its names is first used."""
         if name not in __all__:
             raise AttributeError(f"module 'gpudec' has no attribute {name!r}")
-        from gpudec._api import decoder, finding, guessing, jobs, saving, texture
+        from gpudec._api import decoder, files, finding, guessing, jobs, saving, texture
 
-        modules = decoder, finding, guessing, jobs, saving, texture
+        modules = decoder, files, finding, guessing, jobs, saving, texture
         globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
         return globals()[name]
 

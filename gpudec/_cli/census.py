@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
+from gpudec._scan.listing.ledger import Tally
 
 _HEADINGS = {"containers": "By container", "formats": "By format", "sizes": "By size"}
 
@@ -27,15 +28,18 @@ class Census:
         self._groups["formats"][item.layout.format.name] += 1
         self._groups["sizes"][f"{item.width}x{item.height}"] += 1
 
-    def as_json(self, failures: int) -> dict[str, object]:
+    def as_json(self, failures: int, tally: Tally) -> dict[str, object]:
         totals = {"textures": self._textures, "palettes": self._palettes, "missing_palettes": self._missing_palettes}
         groups = {name: dict(counts.most_common()) for name, counts in self._groups.items()}
-        return {**totals, "duplicates": self._textures - len(self._contents), "failures": failures, **groups}
+        totals |= {"duplicates": self._textures - len(self._contents), "failures": failures}
+        files = {"bytes": tally.all_bytes, "unread_files": len(tally.unread), "unread_bytes": tally.unread_bytes}
+        return {**totals, **groups, **files}
 
-    def lines(self, failures: int) -> Iterator[str]:
+    def lines(self, failures: int, tally: Tally) -> Iterator[str]:
         for name, heading in _HEADINGS.items():
             yield f"{heading}:"
             yield from (f"{count:>8,}  {value}" for value, count in self._groups[name].most_common())
+        yield from filter(None, [tally.describe()])
         duplicates = counted(self._textures - len(self._contents), "duplicate")
         yield (
             f"{counted(self._textures, 'texture')} and {counted(self._palettes, 'palette')}: "

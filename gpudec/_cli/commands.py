@@ -13,9 +13,16 @@ COMMANDS = {
         "list textures and palettes",
         ("game.iso --summary", 'game.iso --filter "menu 256x256"', "game.iso::DATA/STAGE.AFS --json"),
     ),
+    "list": Command(
+        "list every file at every depth, and what came of it",
+        ("game.iso", "game.iso --unread", "game.iso::DATA.CPK --json"),
+    ),
     "export": Command(
         "write textures as pictures",
         ("game.iso -o pictures --unique", "game.iso -o pictures --only menu --indexed", "game.iso -o dds --format dds"),
+    ),
+    "extract": Command(
+        "write out the files of a disc or archive", ("game.iso -o files", 'game.iso::DATA.CPK -o data --only "*.bin"')
     ),
     "view": Command("browse textures in a window", ("game.iso", "game.iso pictures", "unknown.bin")),
     "find": Command(

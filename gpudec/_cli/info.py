@@ -41,7 +41,9 @@ def _summarise(arguments: Namespace, terminal: Terminal) -> None:
     terminal.end_progress()
     terminal.require_some(count, "texture or palette")
     print(
-        json.dumps(census.as_json(terminal.failures)) if arguments.json else "\n".join(census.lines(terminal.failures))
+        json.dumps(census.as_json(terminal.failures, terminal.tally))
+        if arguments.json
+        else "\n".join(census.lines(terminal.failures, terminal.tally))
     )
 
 

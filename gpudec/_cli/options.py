@@ -74,14 +74,22 @@ def _expanded(argument: str) -> list[str]:
 
 
 def add_narrowing(parser: ArgumentParser) -> None:
+    add_only(parser)
+    parser.add_argument("--filter", default="", metavar="WORDS", help="each must be in the name, path, format or size")
+    add_no_search(parser)
+
+
+def add_only(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--only", action="append", default=[], metavar="GLOB", help="just the names, folders or archives that match"
     )
-    parser.add_argument("--filter", default="", metavar="WORDS", help="each must be in the name, path, format or size")
+
+
+def add_no_search(parser: ArgumentParser) -> None:
     parser.add_argument("--no-search", action="store_true", help="do not look for signatures in unknown data")
 
 
-def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
+def add_paths(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
     parser.add_argument(
         "paths",
         nargs="+" if needs_a_path else "*",
@@ -89,6 +97,10 @@ def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
         metavar="PATH",
         help="a texture, archive, disc image or folder; or FILE::MEMBER",
     )
+
+
+def add_selection(parser: ArgumentParser, *, needs_a_path: bool = True) -> None:
+    add_paths(parser, needs_a_path=needs_a_path)
     add_narrowing(parser)
     parser.add_argument(
         "--palette",
@@ -159,7 +171,7 @@ def read_settings(kind: type[_Settings], arguments: Namespace) -> _Settings:
 def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord | PaletteRecord]:
     """Errors are reported. A texture comes once for each palette and bank that was asked for."""
     selection = read_selection(arguments, terminal)
-    for item, _, is_wanted in selection.everything():
+    for item, _, is_wanted in selection.everything(terminal.tally):
         if not is_wanted:
             continue
         if isinstance(item, Error):

@@ -49,7 +49,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     counts = f"{counted(written, 'page')} written"
     if kept:
         counts += f", {kept:,} existing kept"
-    terminal.tell(f"{counted(sheet.count, 'texture')}: {counts}")
+    terminal.tell_summary(f"{counted(sheet.count, 'texture')}: {counts}")
 
 
 def _with_hint(decoded: Iterable[DecodedRecord], choice: BankChoice) -> Iterator[DecodedRecord]:

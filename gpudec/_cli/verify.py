@@ -32,4 +32,4 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     counts = f"{counted(textures, 'texture')}, {counted(levels, 'level')}"
     verdict = f"{different:,} different" if terminal.failures else "all identical"
     unread = f"; {terminal.failures - different:,} more could not be read" if terminal.failures > different else ""
-    terminal.tell(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}{unread}")
+    terminal.tell_summary(f"{counts}: {verdict} on numpy and {backend.decoder_in_use}{unread}")

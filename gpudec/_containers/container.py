@@ -37,8 +37,10 @@ class PlainCopy(NamedTuple):
 class Container(ABC):
     """Has no state. One that makes a `Layer` overrides `unpack`, and `put_back` if it can be patched."""
 
+    name = ""  # as `gpudec list` shows it
     patch_refusal: str | None = None
     has_plain_copy = False  # as a whole file it is not patched, but written out by `plain_copy`
+    has_gaps = False  # in what it unpacks to, which therefore cannot be read whole
     suffix: str | None = None  # that a file gets behind its own, when it is packed so
     states_its_size = False  # so that it can grow where no directory lists it
     signature: Signature | None = None
@@ -189,6 +191,7 @@ class Wrapper(Container):
     """Holds one thing, in another form."""
 
     expands = False  # so that what it holds counts against the source's budget
+    is_compression = False  # of one file, as opposed to an image of a disc
 
     @abstractmethod
     def open(self, span: Span) -> Opened: ...

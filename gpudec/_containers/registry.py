@@ -1,5 +1,6 @@
 """The containers, loaded when first needed: a loose texture needs none."""
 
+import os
 from functools import cache
 
 from gpudec._containers.compression import Compression, UnmarkedCompression
@@ -42,6 +43,11 @@ def base_name(name: str) -> str:
     if "." in stem and any(container.suffix == f".{suffix.lower()}" for container in containers()):
         return stem.rpartition(".")[0]
     return stem if dot else leaf
+
+
+def without_compression_suffix(name: str) -> str:
+    stem, suffix = os.path.splitext(name)
+    return stem if any(container.suffix == suffix.lower() for container in containers()) else name
 
 
 def container_of(head: bytes, span: Span) -> Container | None:

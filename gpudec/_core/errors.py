@@ -104,6 +104,11 @@ def lost_name(error: Error) -> str | None:
     return error._lost_name
 
 
+def is_nothing_found(error: Error) -> bool:
+    """Whether it says only that a sound file has no texture."""
+    return isinstance(error, UnknownFormatError) and error.args[0].startswith("holds no ")
+
+
 def unreadable(reason: str, start: int, end: int) -> UnreadableError:
     error = UnreadableError(reason)
     error.start, error.end = start, end

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from gpudec._core.errors import Error
 from gpudec._core.text import counted, printable
+from gpudec._scan.listing.ledger import Tally
 
 _MOST_NAMES = 20
 
@@ -21,6 +22,7 @@ class Listener:
     def __init__(self) -> None:
         self.failures = 0
         self.first_error: Error | None = None
+        self.tally = Tally()  # of the files that the job has scanned
 
     def begin(self, paths: Sequence[str]) -> None:
         """Those files and folders are about to be read."""
@@ -33,6 +35,9 @@ class Listener:
 
     def tell(self, line: str) -> None:
         """Of a result."""
+
+    def tell_summary(self, line: str) -> None:
+        self.tell("\n".join(filter(None, (line, self.tally.describe()))))
 
     def warn(self, problem: str | None) -> None:
         """None is no problem."""
@@ -50,7 +55,7 @@ class Listener:
 
     def require_some(self, count: int, noun: str = "texture") -> None:
         if not count and not self.failures:
-            raise Error(f"no {noun} found")
+            raise Error("; ".join(filter(None, (f"no {noun} found", self.tally.describe()))))
 
 
 def describe_counts(written: int, *, kept: int = 0, duplicates: int = 0, skipped: int = 0, failed: int = 0) -> str:

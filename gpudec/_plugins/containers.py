@@ -18,6 +18,7 @@ from gpudec._plugins.registry import LOADED, PluginKey
 class PluginContainer(Container):
     def __init__(self, key: PluginKey) -> None:
         self.key = key
+        self.name = key.name
 
     def recognises(self, head: bytes, span: Span) -> bool:
         """Plug-ins are asked apart, with the file's name."""

@@ -115,3 +115,34 @@ class Namer:
         for number in count(self._next_number.get(crowded, 2)):
             self._next_number[crowded] = number + 1
             yield wanted.folder + safe_step(f"{wanted.stem}~{number}")
+
+
+class FileNamer:
+    """Hands out whole paths, which keep their suffixes. A file and a folder never get one name."""
+
+    def __init__(self) -> None:
+        self._taken: set[int] = set()
+        self._folders: dict[int, str] = {}  # by the name that each wanted
+        self._next_number: dict[int, int] = {}
+
+    def name_for(self, path: str) -> str:
+        *steps, leaf = [step for step in _SEPARATOR.split(path) if step not in ("", ".")] or ["_"]
+        if len(steps) > _MOST_FOLDERS:
+            steps[_MOST_FOLDERS:] = ["_".join(steps[_MOST_FOLDERS:])]
+        folder = ""
+        for step in steps:
+            wanted = fingerprint(folder + step)
+            if wanted not in self._folders:
+                self._folders[wanted] = f"{self._take(folder, step)}/"
+            folder = self._folders[wanted]
+        return self._take(folder, leaf)
+
+    def _take(self, folder: str, step: str) -> str:
+        step = f"_{step}" if step.startswith(".gpudec") else step  # a later run would remove it as temporary
+        name = folder + safe_step(step)
+        crowded, (stem, suffix) = fingerprint(name), os.path.splitext(step)
+        while fingerprint(name) in self._taken:
+            number = self._next_number[crowded] = self._next_number.get(crowded, 1) + 1
+            name = folder + safe_step(f"{stem}~{number}{suffix}")
+        self._taken.add(fingerprint(name))
+        return name

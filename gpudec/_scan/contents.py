@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from gpudec._containers.compression import Compression
 from gpudec._containers.container import HEAD, Archive, Wrapper
-from gpudec._containers.registry import compressions, container_of, unmarked_compressions
+from gpudec._containers.registry import compressions, container_of
 from gpudec._core.errors import (
     CorruptError,
     Error,
@@ -25,14 +25,15 @@ from gpudec._files.file_type import FileType
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
 from gpudec._plugins.registry import LOADED
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
+from gpudec._scan.expanding import READ_AT_ONCE, as_unmarked_stream, unpack
 from gpudec._scan.legacy import positions_of_raw_offsets
+from gpudec._scan.listing.ledger import FileKey, FileNote, Ledger
+from gpudec._scan.listing.media import media_of
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream, starts_something_known
+from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream
 from gpudec._scan.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
 from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
-
-_READ_AT_ONCE = 256 << 10  # a member up to this size takes one read
 
 
 class _Entry(NamedTuple):
@@ -40,12 +41,18 @@ class _Entry(NamedTuple):
 
     found: Iterable[Found]
     size: int | None  # None if it is damaged, and then `found` is the error
+    format: str | None = None  # its file type's or compression's name
+    is_compressed: bool = False
 
 
 class ContentReader:
-    def __init__(self, wanted: MemberFilter, neighbours: Neighbours, *, search: bool, salvage: bool) -> None:
+    def __init__(
+        self, wanted: MemberFilter, neighbours: Neighbours, ledger: Ledger | None, *, search: bool, salvage: bool
+    ) -> None:
         self._wanted = wanted
         self._neighbours = neighbours
+        self._ledger = ledger
+        self._last_noted: FileKey | None = None
         self._searches = search
         self._salvage = salvage
 
@@ -64,6 +71,7 @@ class ContentReader:
             span = unpack(unread)
             yield from self._ask_plugins(span, context) if LOADED else self._recognise(span, context)
         except Error as error:
+            self._note(span, context, None)
             yield located(error, context.origin(span))
 
     def as_lone_texture(self, unread: Unread) -> TextureRecord | None:
@@ -72,18 +80,23 @@ class ContentReader:
         if layer or LOADED or not span.is_in_memory:
             return None
         texture = read_lone_texture(span, context.origin(span))
-        return None if texture is None or self._neighbours.may_matter_to(texture) else texture
+        if texture is None or self._neighbours.may_matter_to(texture):
+            return None
+        self._note(span, context, texture.layout.container)
+        return texture
 
     def look_into_compressed(self, entry: Compressed) -> Iterator[Found]:
         compression, span, context = entry.compression, entry.span, entry.context
         if not context.budget.may_expand:  # there has been an error about that
+            self._note(span, context, compression.name)
             return
         try:
-            if entry.size <= _READ_AT_ONCE:
+            if entry.size <= READ_AT_ONCE:
                 span = span.holding_first(entry.size)
             expansion = compression.expand(span)
             context.budget.spend_on_expansion(len(expansion.data) + expansion.discarded)
             if entry.is_disproved_by(expansion):
+                self._note(span, context, None)
                 yield from self._search(span, context, 0, span.size)
                 return
             inner, end = context.one_level_deeper(), expansion.packed_size
@@ -98,7 +111,18 @@ class ContentReader:
             if not compression.signature:  # otherwise whatever found it goes on behind it
                 yield from self._search(span, context, end, span.size)
         except Error as error:
+            self._note(span, context, compression.name)
             yield located(error, context.origin(span))
+
+    def _note(self, span: Span, context: ScanContext, format: str | None, *, is_archive: bool = False) -> None:
+        """Once for each file. Of what the search finds, only an archive counts as one."""
+        if self._ledger is None or (context.is_search_match and not is_archive):
+            return
+        key = context.source, context.member
+        if key != self._last_noted and self._wanted.includes(context.member):
+            self._last_noted = key
+            media = None if format or is_archive else media_of(span)
+            self._ledger.note(FileNote(context.origin(span), span.size, format, is_archive, media).as_a_whole())
 
     def _ask_plugins(self, span: Span, context: ScanContext) -> Iterator[Found]:
         errors: list[Error] = []
@@ -106,6 +130,7 @@ class ContentReader:
         for error in errors:
             yield located(error, context.origin(span))
         if isinstance(plugin, FileType):
+            self._note(span, context, plugin.name)
             entry = self._read_file([plugin], span, context)
             yield from entry.found if entry else ()
         elif isinstance(plugin, Archive):
@@ -121,7 +146,7 @@ class ContentReader:
             container = None if entry else container_of(span.read(0, HEAD), span)
             if not (entry or container or context.is_search_match):
                 entry = self._read_file(file_types_by_suffix(context.file_name), span, context)
-            compressed = None if entry or container else _as_unmarked_stream(span, context)
+            compressed = None if entry or container else as_unmarked_stream(span, context)
         except UnreadableError:
             # A disc may have no sector 0. In anything else, the search reports it and finds what lies beyond.
             entry, container, compressed = None, container_of(b"", span), None
@@ -138,6 +163,7 @@ class ContentReader:
         elif compressed:
             yield compressed
         else:
+            self._note(span, context, None)
             yield from self._search(span, context, 0, span.size)
 
     def _unwrap(self, wrapper: Wrapper, span: Span, context: ScanContext) -> Iterator[Found]:
@@ -169,14 +195,18 @@ class ContentReader:
     def _entry_and_rest(self, entry: _Entry, span: Span, context: ScanContext) -> Iterator[Found]:
         """A file of one entry, or a pack without a header that starts with one."""
         if entry.size is None:
+            self._note(span, context, entry.format)
             yield from entry.found
             yield from self._search(span, context.as_reported(), 4, span.size)
         elif self._has_more_entries(span, entry.size):
+            self._note(span, context, None)
             first = context.for_match(0)
             if self._wanted.may_be_in(first.member) and (as_match := self._read_entry(span, first)):
                 yield from as_match.found
             yield from self._search(span, context, entry.size, span.size, follows_entry=True)
         else:
+            if not entry.is_compressed:  # otherwise it is noted once it is expanded
+                self._note(span, context, entry.format)
             yield from entry.found
 
     def _has_more_entries(self, span: Span, start: int) -> bool:
@@ -191,9 +221,13 @@ class ContentReader:
         try:
             directory = self._neighbours.directory_of(parent)
         except CorruptError as error:
+            self._note(span, context, archive.name)
             yield from _report(error, span, context)
             yield from self._search(span, context.as_reported(), 4, span.size)
             return
+        self._note(span, context, archive.name, is_archive=True)
+        for empty in directory.empty_members(parent) if self._ledger else ():
+            self._note(empty.span, empty.context, None)
         for problem in directory.listing.errors:
             yield located(problem, context.origin(span))
         yield from directory.list_members(parent, self._wanted)
@@ -272,9 +306,10 @@ class ContentReader:
         try:
             size = min(compression.stated_size(span), span.size)
         except (CorruptError, UnsupportedError) as error:
-            return _Entry(_report(error, span, context), None)
+            return _Entry(_report(error, span, context), None, compression.name)
         # A member of an archive has the padding after its stream to itself.
-        return _Entry([Compressed(compression, span, size if context.is_search_match else span.size, context)], size)
+        compressed = Compressed(compression, span, size if context.is_search_match else span.size, context)
+        return _Entry([compressed], size, compression.name, is_compressed=True)
 
     def _read_file(self, file_types: Iterable[FileType], span: Span, context: ScanContext) -> _Entry | None:
         """As the first of those types whose it is."""
@@ -285,9 +320,9 @@ class ContentReader:
             except (CorruptError, UnsupportedError) as error:
                 if file_type.holds != "textures":
                     located_in_item(error, origin)
-                return _Entry(_report(error, span, context), None)
+                return _Entry(_report(error, span, context), None, file_type.container)
             if parsed:
-                return _Entry(self._completed(parsed.items, origin, context), parsed.size)
+                return _Entry(self._completed(parsed.items, origin, context), parsed.size, file_type.container)
         return None
 
     def _completed(self, items: Iterable[Item], origin: Origin, context: ScanContext) -> Iterator[Item]:
@@ -315,32 +350,6 @@ def _take_damage(search: Search, context: ScanContext) -> Iterator[Error]:
     while search.damage:
         start, error = search.damage.pop(0)
         yield located(error, context.origin(search.span.part(start)))
-
-
-def unpack(unread: Unread) -> Span:
-    """The bytes themselves. A small member is read into memory."""
-    span, budget = unread.span, unread.context.budget
-    if unread.layer is None:
-        try:
-            return span.holding_first(span.size) if span.size <= _READ_AT_ONCE else span
-        except UnreadableError:  # then each part of it is read on its own
-            return span
-    if not budget.may_expand:  # there has been an error about that
-        return span.part(0, 0)
-    unpacked = unread.layer.open(span)
-    budget.spend_on_expansion(unpacked.size)
-    return unpacked
-
-
-def _as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
-    """Bytes that nothing recognises may be in a compression that has no magic."""
-    for compression in unmarked_compressions():
-        if starts_something_known(compression, span):
-            return Compressed(compression, span, span.size, context)
-    for compression in unmarked_compressions():
-        if compression.may_be(span, context.file_name):
-            return Compressed(compression, span, span.size, context, is_certain=False)
-    return None
 
 
 def _report(error: Error, span: Span, context: ScanContext) -> list[Found]:

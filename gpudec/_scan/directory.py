@@ -46,6 +46,11 @@ class Directory:
                 continue
             yield self._unread(parent, number, context)
 
+    def empty_members(self, parent: ParentArchive) -> list[Unread]:
+        """Without the slots that are merely unused."""
+        members = enumerate(self.listing.members)
+        return [self.member(parent, n) for n, member in members if member.name and not (member.size or member.problem)]
+
     def member(self, parent: ParentArchive, number: int) -> Unread:
         return self._unread(parent, number, self._context(parent, number, self._steps[number]))
 

@@ -1,20 +1,24 @@
 """The bytes of one member, whatever they hold, with any compression around them undone."""
 
 import os
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
 from gpudec._containers.compression import Compression
-from gpudec._containers.container import HEAD, SECTOR, Refused, Wrapper
+from gpudec._containers.container import HEAD, SECTOR, Archive, Refused, Wrapper
 from gpudec._containers.registry import base_name, container_of, unmarked_compressions
 from gpudec._core.disk import open_stream
-from gpudec._core.errors import Error, UnknownFormatError, located
+from gpudec._core.errors import Error, UnknownFormatError, UnreadableError, located
 from gpudec._core.limits import MAX_NESTING
 from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span
+from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
-from gpudec._scan.contents import unpack
-from gpudec._scan.context import ScanContext, Unread
+from gpudec._scan.context import ParentArchive, ScanContext, Unread
+from gpudec._scan.directory import Directory
+from gpudec._scan.expanding import expanded, unpack
+from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.recognise import plugin_for
 from gpudec._scan.scanner import Scanner, holds_nothing
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
@@ -45,6 +49,41 @@ def open_member(path: str, member: str) -> Bytes:
     return _open_in(open_unread_file(path), member)
 
 
+def find_member(path: str, member: str) -> Unread:
+    """As it is stored."""
+    return _find_or_explain(open_unread_file(path), member)
+
+
+def members_in(whole: Unread, on_error: Callable[[Error], object]) -> list[Unread] | None:
+    """One level down, through any compression or disc image. None if it is no archive."""
+    span, context = expanded(whole), whole.context
+    for _ in range(MAX_NESTING):
+        container = _container_of(span, context)
+        if isinstance(container, Archive):
+            parent = ParentArchive(container, span, context)
+            directory = Directory(parent)
+            found = [*directory.listing.errors, *directory.list_members(parent, MemberFilter())]
+            damaged = [located(each, context.origin(span)) for each in found if isinstance(each, Error)]
+            for error in damaged:
+                on_error(error)
+            sound = [each for each in found if isinstance(each, Unread) and not each.context.is_reported]
+            return sound + directory.empty_members(parent)
+        if not isinstance(container, Wrapper):
+            break
+        opened = container.open(span)
+        for problem in opened.problems:
+            on_error(located(problem, context.origin(span)))
+        span = opened.checked_as(label(context.source, context.member)) if opened.checked_as else opened.span
+    return None
+
+
+def _container_of(span: Span, context: ScanContext) -> object:
+    try:
+        return plugin_for(span, context.file_name) or container_of(span.read(0, HEAD), span)
+    except UnreadableError:  # a disc may have no sector 0
+        return container_of(b"", span)
+
+
 def nothing_in(path: str, member: str) -> Error:
     """Why a scan of it found nothing."""
     try:
@@ -59,11 +98,16 @@ def open_in_copy(copy: Unread, member: str) -> Span:
     return _open_in(copy, member).span
 
 
-def _open_in(file: Unread, member: str) -> Bytes:
+def _find_or_explain(file: Unread, member: str) -> Unread:
     errors: list[Error] = []
     found = _find(file, member, errors)
     if found is None:
         raise errors[0] if errors else _no_such_member(file, member)
+    return found
+
+
+def _open_in(file: Unread, member: str) -> Bytes:
+    found = _find_or_explain(file, member)
     context = found.context
     try:
         return Bytes(_expanded(unpack(found), context.file_name), context.source, member, base_name(context.file_name))

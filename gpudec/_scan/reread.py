@@ -8,13 +8,14 @@ from gpudec._core.span import Span
 class Rereader:
     """Keeps the layers of the last read open, as the next is likely to share them."""
 
-    def __init__(self) -> None:
+    def __init__(self, in_memory: Span | None = None) -> None:
+        """`in_memory` is the source, where that is no file."""
+        self._is_of_files = in_memory is None
         self._file: tuple[str, Stamp] | None = None
-        self._spans: list[Span] = []  # the file, and then each layer inside the last
+        self._spans = [in_memory] if in_memory else []  # the source, and then each layer inside the last
 
     def read(self, origin: Origin, size: int) -> bytes:
-        file = origin.source, stamp_of(origin.source)
-        if file != self._file:
+        if self._is_of_files and (file := (origin.source, stamp_of(origin.source))) != self._file:
             self._spans, self._file = [open_file(origin.source)], file
         spans = self._spans
         while spans[-1].layers != origin.layers[: len(spans) - 1]:

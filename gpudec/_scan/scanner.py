@@ -15,8 +15,10 @@ from gpudec._core.texture import Item
 from gpudec._files.registry import FILE_TYPES
 from gpudec._plugins.loading import load_usual
 from gpudec._plugins.registry import LOADED
-from gpudec._scan.contents import ContentReader, unpack
+from gpudec._scan.contents import ContentReader
 from gpudec._scan.context import Compressed, CompressedRun, Found, ScanContext, Unread, UnreadFile
+from gpudec._scan.expanding import unpack
+from gpudec._scan.listing.ledger import FileNote, Ledger
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import may_be
@@ -34,11 +36,13 @@ class Scanner:
         members: Iterable[str] = ("",),
         for_export: bool = False,
         neighbours: Neighbours | None = None,
+        ledger: Ledger | None = None,
     ) -> None:
         load_usual()
         self._wanted = MemberFilter(members)
         self._neighbours = neighbours or Neighbours(_read_first, for_export=for_export)
-        self._reader = ContentReader(self._wanted, self._neighbours, search=search, salvage=salvage)
+        self._ledger = ledger
+        self._reader = ContentReader(self._wanted, self._neighbours, ledger, search=search, salvage=salvage)
 
     def of_members(self, members: Iterable[str]) -> "Scanner":
         """One with the usual settings, which need not list again the folders that this one has."""
@@ -49,7 +53,7 @@ class Scanner:
         name = source_name(source)
         is_path = isinstance(source, str | os.PathLike)
         is_empty = True
-        for item in self.read_all(list_files(name) if is_path else [_open_in_memory(source, name)]):
+        for item in self.read_all(list_files(name) if is_path else [open_in_memory(source, name)]):
             is_empty = False
             yield item
         if is_empty and self._wanted.is_everything and not (is_path and fs.isdir(name)):
@@ -72,6 +76,8 @@ class Scanner:
             return [] if unread.is_listed and isinstance(error, MissingFileError) else [error]
         texture = None if LOADED else read_lone_texture(span, Origin(unread.path, "", base_name(unread.path)))
         if texture and not self._neighbours.may_matter_to(texture):
+            if self._ledger:
+                self._ledger.note(FileNote(texture.origin, span.size, texture.layout.container))
             return [texture]
         return self._reader.look_into(Unread(span, file_context(unread.path, span)))
 
@@ -87,6 +93,8 @@ class Scanner:
             elif isinstance(each, CompressedRun):
                 yield from self.walk(each.entries(), with_members=with_members)
             else:
+                if self._ledger and not isinstance(each, Error):
+                    self._ledger.credit(each)
                 yield each
 
     def _is_wanted(self, item: Item) -> bool:
@@ -100,7 +108,7 @@ def holds_nothing(source: str, member: str = "") -> UnknownFormatError:
     return UnknownFormatError(f"holds no {listed(names, 'or')} data", source, member)
 
 
-def _open_in_memory(source: Source, name: str) -> Unread:
+def open_in_memory(source: Source, name: str) -> Unread:
     if isinstance(source, bytes | bytearray | memoryview):
         span, file_name = Span.from_bytes(bytes(source)), ""
     else:

@@ -17,6 +17,7 @@ from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._scan.banks import BankChoice, bank_suffix, in_banks
 from gpudec._scan.legacy import legacy_members, may_name_a_legacy_member
+from gpudec._scan.listing.ledger import Ledger
 from gpudec._scan.members import nothing_in
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import repeated_by_cue_sheets, split_label
@@ -130,16 +131,16 @@ class Selection(NamedTuple):
                 roots.append(Root(path, False, name, wanted))
         return roots
 
-    def make_scanner(self, roots: Sequence[Root], *, for_export: bool = False) -> Scanner:
+    def make_scanner(self, roots: Sequence[Root], ledger: Ledger | None = None, *, for_export: bool = False) -> Scanner:
         members = [member for root in roots for member in root.members]
         if self.picked is not None:
             members = [member for each in self.picked.values() for member in each]
-        return Scanner(search=self.search, salvage=self.salvage, members=members, for_export=for_export)
+        return Scanner(search=self.search, salvage=self.salvage, members=members, for_export=for_export, ledger=ledger)
 
-    def everything(self) -> Iterator[Selected]:
-        whole = self.make_scanner([Root("", False, "")])
+    def everything(self, ledger: Ledger | None = None) -> Iterator[Selected]:
+        whole = self.make_scanner([Root("", False, "")], ledger)
         for root in self.roots():
-            scanner = whole if root.members == WHOLE else self.make_scanner([root])
+            scanner = whole if root.members == WHOLE else self.make_scanner([root], ledger)
             unseen = dict.fromkeys(filter(None, root.members))
             for item in scanner.scan(root.path):
                 for member in root.members_that_have(item) if unseen else ():
@@ -213,9 +214,7 @@ class Selection(NamedTuple):
         source, member = source_and_member(item)
         whole = f"{path}/{member}" if member else path
         texts = [name, member, path.rpartition("/")[2], label(source, member), label(path, member)]
-        steps = whole.split("/")
-        texts += ["/".join(steps[first:]) for first in range(len(steps))]
-        texts += map(base_name, steps[:-1])
+        texts += _tails_and_folders(whole)
         if not isinstance(item, Error) and may_name_a_legacy_member(self.only):
             for other in legacy_members(item.origin):
                 texts += other, f"{path}/{other}", other.rpartition("/")[2], label(source, other), label(path, other)
@@ -238,6 +237,15 @@ class Selection(NamedTuple):
             )
         except PaletteError:
             return False
+
+
+def matches_path(only: tuple[str, ...], path: str) -> bool:
+    return any(_pattern_for(only).match(text) for text in (*_tails_and_folders(path), base_name(path)) if text)
+
+
+def _tails_and_folders(path: str) -> list[str]:
+    steps = path.split("/")
+    return [*("/".join(steps[first:]) for first in range(len(steps))), *map(base_name, steps[:-1])]
 
 
 @lru_cache(maxsize=1)

@@ -18,6 +18,7 @@ class _Variant(NamedTuple):
 
 
 class Afs(Archive):
+    name = "afs"
     sector_pattern = rb"AFS[\0 ]"
 
     def recognises(self, head: bytes, span: Span) -> bool:

@@ -13,6 +13,7 @@ _LONGEST_NAME = 1024
 
 
 class Binpac(Archive):
+    name = "binpac"
     sector_pattern = rb".{10}BINPAC"
 
     def recognises(self, head: bytes, span: Span) -> bool:

@@ -30,6 +30,7 @@ class _Entry(NamedTuple):
 
 
 class Zip(Archive):
+    name = "zip"
     patch_refusal = "a ZIP's checksums and offsets would change; unzip it, and patch that file"
 
     def recognises(self, head: bytes, span: Span) -> bool:

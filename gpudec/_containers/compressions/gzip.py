@@ -24,6 +24,8 @@ _READ_AT_ONCE = 64 << 10
 
 
 class Gzip(Wrapper):
+    name = "gzip"
+    is_compression = True
     expands = True
     has_plain_copy = True
     suffix = ".gz"

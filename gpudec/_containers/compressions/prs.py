@@ -68,6 +68,7 @@ def _is_likely(span: Span) -> bool:
 class Prsh(Compression):
     """The magic, then the stream's offset, its size and its expanded size."""
 
+    name = "prsh"
     signature = Signature(_MAGIC, rb"..\0\0", _is_likely)
     states_its_size = True
 
@@ -113,6 +114,7 @@ _LIKELY_START = rb"[\x0f\x1f\x2f\x3f\x4f\x5f\x6f\x7f\x8f\x9f\xaf\xbf\xcf\xdf\xef
 
 
 class BarePrs(UnmarkedCompression):
+    name = "prs"
     suffix = ".prs"
     sector_pattern = _LIKELY_START
     stream_start = 0

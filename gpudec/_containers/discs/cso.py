@@ -18,6 +18,7 @@ _MOST_SHIFT = 11
 
 
 class Cso(Wrapper):
+    name = "cso"
     expands = True
     has_plain_copy = True
     patch_refusal = "it is a compressed image inside another file; take it out first"

@@ -12,6 +12,8 @@ _ENCIPHERED = 0x10
 
 
 class Cvm(iso9660.HoldsAVolume):
+    name = "cvm"
+
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(b"CVMH")
 

@@ -18,6 +18,8 @@ _LONGEST_PATH = 1024
 
 
 class GamecubeDisc(Archive):
+    name = "gcm"
+
     def recognises(self, head: bytes, span: Span) -> bool:
         return head[0x1C:0x20] == _MAGIC
 

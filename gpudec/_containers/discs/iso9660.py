@@ -40,6 +40,8 @@ class HoldsAVolume(Archive):
 
 
 class Iso9660(HoldsAVolume):
+    name = "iso"
+
     def recognises(self, head: bytes, span: Span) -> bool:
         if tracks := tracks_of(span):
             return not _are_raw_after_all(span, tracks)

@@ -32,6 +32,8 @@ class _Runs(NamedTuple):
 
 
 class Pvz(Wrapper):
+    name = "pvz"
+    is_compression = True
     expands = True
 
     def recognises(self, head: bytes, span: Span) -> bool:

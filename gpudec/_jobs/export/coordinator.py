@@ -22,6 +22,7 @@ from gpudec._jobs.listener import Listener
 from gpudec._jobs.pool import Pool
 from gpudec._project.folder import is_empty, locked_for_export, remove_partials
 from gpudec._project.manifest import Manifest
+from gpudec._scan.listing.ledger import Tally
 from gpudec._scan.members import nothing_in
 from gpudec._scan.selection import Selection
 from gpudec._scan.work_budget import WorkBudget
@@ -47,8 +48,11 @@ class Export:
         self._device: LocalDevice | DeviceProcess | None = None
         self._texels_until_device = texels_that_repay_a_device()
         self._has_warned_of_shaders = False
+        self._cutters_tally = Tally()
         self._roots = roots = selection.roots()
-        self._cutter = PartCutter(selection.make_scanner(roots, for_export=True), selection.wants_file)
+        self._cutter = PartCutter(
+            selection.make_scanner(roots, self._cutters_tally, for_export=True), selection.wants_file
+        )
         self._pool = Pool(settings.jobs)
         self._local: LocalWorker | None = None
         self._load: Counter[LocalWorker | Worker] = Counter()  # steps under way
@@ -103,6 +107,7 @@ class Export:
             self._pool.stop()
             remove_partials(self._settings.output)
             raise
+        self._listener.tally.add(self._cutters_tally)
         for path, member in self._empty_files if self._selection.picked is None else ():
             self._fail(nothing_in(path, member))
         if self._selection.is_whole:
@@ -200,6 +205,7 @@ class Export:
             self._manifest.add_failure(for_manifest)
 
     def _take_note(self, scanned: Scanned, large_source: str | None) -> None:
+        self._listener.tally.add(scanned.tally)
         for source in scanned.sources:
             self._empty_files.pop(source, None)
         for error in scanned.errors:

@@ -35,7 +35,7 @@ def export(selection: Selection, settings: Settings, listener: Listener) -> Coun
     if totals.not_read:
         counts += f" ({totals.not_read:,} in a format that must be converted first)"
     seconds, devices = time.perf_counter() - started, " and ".join(sorted(totals.decoders or {"numpy"}))
-    listener.tell(f"{counted(totals.textures + skipped, 'texture')}: {counts} in {seconds:.2f} s on {devices}")
+    listener.tell_summary(f"{counted(totals.textures + skipped, 'texture')}: {counts} in {seconds:.2f} s on {devices}")
     return Counts(totals.written, totals.kept, skipped + duplicates)
 
 

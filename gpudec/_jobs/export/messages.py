@@ -12,6 +12,7 @@ from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._project.names import WantedName
 from gpudec._scan.context import Found
+from gpudec._scan.listing.ledger import Tally
 from gpudec._scan.selection import Root
 
 
@@ -61,6 +62,7 @@ class Scanned(NamedTuple):
     has_more: bool  # the part holds more than a worker keeps in memory at once
     expanded: int  # bytes, of a large source's budget
     source_size: int  # on which that budget rests
+    tally: Tally
 
 
 class ExportTask(NamedTuple):

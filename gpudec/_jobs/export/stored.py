@@ -39,7 +39,7 @@ class StoredExport:
         listener.require_some(self.textures + self.palettes, "texture or palette")
         listener.warn_with_names(output.differing, "existing file", KEPT_THOUGH_DIFFERENT)
         counts = describe_counts(output.written, kept=output.kept, duplicates=self.duplicates, failed=listener.failures)
-        listener.tell(f"{counted(self.textures, 'texture')} and {counted(self.palettes, 'palette')}: {counts}")
+        listener.tell_summary(f"{counted(self.textures, 'texture')} and {counted(self.palettes, 'palette')}: {counts}")
         return Counts(output.written, output.kept, self.duplicates)
 
     def _write_all(self) -> None:
@@ -62,7 +62,7 @@ class StoredExport:
         was_asked_for = any(
             os.path.join(os.path.abspath(path), "").startswith(output) for path in self._selection.paths
         )
-        for selected in self._selection.everything():
+        for selected in self._selection.everything(self._listener.tally):
             if was_asked_for or not os.path.abspath(source_and_member(selected.item)[0]).startswith(output):
                 yield selected
 

@@ -19,6 +19,7 @@ from gpudec._jobs.export.settings import Settings
 from gpudec._project.places import Places
 from gpudec._scan.banks import hint_at_banks
 from gpudec._scan.context import Compressed, CompressedRun, Found, Unread
+from gpudec._scan.listing.ledger import Tally
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import WHOLE, Selected, Selection
 from gpudec._scan.work_budget import WorkBudget
@@ -79,7 +80,8 @@ class ExportWorker:
         self._encoder: Encoder | None = None
         roots = selection.roots()
         self._roots_with_members = {root.path: root for root in roots if root.members != WHOLE}
-        self._scanner = selection.make_scanner(roots, for_export=True)
+        self._tally = Tally()
+        self._scanner = selection.make_scanner(roots, self._tally, for_export=True)
         places = Places(settings.output)
         self._record_maker = RecordMaker(settings, places)
         self._name_requester = NameRequester(places, emulators().get(settings.format))
@@ -141,7 +143,7 @@ class ExportWorker:
         requests += self._name_requester.requests(subjects[len(requests) :], scan.file_sizes)
         self._held[ticket] = subjects, requests
         has_more = ticket in self._unfinished
-        return Scanned(requests, errors, sources, has_more, scan.newly_expanded(), scan.source_size)
+        return Scanned(requests, errors, sources, has_more, scan.newly_expanded(), scan.source_size, self._tally.take())
 
     def _variants(self, texture: TextureRecord, path: str, is_wanted: bool) -> list[Subject]:
         selection = self._selection

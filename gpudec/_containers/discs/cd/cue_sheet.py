@@ -19,6 +19,7 @@ _LARGEST_SHEET = 1 << 16
 
 
 class CueSheet(Wrapper):
+    name = "cue"
     has_plain_copy = True
 
     def recognises(self, head: bytes, span: Span) -> bool:

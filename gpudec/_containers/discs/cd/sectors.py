@@ -15,6 +15,9 @@ from gpudec._core.span import Layer, Span
 class Sectors(Container):
     """Other containers find the tracks, which are the layer's detail."""
 
+    name = "cd"
+    has_gaps = True
+
     def recognises(self, head: bytes, span: Span) -> bool:
         return False
 

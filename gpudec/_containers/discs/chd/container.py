@@ -49,6 +49,7 @@ def _open_image(packed: Span) -> "ChdImage":
 
 
 class Chd(Wrapper):
+    name = "chd"
     expands = True
     has_plain_copy = True
     patch_refusal = "it is a compressed image inside another file; take it out first"

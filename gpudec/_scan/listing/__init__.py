@@ -1,0 +1,1 @@
+"""The files that a scan passes through: what each is, and which gave no texture."""
