@@ -22,12 +22,6 @@ EXPORT uint32_t cd_edc(const uint8_t *bytes, size_t size, Shares shares) {
     return edc;
 }
 
-static uint32_t load_4_bytes(const uint8_t *from) {
-    uint32_t word;
-    __builtin_memcpy(&word, from, 4);
-    return word;
-}
-
 static bool is_followed_by_its_edc(const uint8_t *bytes, size_t size, Shares shares) {
     return cd_edc(bytes, size, shares) == load_4_bytes(bytes + size);
 }

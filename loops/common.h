@@ -26,6 +26,12 @@ static inline uint64_t load_8_bytes(const uint8_t *from) {
     return word;
 }
 
+static inline uint32_t load_4_bytes(const uint8_t *from) {
+    uint32_t word;
+    __builtin_memcpy(&word, from, 4);
+    return word;
+}
+
 static inline void copy_8_bytes(uint8_t *to, const uint8_t *from) {
     uint64_t word = load_8_bytes(from);
     __builtin_memcpy(to, &word, 8);

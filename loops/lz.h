@@ -3,7 +3,7 @@
 
 #include "common.h"
 
-// gpudec/_containers/streams.py has the same numbers.
+// gpudec/_containers/compressions/lz.py has the same numbers.
 typedef enum { RUNNING, COMPLETE, TRUNCATED, BAD_DISTANCE, TOO_LONG } Ending;
 
 // Reading past the end gives zeros, and moves `position` on all the same. So one check serves a whole token.
@@ -66,6 +66,11 @@ static inline Ending put_copy(Output *output, size_t distance, size_t length) {
     }
     output->size += length;
     return RUNNING;
+}
+
+// For a stream that has no end mark, and stops at its stated size, even inside a copy.
+static inline Ending put_last_or_copy(Output *output, const Input *input, size_t distance, size_t length) {
+    return has_overrun(input) ? TRUNCATED : put_copy(output, distance, smaller(length, output->limit - output->size));
 }
 
 static inline Ending finish(Ending ending, const Input *input, const Output *output, Counts *counts) {

@@ -32,8 +32,8 @@ from gpudec._scan.listing.media import media_of
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream
-from gpudec._scan.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
-from gpudec._scan.search import BLOCK, Search, Signatures, all_signatures
+from gpudec._scan.search.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
+from gpudec._scan.search.signatures import BLOCK, Search, Signatures, all_signatures
 
 
 class _Entry(NamedTuple):

@@ -22,7 +22,7 @@ from gpudec._scan.listing.ledger import FileNote, Ledger
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
 from gpudec._scan.recognise import may_be
-from gpudec._scan.runs import read_lone_texture
+from gpudec._scan.search.runs import read_lone_texture
 from gpudec._scan.sources import Source, file_context, list_files, source_name
 from gpudec._scan.work_budget import WorkBudget
 

@@ -10,8 +10,8 @@ from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
 from gpudec._plugins.loading import load_usual
 from gpudec._plugins.registry import LOADED
-from gpudec._scan.runs import read_lone_texture
 from gpudec._scan.scanner import Scanner
+from gpudec._scan.search.runs import read_lone_texture
 from gpudec._scan.sources import Source, source_name
 
 _Record = TypeVar("_Record", TextureRecord, PaletteRecord)

@@ -8,8 +8,8 @@ from builders.pack import CONTAINERS
 from support import listed, picture, scanned, sha256, tree, write_tree
 
 import gpudec
-from gpudec._scan import search
 from gpudec._scan.reread import Rereader
+from gpudec._scan.search import signatures as search
 
 A, B = build.svr(seed=1), build.glide(seed=2)
 each_container = pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)

@@ -12,6 +12,7 @@ from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
 from gpudec._files.registry import FILE_TYPES, FILE_TYPES_BY_MAGIC
 from gpudec._scan.recognise import container_at_sector
+from gpudec._scan.search.tags import TagFinder
 
 BLOCK = 1 << 20
 _FIRST_WINDOW = 256  # after a match the next is likely to be near, so what is searched grows from this
@@ -21,7 +22,8 @@ _PADDED = re.compile(rb"\0*+(?=[^\0])")
 
 class Signatures(NamedTuple):
     by_tag: dict[bytes, list[Signature]]
-    anywhere: list[re.Pattern[bytes]]  # each starts with one literal byte, which `re` scans for quickly
+    tags: TagFinder
+    at_tag: re.Pattern[bytes]
     after_zeros: re.Pattern[bytes]
     at_sector: re.Pattern[bytes]
 
@@ -35,17 +37,16 @@ def all_signatures() -> Signatures:
 
 @lru_cache(maxsize=1)
 def _compile(signatures: tuple[Signature, ...], sector_patterns: tuple[bytes, ...]) -> Signatures:
-    by_tag, rests = defaultdict(list), defaultdict(list)
+    by_tag = defaultdict(list)
     for signature in signatures:
         by_tag[signature.tag].append(signature)
-        rests[re.escape(signature.tag[:1])].append(re.escape(signature.tag[1:]) + signature.followed_by)
-    patterns = [first + b"(?=" + b"|".join(rest) + b")" for first, rest in rests.items()]
-    after_zeros = rb"\0*+ (?=" + b"|".join(patterns) + b")"
+    at_tag = b"|".join(re.escape(signature.tag) + signature.followed_by for signature in signatures)
+    after_zeros = rb"\0*+ (?=" + at_tag + b")"
     flags = re.VERBOSE | re.DOTALL
     magics = b"(?:%s)" % b"|".join(map(re.escape, FILE_TYPES_BY_MAGIC))
     at_sector = re.compile(b"|".join(sector_patterns).replace(b"MAGIC", magics), re.DOTALL)
     return Signatures(
-        dict(by_tag), [re.compile(each, flags) for each in patterns], re.compile(after_zeros, flags), at_sector
+        dict(by_tag), TagFinder(by_tag), re.compile(at_tag, flags), re.compile(after_zeros, flags), at_sector
     )
 
 
@@ -124,9 +125,11 @@ class Search:
             self._searched = self._candidates[0] + 1
             return
         end = min(start + self._window, self._block_end)
-        for pattern in self._signatures.anywhere:
-            matches = pattern.finditer(block, start - base, end - base + _LOOK_AHEAD)
-            self._candidates += [base + match.start() for match in matches if base + match.start() < end]
+        places, is_signature = (
+            self._signatures.tags.places_in(block, start - base, end - base),
+            self._signatures.at_tag.match,
+        )
+        self._candidates += [base + place for place in places if is_signature(block, place)]
         sector_starts = range(start + -(self.span.start + start) % SECTOR, end, SECTOR)
         self._candidates += [at for at in sector_starts if self._signatures.at_sector.match(block, at - base)]
         self._candidates.sort(reverse=True)

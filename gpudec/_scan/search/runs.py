@@ -10,7 +10,7 @@ from gpudec._core.span import Span
 from gpudec._core.texture import TextureRecord
 from gpudec._files.registry import FILE_TYPES_BY_MAGIC
 from gpudec._scan.context import CompressedRun, ScanContext
-from gpudec._scan.search import BLOCK, Search
+from gpudec._scan.search.signatures import BLOCK, Search
 
 SMALLEST_ENTRY = 17
 _MOST_HEADERS = 1024

@@ -1,0 +1,1 @@
+"""Finding entries in data that has no directory."""
