@@ -26,10 +26,22 @@ class Level(NamedTuple):
     width: int
     height: int
     order: TexelOrder = ROWS
+    stored_width: int = 0  # where it is just the top left of a larger picture, whose size `size` is
 
     @property
     def end(self) -> int:
         return self.offset + self.size
+
+    def as_stored(self, format: Format) -> "Level":
+        if not self.stored_width:
+            return self
+        return Level(
+            self.offset,
+            self.size,
+            self.stored_width,
+            self.size * 8 // format.block_bits // self.stored_width,
+            self.order,
+        )
 
 
 class Clut(NamedTuple):
@@ -72,6 +84,9 @@ class Layout(NamedTuple):
     codebook: Codebook | None = None
     variant: str = ""  # tells apart layouts of one format and size that make other pictures of the same bytes
     is_marked_for_mips: bool = False  # so that the game asks for them, even if there is just one level
+    has_mip_filter: bool | None = None  # where the file states how it is sampled
+    has_fixed_clut: bool = False  # as another texture depends on its entries or its indices
+    alpha_flag: int | None = None  # the offset of a byte that must be 1 if it has transparency
     takes_swizzle: bool = False  # as its header cannot tell the order of its texels
     may_have_full_alpha: bool = False  # up to 0xFF where the console's ends at 0x80, with nothing to say so
     plugin: tuple[str, str] | None = None  # the name and file of the one that described it

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class TexelKernel(NamedTuple):
     format: Format
     order: TexelOrder
-    is_ragged: bool = False  # the rows are not whole quads, so it stores texel by texel
+    is_ragged: bool = False  # the rows are not whole quads, or not all that is stored, so it stores texel by texel
 
     @property
     def name(self) -> str:
@@ -50,7 +50,8 @@ Kernel: TypeAlias = TexelKernel | ClutKernel
 
 
 def texel_kernel(format: Format, level: Level) -> TexelKernel:
-    return TexelKernel(format, level.order, is_ragged=level.order != ROWS and level.width % 4 != 0)
+    is_ragged = level.stored_width > 0 or (level.order != ROWS and level.width % 4 != 0)
+    return TexelKernel(format, level.order, is_ragged)
 
 
 def _format_defines(format: Format) -> dict[str, int | str]:

@@ -145,7 +145,7 @@ def strips(texture: TextureRecord, mips: bool) -> Iterator[tuple[int, int, Textu
     clut_data = texture.data[layout.clut.offset : layout.clut.end] if layout.clut else b""
     bare_layout = Layout(layout.container, layout.format, (), layout.clut.at_start() if layout.clut else None)
     for number, level in enumerate(layout.levels if mips else layout.levels[:1]):
-        if level.order.band_height is None:
+        if level.order.band_height is None or level.stored_width:
             yield number, 0, texture.with_layout(layout.with_levels((level,)))
             continue
         for top in range(0, level.height, _STRIP_ROWS):
@@ -191,6 +191,7 @@ def _make_template(layout: Layout, given_clut: Clut | None, alpha: Alpha, mips: 
         jobs = _blank_jobs(len(corners), layout.format, alpha)
         jobs["source"], jobs["target"] = lead + level.offset, output_size // QUAD_BYTES
         jobs["width"], jobs["height"], jobs["corner"] = level.width, level.height, corners
+        jobs["stored_width"] = level.stored_width or level.width
         if layout.codebook:
             jobs["codebook_distance"] = level.offset - layout.codebook.offset
             jobs["codebook_count"] = layout.codebook.entry_count

@@ -5,6 +5,7 @@ struct DecodeJob {
     uint clut;         // which of the batch's CLUTs
     uint width;        // of the level; of a CLUT, its count of entries
     uint height;
+    uint stored_width; // more than `width` where the level is just the top left of what is stored
     uint corner;       // of the tile: y << 16 | x, or in a level of rows, the number of its first texel
     uint alpha_scale;  // in 128ths
     uint forced_bits;  // set in every colour: for the `opaque` mode, alpha

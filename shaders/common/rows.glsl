@@ -29,8 +29,15 @@ void store_run(DecodeJob job, uint first, uvec4 words) {
 
 void decode_rows(DecodeJob job) {
     uint end = min(job.corner + TILE_WIDTH, job.width * job.height);
+#if RAGGED
+    for (uint n = job.corner + gl_LocalInvocationIndex; n < end; n += gl_WorkGroupSize.x) {
+        uint value = fetch(job.source, n / job.width * job.stored_width + n % job.width);
+        store_texels(job, n, 1u, quad_colours(job, uvec4(value)));
+    }
+#else
     uint first = job.corner + gl_LocalInvocationIndex * TEXELS_AT_ONCE;
     for (; first < end; first += gl_WorkGroupSize.x * TEXELS_AT_ONCE) {
         store_run(job, first, sixteen_bytes(job.source + (first >> 1) * (BITS >> 2)));
     }
+#endif
 }

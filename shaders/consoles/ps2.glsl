@@ -98,15 +98,19 @@ void decode_page(DecodeJob job) {
     for (uint run = gl_LocalInvocationIndex; run < 512u; run += gl_WorkGroupSize.x) {
         uvec2 p = tile_corner(job) + run_corner(run);
 #ifndef ORDER_SWIZZLED
-        if (!is_inside(job, p)) {
+        if (p.x >= job.stored_width || p.y >= job.height) {
             continue;
         }
 #endif
-        uvec4 pixels = four_pixels(job, upload_position(uvec2(job.width, job.height), p));
+        uvec4 pixels = four_pixels(job, upload_position(uvec2(job.stored_width, job.height), p));
         for (uint lane = 0u; lane < LANES; lane++) {
             uvec2 corner = lane_corner(p, lane);
             uvec4 values = pixels >> lane * BITS & VALUE_MASK;
+#if RAGGED
+            store_quad_at(job, corner, quad_colours(job, values));
+#else
             store_quad(job, (corner.y * job.width + corner.x) >> 2, quad_colours(job, values));
+#endif
         }
     }
 }

@@ -3,18 +3,20 @@
 import numpy as np
 
 from gpudec._consoles.codec import Codec, sample_layout
-from gpudec._consoles.ps2.formats import CSM1, CSM1_CT32, CT32, PSMCT16, PSP
+from gpudec._consoles.ps2.formats import CSM1, CSM1_CT32, CT16, CT32, PSMCT16, PSMT4, PSMT8, PSP
 from gpudec._consoles.ps2.gs_memory import stored_positions
 from gpudec._consoles.ps2.swizzles import swizzle_names_for, texel_order
 from gpudec._consoles.values import pack_values, unpack_values
 from gpudec._core.arrays import Positions, Values
 from gpudec._core.format import Format
 from gpudec._core.layout import LINEAR, ROWS, Clut, Layout, Level
+from gpudec._core.origin import Origin
 from gpudec._core.texture import TextureRecord
 
 # CSM1 keeps 256 entries as 8x2 tiles of a 16x16 picture.
 _CSM1_POSITIONS = np.arange(256).reshape(8, 2, 2, 8).swapaxes(1, 2).ravel()
 _SAMPLE_SIZES = ((256, 128), (128, 256), (64, 32), (144, 24))  # whole pages, and parts of one
+_PARTS = ((16, 133), (2, 1))  # of a stored picture
 
 
 class Ps2Codec(Codec):
@@ -29,6 +31,8 @@ class Ps2Codec(Codec):
         return _CSM1_POSITIONS if clut.order == CSM1 else super().clut_positions(clut)
 
     def read_values(self, texture: TextureRecord, level: Level) -> Values:
+        if level.stored_width:
+            return self.read_values(texture, level.as_stored(texture.layout.format))[: level.height, : level.width]
         if level.order != PSP:
             return super().read_values(texture, level)
         tiles = np.frombuffer(texture.data, np.uint8, level.size, level.offset).reshape(level.height // 8, -1, 8, 16)
@@ -36,6 +40,12 @@ class Ps2Codec(Codec):
         return values.reshape(level.height, level.width)
 
     def write_values(self, data: bytearray, format: Format, level: Level, values: Values) -> None:
+        if level.stored_width:  # the texels outside it keep their bits
+            level, own = level.as_stored(format), values
+            values = self.read_values(
+                TextureRecord(Origin(""), Layout("", format, (level,)), bytes(data)), level
+            ).copy()
+            values[: own.shape[0], : own.shape[1]] = own
         if level.order != PSP:
             super().write_values(data, format, level, values)
             return
@@ -43,6 +53,7 @@ class Ps2Codec(Codec):
         data[level.offset : level.end] = rows.swapaxes(1, 2).tobytes()
 
     def locate_texel(self, texture: TextureRecord, level: Level, x: int, y: int) -> tuple[int, int]:
+        level = level.as_stored(texture.layout.format)
         if level.order != PSP:
             return super().locate_texel(texture, level, x, y)
         band_size = level.size // level.height * 8
@@ -57,6 +68,10 @@ class Ps2Codec(Codec):
                 for is_aligned in (True, False):
                     if order := texel_order(swizzle, format, width, height, is_aligned=is_aligned):
                         layouts.append(sample_layout(format, width, height, order))
+        for order in filter(None, (ROWS, {PSMT4: CT16, PSMT8: CT32[PSMT8]}.get(format))):
+            layouts += [
+                Layout("sample", format, (Level(0, format.size_of(32, 136), *size, order, 32),)) for size in _PARTS
+            ]
         return list(dict.fromkeys(layouts))
 
     def sample_cluts(self, entry: Format) -> list[Clut]:

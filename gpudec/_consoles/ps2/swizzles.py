@@ -26,7 +26,7 @@ class Ps2Swizzler:
         if texel_order(name, layout.format, texture.width, texture.height) is None:
             raise located_in_item(size_error(name, layout.format, texture.width, texture.height), texture.origin)
         levels = []
-        for offset, size, width, height, _ in layout.levels:
+        for offset, size, width, height, _, _ in layout.levels:
             # A raw texture may be decoded where it lies in its file.
             is_aligned = (offset - layout.levels[0].offset) % 4 == 0 and (
                 layout.container != "raw" or texture.origin.start % 4 == 0
