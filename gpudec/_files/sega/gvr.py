@@ -7,15 +7,14 @@ from gpudec._consoles.gamecube.formats import (
     ARGB1555,
     ARGB4444,
     ARGB8888,
-    DATA_FORMATS,
     IA8,
-    PALETTE_ENTRIES,
     RGB5A3,
+    data_format,
+    palette_entry,
     tiled_level,
 )
 from gpudec._consoles.gamecube.formats import NAME as GAMECUBE
-from gpudec._core.errors import CorruptError, UnsupportedError, truncated
-from gpudec._core.format import Format
+from gpudec._core.errors import CorruptError, truncated
 from gpudec._core.layout import Clut, Layout
 from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
@@ -54,7 +53,7 @@ def is_likely_gvr(span: Span) -> bool:
 
 def read_gvp(span: Span, origin: Origin, salvage: bool) -> Parsed:
     header = read_palette_header(span, "big")
-    entry = ARGB8888 if header.entry_type == _DREAMCAST_ARGB8888 else _palette_entry(header.entry_type)
+    entry = ARGB8888 if header.entry_type == _DREAMCAST_ARGB8888 else palette_entry(header.entry_type)
     readings = _READINGS.get(header.entry_type, ())
     return read_plain_palette(span, origin, header, entry, _MOST_PALETTE_ENTRIES, readings)
 
@@ -87,13 +86,11 @@ def _stated_end(start: int, header: bytes) -> int:
 @lru_cache(maxsize=1024)
 def _read_header(container: str, start: int, header: bytes, end: int) -> Layout:
     """Level 0, and with mips as many more as lie before `end`."""
-    flags, data_format, width, height = _GVRT.unpack(header)
-    if data_format not in DATA_FORMATS:
-        raise UnsupportedError(f"the GameCube data format 0x{data_format:02X} is not supported")
+    flags, code, width, height = _GVRT.unpack(header)
+    format, offset, clut = data_format(code), start + _GVRT.size, None
     check_sides(width, height)
-    format, offset, clut = DATA_FORMATS[data_format], start + _GVRT.size, None
     if format.palette_size and flags & HAS_PALETTE:  # real files of other formats set the flag, and store none
-        entry = _palette_entry(flags >> 4)
+        entry = palette_entry(flags >> 4)
         clut = Clut(entry, format.palette_size, offset, entry.size_of(format.palette_size))
         offset = clut.end
 
@@ -104,14 +101,8 @@ def _read_header(container: str, start: int, header: bytes, end: int) -> Layout:
         if level.end > end:
             break
         levels.append(level)
-    stated = (("data_format", data_format), ("flags", flags))
+    stated = (("data_format", code), ("flags", flags))
     return Layout(container, format, tuple(levels), clut, stated, is_marked_for_mips=bool(flags & HAS_MIPS))
-
-
-def _palette_entry(code: int) -> Format:
-    if code >= len(PALETTE_ENTRIES):
-        raise UnsupportedError(f"{code} is no known type of GameCube palette entry")
-    return PALETTE_ENTRIES[code]
 
 
 # Length, a u16, flags, a data format up to 0x0E, and two sides of up to 0x20FF.
