@@ -1,6 +1,7 @@
 """Textures as Pillow image files: RGBA, level 0, `auto` alpha. An archive's entries are frames."""
 
 import os
+import re
 import warnings
 from typing import Any
 
@@ -25,6 +26,8 @@ class TextureFile(ImageFile.ImageFile):
     @classmethod
     def accepts(cls, prefix: bytes) -> bool:
         """A packed file may have its size in front."""
+        if not cls.file_type.magics:
+            return re.match(cls.file_type.head, prefix, re.VERBOSE | re.DOTALL) is not None and bool(cls.file_type.head)
         return prefix.startswith(cls.file_type.magics) or prefix.startswith(cls.file_type.magics, 4)
 
     def _open(self) -> None:

@@ -13,6 +13,7 @@ from gpudec._core.arrays import Bytes, Rgba
 from gpudec._core.origin import Origin
 from gpudec._core.text import label
 from gpudec._core.texture import TextureRecord
+from gpudec._files.registry import file_type_of
 from gpudec._scan.members import open_bytes
 from gpudec._scan.raw import RawLayout, read_raw_texture
 from gpudec._scan.sources import Source
@@ -171,13 +172,15 @@ class Texture:
     def to_bytes(self) -> bytes:
         """Its own bytes, with GBIX and headers, and without any that trail it in its file.
 
+        A texture of a RenderWare or Nintendo file comes as a file of its own.
         If `with_palette` replaced an embedded palette, they have the new one.
         """
-        if self._record.given_palette is None:
-            return self._record.data
-        from gpudec._edit.palettes import texture_bytes
+        record, standalone = self._record, file_type_of(self._record).standalone
+        if record.given_palette:
+            from gpudec._edit.palettes import texture_bytes
 
-        return texture_bytes(self._record)
+            record = record.with_data(texture_bytes(record))
+        return standalone.make(record) if standalone and not record.layout.plugin else record.data
 
     def _repr_png_(self) -> bytes:
         """What Jupyter shows."""

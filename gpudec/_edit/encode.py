@@ -19,9 +19,15 @@ from gpudec._edit.picture import Picture
 def encode_picture(texture: TextureRecord, picture: Picture, alpha: Alpha, *, keep_palette: bool) -> TextureRecord:
     """`alpha` is the mode that the picture was decoded with."""
     encoder = _Encoder(texture, picture, applied_alpha(texture, alpha))
-    if texture.layout.format.index_field.bits:
-        return encoder.encode_indexed(keep_palette)
-    return encoder.encode_direct()
+    new = encoder.encode_indexed(keep_palette) if texture.layout.format.index_field.bits else encoder.encode_direct()
+    flag = texture.layout.alpha_flag
+    if flag is None or new.data == texture.data or _is_opaque(new) or not _is_opaque(texture):
+        return new
+    return new.with_data(new.data[:flag] + b"\1" + new.data[flag + 1 :])
+
+
+def _is_opaque(texture: TextureRecord) -> bool:
+    return bool(decode_level(texture, 0, "scaled")[..., 3].min() == 255)
 
 
 def psnr(texture: TextureRecord, picture: Picture, alpha: Alpha) -> float:

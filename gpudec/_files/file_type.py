@@ -7,7 +7,7 @@ from gpudec._containers.container import Container
 from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
-from gpudec._core.texture import Item
+from gpudec._core.texture import Item, TextureRecord
 
 
 class Parsed(NamedTuple):
@@ -18,6 +18,13 @@ class Parsed(NamedTuple):
 class Reader(Protocol):
     def __call__(self, span: Span, origin: Origin, salvage: bool, /) -> Parsed | None:
         """Reads the entry at the span's start. None means "not mine", and an Error that it is damaged."""
+
+
+class Standalone(NamedTuple):
+    """How one texture from among several becomes a file of its own."""
+
+    suffix: str
+    make: Callable[[TextureRecord], bytes]
 
 
 class FileType(NamedTuple):
@@ -33,6 +40,9 @@ class FileType(NamedTuple):
     writer: str = ""
     header: bytes = b""  # that makes a file of one of several textures, where those do not start with a magic
     wrapper: Container | None = None  # that only its own files come in
+    standalone: Standalone | None = None
+    head: bytes = b""  # a regular expression for its first 32 bytes, where its magic is weak or absent
+    fills: Callable[[Span], bool] | None = None  # without a magic: whether a file of any name can only be one
 
     def load_writer(self) -> Callable[..., Any]:
         from pkgutil import resolve_name

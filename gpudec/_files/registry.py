@@ -1,12 +1,16 @@
 """The one list of file types. The search, the Pillow plugin, `--help` and the messages are derived from it."""
 
+import re
+
 from gpudec._consoles.registry import CONSOLES
 from gpudec._containers.registry import register_container
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.span import Span
 from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
 from gpudec._files.file_type import FileType
 from gpudec._files.glide import GLIDE_3DF
+from gpudec._files.renderware.dictionary import TXD
 from gpudec._files.sega.archive import GVM, PVM, SVM
 from gpudec._files.sega.gvr import GVP, GVR
 from gpudec._files.sega.pvp import PVP
@@ -28,12 +32,20 @@ def register(*file_types: FileType) -> None:
             register_container(file_type.wrapper)
 
 
-register(SVR, SVM, SVP, TIM2, CL2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF)
+register(SVR, SVM, SVP, TIM2, CL2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF, TXD)
 
 
-def file_types_by_suffix(file_name: str) -> list[FileType]:
-    """Of those that have no magic."""
-    return [each for each in FILE_TYPES if not each.magics and file_name.lower().endswith(each.suffix)]
+def file_types_with_magic(head: bytes) -> list[FileType]:
+    return [each for each in FILE_TYPES_BY_MAGIC.get(head[:4], ()) if re.match(each.head, head, re.VERBOSE | re.DOTALL)]
+
+
+def file_types_without_magic(file_name: str, span: Span) -> list[FileType]:
+    """Those that a whole file or member is named as, or can only be."""
+    return [
+        each
+        for each in FILE_TYPES
+        if not each.magics and (file_name.lower().endswith(each.suffix) or (each.fills and each.fills(span)))
+    ]
 
 
 def palette_types() -> list[FileType]:
@@ -49,7 +61,10 @@ def file_type_of(item: TextureRecord | PaletteRecord) -> FileType:
     if isinstance(item, PaletteRecord):
         types, container = file_types_for(item.clut.entry.console, "palette"), item.container
     else:
-        types, container = file_types_for(item.layout.format.console, "texture"), item.layout.container
+        console, container = item.layout.format.console, item.layout.container
+        types = file_types_for(console, "texture") + [
+            each for each in file_types_for(console, "textures") if each.standalone
+        ]
     return next((each for each in types if each.container == container), types[0])
 
 

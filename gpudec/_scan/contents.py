@@ -22,7 +22,7 @@ from gpudec._core.span import Layer, Span
 from gpudec._core.text import label, printable
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.file_type import FileType
-from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_by_suffix
+from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_without_magic
 from gpudec._plugins.registry import LOADED
 from gpudec._scan.context import Compressed, Found, ParentArchive, ScanContext, Unread
 from gpudec._scan.expanding import READ_AT_ONCE, as_unmarked_stream, unpack
@@ -145,7 +145,7 @@ class ContentReader:
             entry = self._read_entry(span, context)
             container = None if entry else container_of(span.read(0, HEAD), span)
             if not (entry or container or context.is_search_match):
-                entry = self._read_file(file_types_by_suffix(context.file_name), span, context)
+                entry = self._read_file(file_types_without_magic(context.file_name, span), span, context)
             compressed = None if entry or container else as_unmarked_stream(span, context)
         except UnreadableError:
             # A disc may have no sector 0. In anything else, the search reports it and finds what lies beyond.

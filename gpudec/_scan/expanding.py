@@ -6,7 +6,7 @@ from gpudec._containers.registry import container_of, unmarked_compressions
 from gpudec._core.errors import UnreadableError
 from gpudec._core.limits import MAX_NESTING
 from gpudec._core.span import Layer, Span
-from gpudec._files.registry import FILE_TYPES_BY_MAGIC
+from gpudec._files.registry import file_types_with_magic
 from gpudec._scan.context import Compressed, ScanContext, Unread
 from gpudec._scan.recognise import plugin_for, starts_something_known
 
@@ -53,7 +53,7 @@ def expanded(unread: Unread) -> Span:
 
 def _expanded_once(span: Span, context: ScanContext) -> Span | None:
     head, plugin = span.read(0, HEAD), plugin_for(span, context.file_name)
-    if plugin is None and head[:4] in FILE_TYPES_BY_MAGIC:
+    if plugin is None and file_types_with_magic(head):
         return None
     container = plugin or container_of(head, span)
     if isinstance(container, Wrapper) and container.is_compression:

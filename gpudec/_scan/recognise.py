@@ -9,7 +9,7 @@ from gpudec._containers.registry import compressions, container_of, unmarked_com
 from gpudec._core.errors import CorruptError, Error, UnsupportedError
 from gpudec._core.span import Span
 from gpudec._files.file_type import FileType
-from gpudec._files.registry import FILE_TYPES_BY_MAGIC
+from gpudec._files.registry import FILE_TYPES_BY_MAGIC, file_types_with_magic
 from gpudec._plugins.registry import LOADED
 
 _LEAST_PEEKED = 32  # plain bytes may pass for a stream that ends after its first few literals
@@ -28,7 +28,7 @@ def plugin_for(span: Span, file_name: str = "", errors: list[Error] | None = Non
 def is_known(span: Span) -> bool:
     """Whether it starts like a texture, a palette or a container."""
     head = span.read(0, HEAD)
-    return head[:4] in FILE_TYPES_BY_MAGIC or bool(container_of(head, span) or plugin_for(span))
+    return bool(file_types_with_magic(head) or container_of(head, span) or plugin_for(span))
 
 
 def starts_something_known(compression: Compression, span: Span) -> bool:
@@ -66,7 +66,7 @@ def space_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
             head = span.read(position, HEAD)
         except CorruptError:
             return position
-        is_entry = head[:4] in FILE_TYPES_BY_MAGIC or any(each.recognises(head, span) for each in compressions())
+        is_entry = file_types_with_magic(head) or any(each.recognises(head, span) for each in compressions())
         if is_entry or (pattern.match(head) and container_at_sector(span.part(position))):
             return position
     return longest
@@ -75,7 +75,7 @@ def space_for_stream(span: Span, pattern: re.Pattern[bytes]) -> int:
 def possible_starts(span: Span, file_name: str = "") -> list[Span]:
     """The span itself, or else its first bytes as each compression would expand them."""
     head = span.read(0, HEAD)
-    if head[:4] in FILE_TYPES_BY_MAGIC:
+    if file_types_with_magic(head):
         return [span]
     container = plugin_for(span, file_name) or container_of(head, span)
     if isinstance(container, Compression):

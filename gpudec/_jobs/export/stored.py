@@ -85,16 +85,23 @@ class StoredExport:
                 self.duplicates += 1
                 return
             self._seen.update([item.content_hash()] if self._unique else [])
-            is_whole = item.layout.plugin or item.data.startswith(file_type.magics)
-            data = item.data if is_whole else file_type.header + item.data
+            data = _as_file(item, file_type)
         if files.is_same_file(os.path.join(self._output.folder, stem + suffix), origin.source):
             self._output.kept += 1
         else:
             self._output.write(stem + suffix, data)
 
 
+def _as_file(texture: TextureRecord, file_type: FileType) -> bytes:
+    if texture.layout.plugin:
+        return texture.data
+    if file_type.standalone:
+        return file_type.standalone.make(texture)
+    return texture.data if texture.data.startswith(file_type.magics) else file_type.header + texture.data
+
+
 def _suffix_of(item: TextureRecord | PaletteRecord, file_type: FileType) -> str:
     """What a plug-in described has no header."""
     if isinstance(item, PaletteRecord):
         return file_type.suffix if item.header else ".pal"
-    return ".bin" if item.layout.plugin else file_type.suffix
+    return ".bin" if item.layout.plugin else (file_type.standalone or file_type).suffix

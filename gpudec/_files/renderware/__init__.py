@@ -1,0 +1,1 @@
+"""RenderWare's texture dictionaries."""
