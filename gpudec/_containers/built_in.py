@@ -3,7 +3,10 @@
 from gpudec._containers.archives.afs import Afs
 from gpudec._containers.archives.binpac import Binpac
 from gpudec._containers.archives.zip import Zip
+from gpudec._containers.compressions.crilayla import Crilayla
 from gpudec._containers.compressions.gzip import Gzip
+from gpudec._containers.compressions.lzss import Lz01, Tales
+from gpudec._containers.compressions.nintendo import BareLz, Imd5, TaggedLz, Yay0, Yaz0
 from gpudec._containers.compressions.prs import BarePrs, Prsh, SizeFirstPrs
 from gpudec._containers.container import Container
 from gpudec._containers.discs.cd.cdi import Cdi
@@ -19,8 +22,9 @@ from gpudec._containers.refused import REFUSED
 BUILT_IN: list[Container] = [
     # These go by their first bytes.
     *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), CueSheet()),
+    *(Crilayla(), Lz01(), Yaz0(), Yay0(), TaggedLz(), Imd5()),
     # These look further in, where one of the above may hold another image.
     *(Cdi(), Iso9660(), LoneImage()),
     # These have no magic.
-    *(BarePrs(), SizeFirstPrs()),
+    *(Tales(), BareLz(0x10), BareLz(0x11), BarePrs(), SizeFirstPrs()),
 ]

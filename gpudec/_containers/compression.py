@@ -18,6 +18,8 @@ class Expansion(NamedTuple):
 
 
 class Compression(Container):
+    is_measured = False  # by `stated_size`, without being expanded
+
     @abstractmethod
     def expand(self, packed: Span) -> Expansion:
         """The span starts with the entry, and may go on past its end."""

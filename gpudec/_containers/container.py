@@ -76,7 +76,7 @@ class Container(ABC):
 
     # Layers are compared and used as keys, also after a trip through a pickle.
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self)
+        return type(other) is type(self) and other.name == self.name
 
     def __hash__(self) -> int:
         return hash(type(self))

@@ -44,7 +44,6 @@ REFUSED = [
     _GamecubeCiso(f"a GameCube CISO image; {_DOLPHIN}"),
     _WiiDisc("a Wii disc, which is enciphered; extract its files first with `dolphin-tool extract -i FILE -o FOLDER`"),
     _Compression("LZ00", b"LZ00"),
-    _Compression("LZ01", b"LZ01"),
     _Compression("CXLZ", b"CXLZ"),
     _Compression("CNX", b"CNX\2"),
 ]

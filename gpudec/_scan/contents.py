@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from gpudec._containers.compression import Compression
+from gpudec._containers.compression import Compression, UnmarkedCompression
 from gpudec._containers.container import HEAD, Archive, Wrapper
 from gpudec._containers.registry import compressions, container_of
 from gpudec._core.errors import (
@@ -62,7 +62,8 @@ class ContentReader:
 
     @cached_property
     def _compressions(self) -> dict[bytes, Compression]:
-        return {each.signature.tag: each for each in compressions() if each.signature}
+        marked = [each for each in compressions() if not isinstance(each, UnmarkedCompression)]
+        return {each.signature.tag: each for each in marked if each.signature}
 
     def look_into(self, unread: Unread) -> Iterator[Found]:
         """An error ends this span alone: one bad member never loses the others."""
@@ -108,7 +109,7 @@ class ContentReader:
             yield Unread(Span.from_bytes(expansion.data, (*span.layers, layer)), inner)
             if expansion.unused:
                 yield from self._search(span, context.as_reported(), end - expansion.unused, end)
-            if not compression.signature:  # otherwise whatever found it goes on behind it
+            if compression not in self._compressions.values():  # otherwise whatever found it goes on behind it
                 yield from self._search(span, context, end, span.size)
         except Error as error:
             self._note(span, context, compression.name)
@@ -287,7 +288,10 @@ class ContentReader:
         if container is None:
             return None
         if isinstance(container, Compression):
-            size = space_for_stream(span, self._signatures.at_sector)
+            if container.is_measured:
+                size = min(container.stated_size(span), span.size)
+            else:
+                size = space_for_stream(span, self._signatures.at_sector)
             return _Entry([Compressed(container, span.part(0, size), size, context)], size)
         try:
             size = min(container.stated_size(span), span.size)
@@ -301,7 +305,7 @@ class ContentReader:
         if entry := self._read_file(FILE_TYPES_BY_MAGIC.get(magic, ()), span, context):
             return entry
         compression = self._compressions.get(magic)
-        if compression is None:
+        if compression is None or not compression.recognises(span.read(0, HEAD), span):
             return None
         try:
             size = min(compression.stated_size(span), span.size)

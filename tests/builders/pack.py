@@ -117,3 +117,13 @@ CONTAINERS = {
     "afs in prs": lambda *entries: prs(afs(*entries)),
     "binpac in prsh": lambda *entries: prsh(binpac(*entries, version=3)),
 }
+
+
+def compressible(rng, size):
+    data = bytearray(rng.randbytes(1))
+    while len(data) < size:
+        distance = rng.randint(1, min(len(data), rng.choice((4, 8, 300, 9000))))
+        for _ in range(rng.choice((0, 2, 3, 5, 9, 10, 300))):
+            data.append(data[-distance])
+        data += rng.randbytes(rng.choice((0, 1, 2, 9)))
+    return bytes(data[:size])

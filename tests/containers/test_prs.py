@@ -15,16 +15,6 @@ from gpudec._core.loops import Counts
 Stream = namedtuple("Stream", "data limit")
 
 
-def compressible(rng, size):
-    data = bytearray(rng.randbytes(1))
-    while len(data) < size:
-        distance = rng.randint(1, min(len(data), rng.choice((4, 8, 300, 9000))))
-        for _ in range(rng.choice((0, 2, 3, 5, 9, 10, 300))):
-            data.append(data[-distance])
-        data += rng.randbytes(rng.choice((0, 1, 2, 9)))
-    return bytes(data[:size])
-
-
 def expand_plainly(stream, limit):
     """The oracle: a byte at a time, with no short cuts."""
     out, rest, flags = bytearray(), iter(stream), []
@@ -57,7 +47,7 @@ def expand_plainly(stream, limit):
 @pytest.fixture(scope="module")
 def samples():
     rng = random.Random(1)
-    return [b"", *(compressible(rng, rng.choice((1, 5, 100, 3000, 20_000))) for _ in range(80))]
+    return [b"", *(pack.compressible(rng, rng.choice((1, 5, 100, 3000, 20_000))) for _ in range(80))]
 
 
 def test_a_literal_stream():
@@ -75,7 +65,7 @@ def test_streams_expand_exactly(samples, sized):
 
 
 def test_compression_comes_back_and_is_no_worse_than_greedy(samples):
-    several_blocks = compressible(random.Random(3), 3 * 65536 + 1)
+    several_blocks = pack.compressible(random.Random(3), 3 * 65536 + 1)
     for data in [*samples, bytes(200_000), build.noise(70_000), several_blocks]:
         stream = prs.compress_stream(data)
         assert expand_plainly(stream, len(data)) == (Ending.COMPLETE, data, len(data), len(stream))

@@ -41,16 +41,21 @@ class Expander:
 
     def expand(self, stream: bytes, limit: int) -> Output:
         """With a high limit on its output, it is measured first, so that a false size takes no memory."""
-        counts = Counts()
         if limit > _LARGEST_UNMEASURED:
-            ending = _ENDINGS[self.loop(stream, len(stream), None, limit, counts)]
-            if not ending.keeps_output:
-                return Output(ending, b"", counts.produced, counts.consumed)
-            limit = counts.produced
-        plain = blank_bytes(limit)
+            measured = self.measure(stream, limit)
+            if not measured.ending.keeps_output:
+                return measured
+            limit = measured.produced
+        plain, counts = blank_bytes(limit), Counts()
         ending = _ENDINGS[self.loop(stream, len(stream), plain, limit, counts)]
         data = plain[: counts.produced] if ending.keeps_output else b""
         return Output(ending, data, counts.produced, counts.consumed)
+
+    def measure(self, stream: bytes, limit: int) -> Output:
+        """Without its data."""
+        counts = Counts()
+        ending = _ENDINGS[self.loop(stream, len(stream), None, limit, counts)]
+        return Output(ending, b"", counts.produced, counts.consumed)
 
     def problem(self, output: Output, stated_size: int | None) -> Error | None:
         stream = f"{self._name} stream"

@@ -29,8 +29,9 @@ class Signatures(NamedTuple):
 
 
 def all_signatures() -> Signatures:
-    signatures = [signature for file_type in FILE_TYPES for signature in file_type.signatures]
-    signatures += [container.signature for container in containers() if container.signature]
+    """A compression's come first, as the tag of what it holds may be legible."""
+    signatures = [container.signature for container in containers() if container.signature]
+    signatures += [signature for file_type in FILE_TYPES for signature in file_type.signatures]
     sector_patterns = [container.sector_pattern for container in containers() if container.sector_pattern]
     return _compile(tuple(dict.fromkeys(signatures)), tuple(sector_patterns))
 
@@ -142,9 +143,10 @@ class Search:
         if signatures is None:
             return position if container_at_sector(rest) else None
         for signature in signatures:
+            start = position - signature.tag_offset
             try:
-                if signature.is_likely(rest):
-                    return position - self._lead_in(signature, position)
+                if start >= self._floor and signature.is_likely(self.span.part(start)):
+                    return start - self._lead_in(signature, start)
             except (CorruptError, UnsupportedError):
                 continue
         return None
