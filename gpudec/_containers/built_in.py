@@ -2,6 +2,13 @@
 
 from gpudec._containers.archives.afs import Afs
 from gpudec._containers.archives.binpac import Binpac
+from gpudec._containers.archives.bml import Bml
+from gpudec._containers.archives.cpk import Cpk
+from gpudec._containers.archives.img import Img
+from gpudec._containers.archives.one import HeroesOne, ShadowOne
+from gpudec._containers.archives.pak1 import Pak1
+from gpudec._containers.archives.rarc import Rarc
+from gpudec._containers.archives.u8 import U8
 from gpudec._containers.archives.zip import Zip
 from gpudec._containers.compressions.crilayla import Crilayla
 from gpudec._containers.compressions.gzip import Gzip
@@ -22,9 +29,11 @@ from gpudec._containers.refused import REFUSED
 BUILT_IN: list[Container] = [
     # These go by their first bytes.
     *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), CueSheet()),
+    *(Cpk(), Img(), ShadowOne(), Rarc(), U8()),
     *(Crilayla(), Lz01(), Yaz0(), Yay0(), TaggedLz(), Imd5()),
     # These look further in, where one of the above may hold another image.
     *(Cdi(), Iso9660(), LoneImage()),
     # These have no magic.
+    *(HeroesOne(), Bml(), Pak1()),
     *(Tales(), BareLz(0x10), BareLz(0x11), BarePrs(), SizeFirstPrs()),
 ]

@@ -91,6 +91,8 @@ class Member(NamedTuple):
     layer: Layer | None = None  # where it is not stored plainly
     size_fields: tuple[int, ...] = ()  # where the directory states its size. It cannot grow without one.
     problem: Error | None = None  # for which it cannot be read at all
+    is_packed: bool = False  # in some way that its own bytes must tell
+    own_number: int | None = None  # that stands for its name, where that is not its place in the directory
 
     def with_size_fields(self, more: tuple[int, ...]) -> "Member":
         return self._replace(size_fields=self.size_fields + more)
@@ -164,6 +166,10 @@ class Archive(Container):
 
     def size_field(self, size: int) -> bytes:
         return size.to_bytes(4, "little")
+
+    def is_likely(self, span: Span) -> bool:
+        """For a `Signature`."""
+        return self.recognises(span.read(0, HEAD), span) and self.stated_size(span) > 0
 
     def stated_size(self, span: Span) -> int:
         """The search skips all of it, so its members must follow each other and leave nothing between them unread."""

@@ -19,9 +19,12 @@ def are_junk(names: Sequence[str]) -> bool:
     return 2 * sum(_JUNK.search(name) is not None for name in names) > sum(map(bool, names))
 
 
-def member_steps(names: Sequence[str]) -> list[str]:
+def member_steps(names: Sequence[str], own_numbers: Sequence[int | None] = ()) -> list[str]:
     """One distinct, printable step for each name: `#index` tells absent and repeated ones apart."""
     steps = [printable(name) for name in names]
+    for index, number in enumerate(own_numbers):
+        if number is not None:
+            steps[index] = f"#{number}"
     uses = Counter(steps)
     unclear = {step for step in steps if not step or uses[step] > 1}
     # A stored name may look just like one of those that get a number. Then it gets a number too.

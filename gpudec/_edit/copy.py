@@ -160,8 +160,11 @@ class Patch:
         """The copy is scanned under the source's name, which may tell what it is."""
         self._check_stamps()
         span = open_file(copy)
-        file = Unread(span, file_context(self._source, span).without_parent())
-        for edit in self._missing_from(file):
+        context = file_context(self._source, span)
+        outermost = [layer for edit in self._edits[:1] for layer in edit.origin.layers[:1]]
+        if not any(layer.member and layer.packing.other_files(layer) for layer in outermost):
+            context = context.without_parent()  # so that its folder is not listed again for each file in it
+        for edit in self._missing_from(Unread(span, context)):
             raise located(Error("the patched copy does not read back as it should, so it was not kept"), edit.origin)
 
     def _missing_from(self, file: Unread) -> list[Replacement]:

@@ -5,11 +5,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from gpudec._containers.compression import Compression, UnmarkedCompression
-from gpudec._containers.container import HEAD, Archive, Wrapper
+from gpudec._containers.container import HEAD, Archive, Container, Wrapper
 from gpudec._containers.registry import compressions, container_of
 from gpudec._core.errors import (
     CorruptError,
     Error,
+    NotReadError,
     UnreadableError,
     UnsupportedError,
     located,
@@ -31,9 +32,11 @@ from gpudec._scan.listing.ledger import FileKey, FileNote, Ledger
 from gpudec._scan.listing.media import media_of
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.neighbours import Neighbours
-from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream
+from gpudec._scan.recognise import container_at_sector, plugin_for, space_for_stream, starts_something
 from gpudec._scan.search.runs import SMALLEST_ENTRY, TextureRun, read_compressed_runs, read_lone_texture
 from gpudec._scan.search.signatures import BLOCK, Search, Signatures, all_signatures
+
+_PACKED_IN_NO_KNOWN_WAY = "its archive says that it is compressed, but in no known way; it may be enciphered"
 
 
 class _Entry(NamedTuple):
@@ -70,6 +73,10 @@ class ContentReader:
         span, context = unread.span, unread.context
         try:
             span = unpack(unread)
+            if unread.is_packed and not (starts_something(span) or plugin_for(span, context.file_name)):
+                self._note(span, context, None)
+                yield from _report(NotReadError(_PACKED_IN_NO_KNOWN_WAY), span, context)
+                return
             yield from self._ask_plugins(span, context) if LOADED else self._recognise(span, context)
         except Error as error:
             self._note(span, context, None)
@@ -77,7 +84,7 @@ class ContentReader:
 
     def as_lone_texture(self, unread: Unread) -> TextureRecord | None:
         """A short cut past `look_into`, for bytes in memory that are one texture and need nothing else."""
-        span, context, layer = unread
+        span, context, layer, _ = unread
         if layer or LOADED or not span.is_in_memory:
             return None
         texture = read_lone_texture(span, context.origin(span))
@@ -143,8 +150,9 @@ class ContentReader:
 
     def _recognise(self, span: Span, context: ScanContext) -> Iterator[Found]:
         try:
-            entry = self._read_entry(span, context)
-            container = None if entry else container_of(span.read(0, HEAD), span)
+            container: Container | None = self._neighbours.archive_listed_beside(span, context)
+            entry = None if container else self._read_entry(span, context)
+            container = container or (None if entry else container_of(span.read(0, HEAD), span))
             if not (entry or container or context.is_search_match):
                 entry = self._read_file(file_types_without_magic(context.file_name, span), span, context)
             compressed = None if entry or container else as_unmarked_stream(span, context)

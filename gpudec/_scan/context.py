@@ -74,9 +74,10 @@ class Unread(NamedTuple):
     span: Span
     context: ScanContext
     layer: Layer | None = None  # to unpack from the span first
+    is_packed: bool = False  # as its directory says
 
     def with_context(self, context: ScanContext) -> Unread:
-        return Unread(self.span, context, self.layer)
+        return Unread(self.span, context, self.layer, self.is_packed)
 
 
 class Compressed(NamedTuple):

@@ -20,7 +20,7 @@ class Directory:
     def __init__(self, parent: ParentArchive) -> None:
         self.listing = parent.archive.read_directory(parent.span)
         self.names = [member.name for member in self.listing.members]
-        self._steps = member_steps(self.names)
+        self._steps = member_steps(self.names, [member.own_number for member in self.listing.members])
         self._former_steps = member_steps(self.listing.dropped_names)
         self._verdicts = check_extents(self.listing, parent.span)
         self._answers_to_numbers = went_by_number(self.listing.detail)
@@ -93,9 +93,9 @@ class Directory:
         span = parent.span
         if member.layer and size < member.size:  # part of a packed member is no use
             return Unread(span.part(member.start, 0), context)
-        if member.layer:  # it says itself where it ends
-            size = span.size - member.start
+        if member.layer:  # it may have to find out itself where it ends
+            size = member.layer.size
         former_step = self._former_steps[number] if self._former_steps else ""
         listed = Listed(number, span.start + member.start, size, context.member, former_step)
         layer = Layer(parent.archive, span.start, span.size, self.listing.detail, 0, listed, parent.context.member)
-        return Unread(span.into_member(layer), context, member.layer)
+        return Unread(span.into_member(layer), context, member.layer, member.is_packed)

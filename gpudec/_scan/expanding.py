@@ -28,6 +28,11 @@ def unpack(unread: Unread) -> Span:
     return unpacked
 
 
+def as_stored(unread: Unread) -> Span:
+    """With any compression that is its own, and not just a matter of its archive."""
+    return unread.span if unread.layer and isinstance(unread.layer.packing, Compression) else unpack(unread)
+
+
 def as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
     """Bytes that nothing recognises may be in a compression that has no magic."""
     for compression in unmarked_compressions():

@@ -20,7 +20,7 @@ from gpudec._scan.directory import Directory
 from gpudec._scan.expanding import expanded, unpack
 from gpudec._scan.member_filter import MemberFilter
 from gpudec._scan.recognise import plugin_for
-from gpudec._scan.scanner import Scanner, holds_nothing
+from gpudec._scan.scanner import Scanner, holds_nothing, new_neighbours
 from gpudec._scan.sources import Source, open_unread_file, source_name, split_label
 from gpudec._scan.work_budget import WorkBudget
 
@@ -79,7 +79,8 @@ def members_in(whole: Unread, on_error: Callable[[Error], object]) -> list[Unrea
 
 def _container_of(span: Span, context: ScanContext) -> object:
     try:
-        return plugin_for(span, context.file_name) or container_of(span.read(0, HEAD), span)
+        known_by_name = plugin_for(span, context.file_name) or new_neighbours().archive_listed_beside(span, context)
+        return known_by_name or container_of(span.read(0, HEAD), span)
     except UnreadableError:  # a disc may have no sector 0
         return container_of(b"", span)
 

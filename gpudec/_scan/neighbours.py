@@ -6,14 +6,17 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
+from gpudec._containers.container import HEAD, Archive
 from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
+from gpudec._core.span import Span
 from gpudec._core.texture import Item, TextureRecord
 from gpudec._files.registry import file_type_of, palette_type_for, palette_types
 from gpudec._scan import legacy
 from gpudec._scan.context import ParentArchive, ParentFolder, ScanContext, Unread
 from gpudec._scan.directory import Directory
+from gpudec._scan.expanding import unpack
 from gpudec._scan.sources import list_folder, open_unread_file
 
 _MOST_CANDIDATES = 16
@@ -60,6 +63,20 @@ class Neighbours:
                 return texture.with_origin(texture.origin.named_with_suffix())
         return texture
 
+    def archive_listed_beside(self, span: Span, context: ScanContext) -> Archive | None:
+        """An IMG whose directory is the .DIR with its base name."""
+        if context.file_name[-4:].lower() != ".img" or context.parent is None or context.is_search_match:
+            return None
+        from gpudec._containers.archives.img import ImgWithDir
+
+        siblings = self._siblings_in(context.parent)
+        for number in siblings.candidates(context, ""):
+            if siblings.names[number].lower().endswith(".dir"):
+                with suppress(Error):  # then the search finds what is in it
+                    archive = ImgWithDir(unpack(siblings.open(context.parent, number)))
+                    return archive if archive.recognises(span.read(0, HEAD), span) else None
+        return None
+
     def directory_of(self, parent: ParentArchive) -> Directory:
         directory = self._siblings_in(parent).directory
         assert directory is not None
@@ -100,23 +117,23 @@ class _Siblings:
     def __init__(self, parent: ParentFolder | ParentArchive) -> None:
         self.palettes: dict[int, PaletteRecord | None] = {}  # by number, of those that were tried
         self.directory = Directory(parent) if isinstance(parent, ParentArchive) else None
-        self._names: Sequence[str] = self.directory.names if self.directory else []
+        self.names: Sequence[str] = self.directory.names if self.directory else []
         if isinstance(parent, ParentFolder):
             with suppress(OSError):  # a file can be readable in a folder that is not
-                self._names, _ = list_folder(parent.path)
+                self.names, _ = list_folder(parent.path)
 
     @cached_property
     def _occurrences(self) -> list[int]:
-        return _count_occurrences(self._names)
+        return _count_occurrences(self.names)
 
     @cached_property
     def _numbers(self) -> dict[tuple[str, str, int], list[int]]:
         """By folder, base name and occurrence. Those with a palette's suffix come first."""
         suffixes = [file_type.suffix for file_type in palette_types()]
-        is_named_so = [any(suffix in name.lower() for suffix in suffixes) for name in self._names]
+        is_named_so = [any(suffix in name.lower() for suffix in suffixes) for name in self.names]
         numbers = defaultdict(list)
-        for number in sorted(range(len(self._names)), key=lambda number: not is_named_so[number]):
-            name = self._names[number]
+        for number in sorted(range(len(self.names)), key=lambda number: not is_named_so[number]):
+            name = self.names[number]
             numbers[_folder_of(name), base_name(name).casefold(), self._occurrences[number]].append(number)
         return numbers
 
@@ -134,12 +151,12 @@ class _Siblings:
             for wanted_occurrence in dict.fromkeys((occurrence, 0)):
                 numbers = self._numbers.get((folder, base.casefold(), wanted_occurrence), [])
                 for number in numbers[:_MOST_CANDIDATES]:
-                    if self._names[number] != context.file_name:
+                    if self.names[number] != context.file_name:
                         yield number
 
     def open(self, parent: ParentFolder | ParentArchive, number: int) -> Unread:
         if isinstance(parent, ParentFolder):
-            return open_unread_file(os.path.join(parent.path, self._names[number]))
+            return open_unread_file(os.path.join(parent.path, self.names[number]))
         assert self.directory is not None
         return self.directory.member(parent, number)
 

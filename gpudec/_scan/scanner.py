@@ -40,7 +40,7 @@ class Scanner:
     ) -> None:
         load_usual()
         self._wanted = MemberFilter(members)
-        self._neighbours = neighbours or Neighbours(_read_first, for_export=for_export)
+        self._neighbours = neighbours or new_neighbours(for_export=for_export)
         self._ledger = ledger
         self._reader = ContentReader(self._wanted, self._neighbours, ledger, search=search, salvage=salvage)
 
@@ -101,6 +101,10 @@ class Scanner:
         if isinstance(item, Error):
             return self._wanted.may_be_in(item.member)
         return self._wanted.includes(item.origin.member)
+
+
+def new_neighbours(*, for_export: bool = False) -> Neighbours:
+    return Neighbours(_read_first, for_export=for_export)
 
 
 def holds_nothing(source: str, member: str = "") -> UnknownFormatError:

@@ -117,7 +117,7 @@ def test_the_search_finds_streams_at_any_alignment(kind):
 def test_a_stream_that_does_not_expand_is_reported_and_never_searched(kind):
     entry, legible = packed(kind, build.noise(400_000)), (EXAMPLES / "ps2/gem.svr").read_bytes()
     members, errors = scanned(entry[:100_000] + legible)
-    assert not members and len(errors) == 1 and isinstance(errors[0], gpudec.CorruptError)
+    assert f"@{100_000:#x}" not in members and len(errors) == 1 and isinstance(errors[0], gpudec.CorruptError)
 
 
 def test_a_damaged_stream_does_not_hide_the_next():

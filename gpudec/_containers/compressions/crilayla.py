@@ -23,6 +23,10 @@ class Crilayla(SizedCompression):
         self.signature = Signature(MAGIC[:4], MAGIC[4:], self.is_likely)
 
     def recognises(self, head: bytes, span: Span) -> bool:
+        """Some packs have zeros for the magic."""
+        if head.startswith(bytes(len(MAGIC))) and len(head) >= _HEADER.size:
+            _, size, stream_size = _HEADER.unpack_from(head)
+            return bool(size > stream_size > 0 and _HEADER.size + stream_size + _PLAIN_PART == span.size)
         return head.startswith(MAGIC)
 
     def parse_header(self, head: bytes) -> Header:
@@ -53,4 +57,8 @@ class Crilayla(SizedCompression):
         stream = _KIND.compress(plain[_PLAIN_PART:][::-1])[::-1]
         old_size = len(original) - _HEADER.size - _PLAIN_PART
         stream = stream.rjust(max(round_up(len(stream) + _READ_AHEAD, 4), old_size), b"\0")
-        return _HEADER.pack(MAGIC, len(plain) - _PLAIN_PART, len(stream)) + stream + plain[:_PLAIN_PART]
+        return (
+            _HEADER.pack(original[: len(MAGIC)] or MAGIC, len(plain) - _PLAIN_PART, len(stream))
+            + stream
+            + plain[:_PLAIN_PART]
+        )

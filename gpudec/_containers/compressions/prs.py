@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from gpudec._containers.compression import Compression, Expansion, UnmarkedCompression
 from gpudec._containers.compressions.lz import Ending, Expander, Output
-from gpudec._containers.container import SECTOR
+from gpudec._containers.container import SECTOR, Member
 from gpudec._core.errors import CorruptError, Error, UnsupportedError, truncated
 from gpudec._core.limits import MAX_EXPANDED
 from gpudec._core.loops import Loop, writable
 from gpudec._core.signature import Signature
-from gpudec._core.span import Span
+from gpudec._core.span import Layer, Span
 
 EXPANDER = Expander("PRS", "prs_expand")
 _COMPRESS = Loop("prs_compress", c_size_t, c_char_p, c_size_t, c_void_p, c_void_p)
@@ -162,6 +162,20 @@ class SizeFirstPrs(BarePrs):
         elif field == old_size.to_bytes(4, "big"):
             field = len(plain).to_bytes(4, "big")
         return field + compress_stream(plain)
+
+
+class _ListedPrs(BarePrs):
+    """Its archive says that it is PRS, so it is an error if it does not expand."""
+
+    def unpack(self, packed: Span, layer: Layer) -> Span:
+        expansion = self.expand(packed)
+        if expansion.problem:
+            raise expansion.problem
+        return Span.from_bytes(expansion.data, (*packed.layers, layer))
+
+
+def prs_member(archive: Span, member: Member) -> Member:
+    return member._replace(layer=Layer(_ListedPrs(), archive.start + member.start, member.size))
 
 
 def _stated_sizes(span: Span) -> tuple[int, int]:
