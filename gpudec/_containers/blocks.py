@@ -9,12 +9,13 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple, TypeVar, cast
 
+from gpudec._containers.container import Opened, PlainCopy, Wrapper, plain_image
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import UnsupportedError, unreadable
 from gpudec._core.format import divide_up
 from gpudec._core.limits import MAX_IMAGE, MAX_IMAGE_BLOCKS
 from gpudec._core.processes.cores import CORES
-from gpudec._core.span import Span
+from gpudec._core.span import Layer, Span
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -58,6 +59,16 @@ class BlockImage(ABC):
     def make_job(self, first: int, count: int) -> Callable[[], Run]:
         """Reads those blocks' packed bytes. The job expands them, and may run on another thread."""
 
+    def is_padding(self, number: int) -> bool:
+        """Whether the block is known, without being made, to hold no data."""
+        return False
+
+    def end_of_padding(self, position: int) -> int:
+        number = position // self.block_size
+        while number < self.block_count and self.is_padding(number):
+            number += 1
+        return max(position, number * self.block_size)
+
     def read(self, start: int, count: int) -> bytes:
         end = start + count
         numbers = range(start // self._run_size, divide_up(end, self._run_size))
@@ -84,7 +95,8 @@ class BlockImage(ABC):
         if run is not None and not isinstance(run, Run):
             run = run.result()
         self._runs[number] = run = run or self._job_for(number)()
-        while len(self._runs) * self._run_size > _KEPT + CORES.count * _AHEAD_FOR_EACH_CORE:
+        most = max((_KEPT + CORES.count * _AHEAD_FOR_EACH_CORE) // self._run_size, 3)
+        while len(self._runs) > most:
             self._runs.popitem(last=False)
         return run
 
@@ -124,8 +136,31 @@ class BlockStore:
     def read(self, start: int, count: int) -> bytes:
         return self.image.read(start, count)
 
+    def end_of_padding(self, position: int) -> int:
+        return self.image.end_of_padding(position)
+
     def __reduce__(self) -> tuple[object, ...]:
         return BlockStore, (self._open_image, self._packed)
+
+
+class BlockWrapper(Wrapper):
+    """The container of a `BlockImage`."""
+
+    expands = True
+    has_plain_copy = True
+    patch_refusal = "it is a compressed image inside another file; take it out first"
+    image_type: Callable[[Span], BlockImage]
+    compress_command = "dolphin-tool convert -f rvz -c zstd -l 5 -b 131072 -i FILE -o modded.rvz"
+
+    def open(self, span: Span) -> Opened:
+        size = open_once(self.image_type, span).size
+        return Opened(Layer(self, span.start, span.size, unpacked_size=size).open(span))
+
+    def unpack(self, packed: Span, layer: Layer) -> Span:
+        return Span(BlockStore(self.image_type, packed), 0, layer.unpacked_size, (*packed.layers, layer))
+
+    def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
+        return plain_image(patched, name, self.compress_command)
 
 
 def open_once(open_image: Callable[[Span], _Image], packed: Span) -> _Image:

@@ -23,12 +23,16 @@ from gpudec._containers.discs.chd.container import Chd
 from gpudec._containers.discs.cso import Cso
 from gpudec._containers.discs.cvm import Cvm
 from gpudec._containers.discs.gamecube import GamecubeDisc
+from gpudec._containers.discs.gamecube_ciso import GamecubeCiso
+from gpudec._containers.discs.gcz import Gcz
 from gpudec._containers.discs.iso9660 import Iso9660
+from gpudec._containers.discs.rvz import Rvz
 from gpudec._containers.refused import REFUSED
 
 BUILT_IN: list[Container] = [
     # These go by their first bytes.
-    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Chd(), Cso(), Gzip(), GamecubeDisc(), CueSheet()),
+    *(Prsh(), Afs(), Binpac(), Cvm(), Zip(), *REFUSED, Gzip(), GamecubeDisc(), CueSheet()),
+    *(Chd(), Rvz("rvz"), Rvz("wia"), Gcz(), GamecubeCiso(), Cso()),
     *(Cpk(), Img(), ShadowOne(), Rarc(), U8()),
     *(Crilayla(), Lz01(), Yaz0(), Yay0(), TaggedLz(), Imd5()),
     # These look further in, where one of the above may hold another image.

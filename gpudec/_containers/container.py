@@ -191,6 +191,7 @@ class Opened(NamedTuple):
     problems: Sequence[Error] = ()  # that cost only part of it
     warnings: Sequence[str] = ()
     checked_as: Callable[[str], Span] | None = None  # the same bytes, which warn of damage under the label given
+    padding: int = 0  # bytes of it that take no work, as nothing searches them
 
 
 class Wrapper(Container):
@@ -238,7 +239,7 @@ def chunks_of(span: Span) -> Iterator[bytes]:
 def plain_image(patched: Span, name: str, compress_command: str) -> PlainCopy:
     """A name that says that it is compressed becomes that of an ISO."""
     stem, suffix = os.path.splitext(name)
-    is_misleading = suffix.lower() in (".chd", ".cso", ".ciso", ".zso")
+    is_misleading = suffix.lower() in (".chd", ".cso", ".ciso", ".zso", ".rvz", ".wia", ".gcz")
     return PlainCopy([PlainFile(f"{stem}.iso" if is_misleading else name, chunks_of(patched))], compress_command)
 
 

@@ -77,6 +77,11 @@ class Span:
             return self._held[first : first + count]
         return self._store.read(self.start + offset, count)
 
+    def end_of_padding(self, offset: int) -> int:
+        """Where data may start again. Only some compressed images know their padding."""
+        end_in_store = getattr(self._store, "end_of_padding", None)
+        return min(end_in_store(self.start + offset) - self.start, self.size) if end_in_store else offset
+
     def part(self, offset: int, size: int | None = None) -> Span:
         """A smaller window, cut short where this one ends."""
         left = self.size - offset if offset < self.size else 0

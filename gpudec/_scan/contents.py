@@ -183,7 +183,7 @@ class ContentReader:
         inner = opened.checked_as(name) if opened.checked_as else opened.span
         layer = inner.layers[len(span.layers)]
         if wrapper.expands and is_nested:
-            context.budget.spend_on_expansion(inner.size)
+            context.budget.spend_on_expansion(inner.size - opened.padding)
         elif wrapper.other_files(layer):
             context.budget.add_to_source(layer.unpacked_size)
         for warning in opened.warnings:

@@ -210,8 +210,7 @@ REFUSALS = {
     "gzip bomb in a pack": (pack.afs(("a", gzip.compress(bytes(1 << 20)) * 300)), "limit of 256 MiB"),
     "damaged gzip": (patched(IMAGES["gzip"], len(IMAGES["gzip"]) - 8, "<I", 0), "damaged gzip stream"),
     "ecm": (b"ECM\0" + ISO, "unecm"),
-    "rvz": (b"RVZ\1" + ISO, "dolphin-tool convert"),
-    "gamecube ciso": (b"CISO\0\0\x20\0" + ISO, "dolphin-tool convert"),
+    "wbfs": (b"WBFS" + ISO, "a Wii disc"),
     "lz00": (b"LZ00" + TEXTURES[0], "LZ00 compression"),
     "nero of audio": (discs.nero(build.noise(99999) + TEXTURES[0]), "Nero image"),
 }

@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import partial
 from itertools import pairwise
 
-from gpudec._containers.blocks import LARGEST_BLOCK, BlockImage, BlockStore, Run, join_run
-from gpudec._containers.container import Opened, PlainCopy, Wrapper, plain_image
+from gpudec._containers.blocks import LARGEST_BLOCK, BlockImage, BlockWrapper, Run, join_run
+from gpudec._containers.container import PlainCopy, plain_image
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.span import Layer, Span
 
@@ -15,26 +15,6 @@ _HEADER = struct.Struct("<4s4xQIBB2x")  # the magic, the plain size, the block s
 _FLAG = 1 << 31  # of an index entry. The rest is the block's offset, shifted.
 _STORED, _DEFLATE, _LZ4 = range(3)
 _MOST_SHIFT = 11
-
-
-class Cso(Wrapper):
-    name = "cso"
-    expands = True
-    has_plain_copy = True
-    patch_refusal = "it is a compressed image inside another file; take it out first"
-
-    def recognises(self, head: bytes, span: Span) -> bool:
-        return head.startswith((b"CISO", b"ZISO"))
-
-    def open(self, span: Span) -> Opened:
-        return Opened(Layer(self, span.start, span.size, unpacked_size=_CsoImage(span).size).open(span))
-
-    def unpack(self, packed: Span, layer: Layer) -> Span:
-        return Span(BlockStore(_CsoImage, packed), 0, layer.unpacked_size, (*packed.layers, layer))
-
-    def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
-        flag = " --format=zso" if packed.read(0, 4) == b"ZISO" else ""
-        return plain_image(patched, name, f"maxcso{flag} FILE")
 
 
 class _CsoImage(BlockImage):
@@ -82,6 +62,18 @@ class _CsoImage(BlockImage):
         if self._is_version_2:
             return _STORED if packed_size >= self.block_size else _LZ4 if entry & _FLAG else _DEFLATE
         return _STORED if entry & _FLAG else _LZ4 if self._is_zso else _DEFLATE
+
+
+class Cso(BlockWrapper):
+    name = "cso"
+    image_type = _CsoImage
+
+    def recognises(self, head: bytes, span: Span) -> bool:
+        return head.startswith((b"CISO", b"ZISO"))
+
+    def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
+        flag = " --format=zso" if packed.read(0, 4) == b"ZISO" else ""
+        return plain_image(patched, name, f"maxcso{flag} FILE")
 
 
 def _expand_run(

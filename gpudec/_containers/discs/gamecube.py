@@ -8,6 +8,7 @@ from gpudec._core.errors import truncated
 from gpudec._core.format import round_up
 from gpudec._core.span import Span
 
+DISC_SIZE = 1_459_978_240
 _MAGIC = b"\xc2\x33\x9f\x3d"
 _TABLE_PLACE = struct.Struct(">1060xII")
 

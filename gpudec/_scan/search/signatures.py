@@ -102,8 +102,11 @@ class Search:
         return True
 
     def _load_block(self, start: int) -> None:
-        """It ends where the image cannot be read. If it would start there, it is empty and stands for the damage."""
+        """It ends where the image cannot be read. It is empty where it stands for such damage, or for padding."""
         self._block_start, self._block_end = start, min(start + BLOCK, self._stop)
+        if (end := self.span.end_of_padding(start)) > start:
+            self._block, self._block_end, self._searched = b"", end, end
+            return
         try:
             self._block = self.span.read(start, self._block_end - start + _LOOK_AHEAD)
         except UnreadableError as error:

@@ -2,7 +2,6 @@
 
 import lzma
 import struct
-import sys
 import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,16 +13,12 @@ from gpudec._containers.blocks import Run, join_run
 from gpudec._containers.discs.cd.checksums import write_parity
 from gpudec._containers.discs.cd.tracks import FRAME, RAW_SECTOR, SYNC
 from gpudec._containers.discs.chd.loops import crc_of_hunk, expand_huff
+from gpudec._containers.discs.zstd import ZstdDecompressor, ZstdError
 from gpudec._core.format import divide_up
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
 
 STORED = b"none"
 _SUBCODE = FRAME - RAW_SECTOR
-_DAMAGE = (ValueError, EOFError, lzma.LZMAError, zlib.error, zstd.ZstdError)
+_DAMAGE = (ValueError, EOFError, lzma.LZMAError, zlib.error, ZstdError)
 
 
 class PackedHunk(NamedTuple):
@@ -59,7 +54,7 @@ def _zlib(packed: bytes, size: int) -> bytes:
 
 
 def _zstd(packed: bytes, size: int) -> bytes:
-    return zstd.ZstdDecompressor().decompress(packed, size)
+    return ZstdDecompressor().decompress(packed, size)
 
 
 def _lzma(packed: bytes, size: int) -> bytes:
