@@ -77,6 +77,11 @@ class TextureRecord(NamedTuple):
         return tuple(map(self._embedded_palette, layout.cluts or [layout.clut]))
 
     @property
+    def has_fixed_clut(self) -> bool:
+        """Whether other CLUTs depend on the same indices, or other indices on the same CLUT."""
+        return bool(self.layout.cluts) or self.layout.has_fixed_clut
+
+    @property
     def bank_count(self) -> int:
         """Of the palette in use: a palette file's banks, or its own CLUTs."""
         if self.given_palette:

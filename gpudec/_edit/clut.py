@@ -31,7 +31,7 @@ class ClutEditor:
         self.rgba = self._before.copy()
 
         given = texture.given_palette
-        is_the_only_one = given is None and not texture.layout.cluts  # the others depend on the same indices
+        is_the_only_one = given is None and not texture.has_fixed_clut
         self._may_change = not keep and is_the_only_one and self._codec.can_rewrite(self.clut)
         self._is_unknown = given is not None and not given.origin.source  # a grey one stands in for it
         self._colour_before_alpha = False

@@ -173,7 +173,7 @@ class Patch:
             return [
                 edit for edit in self._edits if span.read(edit.origin.start - span.start, len(edit.data)) != edit.data
             ]
-        missing = {edit.origin.member: edit for edit in self._edits}
+        missing = {edit.origin.member: edit for edit in self._edits if edit.is_change}
         for found in Scanner(members=list(missing)).read_all([file]):
             if isinstance(found, Error) or found.origin.member not in missing:
                 continue

@@ -67,6 +67,8 @@ class Edit(NamedTuple):
             warnings.append(
                 f"{self._label}: the picture's alpha never passes 0x80, so it is half transparent; {advice}"
             )
+        if self.is_change and (others := self.texture.metadata.get("shared_with")):
+            warnings.append(f"{self._label}: it shares its data with {others}, so the edit shows there too")
         if self.has_old_alpha:
             warnings.append(f"{printable(self.replacement.picture)}: it has {OLD_ALPHA_KEPT}")
         if self.bank_with_ghost is not None:
@@ -78,7 +80,7 @@ class Edit(NamedTuple):
 
     def _loss_warning(self) -> str:
         texture = self.texture
-        if (texture.given_palette or texture.layout.cluts) and not self.new_palette:
+        if (texture.given_palette or texture.has_fixed_clut) and not self.new_palette:
             advice = "its colours are fixed, so paint with those that it has, or recolour it with --update-palette"
         elif texture.layout.clut and not texture.palette_size:
             advice = "its colours are fixed, so paint with those that it has"
@@ -128,7 +130,7 @@ def make_edit(
 def _recoloured(texture: TextureRecord, picture: Picture, alpha: Alpha) -> TextureRecord | None:
     """With the picture's colours in a palette that is otherwise fixed: an external one, or one of several CLUTs."""
     old, clut = texture.palette, texture.layout.clut
-    if old is None or not (texture.given_palette or texture.layout.cluts):
+    if old is None or not (texture.given_palette or texture.has_fixed_clut):
         return None
     new = recoloured_palette(texture, old, picture, alpha)
     if new is None or new.data == old.data:

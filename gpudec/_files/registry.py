@@ -10,6 +10,10 @@ from gpudec._core.text import listed
 from gpudec._core.texture import TextureRecord
 from gpudec._files.file_type import FileType
 from gpudec._files.glide import GLIDE_3DF
+from gpudec._files.nintendo.brres import BRRES
+from gpudec._files.nintendo.bti import BTI
+from gpudec._files.nintendo.j3d import BDL, BMD, BMT
+from gpudec._files.nintendo.tpl import TPL
 from gpudec._files.renderware.dictionary import TXD
 from gpudec._files.sega.archive import GVM, PVM, SVM
 from gpudec._files.sega.gvr import GVP, GVR
@@ -32,7 +36,8 @@ def register(*file_types: FileType) -> None:
             register_container(file_type.wrapper)
 
 
-register(SVR, SVM, SVP, TIM2, CL2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF, TXD)
+register(SVR, SVM, SVP, TIM2, CL2, PVR, PVM, PVP, GVR, GVM, GVP, GLIDE_3DF)
+register(TXD, TPL, BTI, BMD, BDL, BMT, BRRES)
 
 
 def file_types_with_magic(head: bytes) -> list[FileType]:

@@ -153,8 +153,9 @@ class ContentReader:
             container: Container | None = self._neighbours.archive_listed_beside(span, context)
             entry = None if container else self._read_entry(span, context)
             container = container or (None if entry else container_of(span.read(0, HEAD), span))
-            if not (entry or container or context.is_search_match):
-                entry = self._read_file(file_types_without_magic(context.file_name, span), span, context)
+            if not (entry or container):
+                name = "" if context.is_search_match else context.file_name
+                entry = self._read_file(file_types_without_magic(name, span), span, context)
             compressed = None if entry or container else as_unmarked_stream(span, context)
         except UnreadableError:
             # A disc may have no sector 0. In anything else, the search reports it and finds what lies beyond.

@@ -6,6 +6,7 @@ import json
 import pickle
 import random
 import shutil
+import struct
 import tracemalloc
 
 import numpy as np
@@ -17,7 +18,6 @@ import gpudec
 from gpudec._scan.reread import Rereader
 
 FOLDERS = [root / name for root in (DATA, CORPUS) if root for name in ("sega", "nintendo")]
-KINDS = {"img", "one", "bml", "cpk", "lzss", "tales", "disc", "txd"}
 REFUSED = {"c14x2": "C14X2", "pc_only": "for the PC", "pc_then_ps2": "for the PC"}
 
 
@@ -26,9 +26,15 @@ def listed(index, folders=FOLDERS):
         pytest.param(folder / name, entry, id=name)
         for folder in folders
         for name, entry in json.loads((folder / index).read_text("utf-8")).items()
-        if name.split("/")[-2] in KINDS
         if not name.startswith("generated/") or not (DATA / folder.name / name.removeprefix("generated/")).exists()
     ]
+
+
+def as_a_gvr_has(rgba):
+    height, width, _ = rgba.shape
+    texels = bytes(-(-width // 8) * -(-height // 8) * 32)
+    blank = b"GVRT" + struct.pack("<I", 8 + len(texels)) + struct.pack(">3xBHH", 14, width, height) + texels
+    return gpudec.decode(gpudec.load(blank).with_image(rgba))
 
 
 def textures_in(path):
@@ -91,8 +97,10 @@ def test_a_mirrored_picture_comes_back(cli, tmp_path, path, entry):
             shutil.copy(beside, tmp_path / "new")
         for texture in gpudec.scan(tmp_path / "new" / name, on_error=lambda error: None):
             if texture.member in edited:
-                error = np.square(gpudec.decode(texture).astype(int) - edited.pop(texture.member)).mean()
-                assert error <= (60 if texture.format == "gx_cmpr" else 0), texture
+                wanted = edited.pop(texture.member)
+                assert np.array_equal(
+                    gpudec.decode(texture), as_a_gvr_has(wanted) if texture.format == "gx_cmpr" else wanted
+                )
     assert not edited or not tree(tmp_path / "new")
 
 

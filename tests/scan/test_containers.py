@@ -12,10 +12,11 @@ from gpudec._scan.reread import Rereader
 from gpudec._scan.search import signatures as search
 
 A, B = build.svr(seed=1), build.glide(seed=2)
+PACKS = [each for each in listed("packs.json") if not each.id.endswith(".pak1")]  # test_game_files.py has those
 each_container = pytest.mark.parametrize("container", CONTAINERS.values(), ids=CONTAINERS)
 
 
-@pytest.mark.parametrize(("folder", "name", "hashes"), listed("packs.json"))
+@pytest.mark.parametrize(("folder", "name", "hashes"), PACKS)
 def test_listed_packs(decoder, folder, name, hashes):
     errors = []
     textures = list(gpudec.scan(folder / name, decoder=decoder, on_error=errors.append))
@@ -28,7 +29,7 @@ def test_listed_packs(decoder, folder, name, hashes):
 
 
 @pytest.mark.parametrize("backend", ["cpu", "gpu"])
-@pytest.mark.parametrize(("folder", "name", "hashes"), listed("packs.json"))
+@pytest.mark.parametrize(("folder", "name", "hashes"), PACKS)
 def test_listed_packs_export(cli, needs_gl, tmp_path, backend, folder, name, hashes):
     result = cli("export", folder / name, "-o", tmp_path, "--backend", backend, "--alpha=scaled", "--palette-bank=0")
     assert (result.status, result.err) == (0, "") or not hashes

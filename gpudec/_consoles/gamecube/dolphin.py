@@ -23,14 +23,16 @@ class Dolphin(Emulator):
         return "part of it is missing" if texture.missing else None
 
     def file_names(self, texture: TextureRecord) -> list[str]:
-        """`_m` says that the game samples with a mip filter, which usually follows the file's flag."""
+        """`_m` says that the game samples with a mip filter, which usually follows the file's mips."""
         if self.problem(texture):
             return []
         level = texture.level(0)
         stored = texture.data[level.offset : level.end]
         rest = f"{xxh64_hexdigest(stored)}{_palette_part(texture, stored)}_{_CODES[texture.layout.format]}.png"
-        has_mips = texture.level_count > 1 or texture.layout.is_marked_for_mips
-        markers = ("_m", "") if has_mips else ("", "_m")
+        has_mip_filter = texture.layout.has_mip_filter
+        if has_mip_filter is None:
+            has_mip_filter = texture.level_count > 1 or texture.layout.is_marked_for_mips
+        markers = ("_m", "") if has_mip_filter else ("", "_m")
         return [f"tex1_{level.width}x{level.height}{marker}_{rest}" for marker in markers]
 
     def as_file_name(self, dump: str) -> str | None:

@@ -24,7 +24,7 @@ def read_plain_texture(span: Span, origin: Origin) -> TextureRecord | None:
             if file_type.holds != "texture":
                 return None
             if parsed := file_type.read(span, origin, False):
-                texture = next(iter(parsed.items))
+                texture = next(iter(parsed.items), None)
                 if not isinstance(texture, TextureRecord) or texture.origin is not origin:  # it is one of several
                     return None
                 return None if texture.needs_palette else texture
