@@ -135,3 +135,20 @@ def test_its_folder_imports_whole(cli, tmp_path, project):
     for record in records:  # a compressed file comes out plain, under another name
         name = record.get("key", record["output"]).replace(".cso/", ".iso/")
         assert np.array_equal(picture(tmp_path / "again" / name), edited[record["output"]]), name
+
+
+def test_a_folder_keeps_its_names_though_more_is_found_now(cli, tmp_path):
+    project = shutil.copytree(DATA / "released/unread", tmp_path / "project")
+    out, records = project / "pictures", manifest(project / "pictures")
+    edited = {record["output"]: paint(out / record["output"]) for record in records}
+    result = cli("import", out, "-o", tmp_path / "patched")
+    assert result.status == 0 and f"{len(records)} edited textures" in result.out
+
+    assert cli("export", project / "game", "-o", out).status == 0
+    now = {record["output"]: record["hash"] for record in manifest(out)}
+    assert all(now[record["output"]] == record["hash"] for record in records)
+    assert len(records) < len(now) == len(list(gpudec.scan(project / "game")))
+    assert all(np.array_equal(picture(out / name), rgba) for name, rgba in edited.items())
+    assert cli("import", out, "-o", tmp_path / "again").status == 0
+    for name in tree(tmp_path / "patched"):
+        assert (tmp_path / "again" / name).read_bytes() == (tmp_path / "patched" / name).read_bytes()

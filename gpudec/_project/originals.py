@@ -19,7 +19,7 @@ from gpudec._project import records
 from gpudec._project.checking import composed
 from gpudec._project.places import Places
 from gpudec._project.records import Record
-from gpudec._scan.legacy import relative_paths_to_try
+from gpudec._scan.legacy import as_first_entry, relative_paths_to_try
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.single import load_palette
 
@@ -59,6 +59,12 @@ def _in_recorded_bank(texture: TextureRecord, palette: Record | None) -> list[Te
     if palette and "bank" in palette:
         return [texture.in_bank(palette["bank"])] if 0 <= palette["bank"] < texture.bank_count else []
     return [texture] if texture.given_palette else texture.in_every_bank()
+
+
+def _was_lone(texture: TextureRecord, record: Record) -> bool:
+    """Whether an earlier release took it for the whole file, whose hash it then made from this texture."""
+    as_whole_file = texture.with_origin(texture.origin._replace(member=""))
+    return not record["member"] and records.source_hash(as_whole_file) == record.get("source_hash")
 
 
 class OriginalFinder:
@@ -112,6 +118,10 @@ class OriginalFinder:
         found = {source_and_member(item)[1]: item for item in scanner.scan(path)}
         if isinstance(unreadable := found.get(""), OSError):
             raise unreadable
+        missing = [member for member in members if member not in found and composed(member) not in found]
+        if today := {other: member for member in missing for other in as_first_entry(member)}:
+            items = {source_and_member(item)[1]: item for item in self._scanner.of_members(today).scan(path)}
+            found |= {today[member]: item for member, item in items.items() if member in today}
         textures, source_hash = [], None
         for record in wanted:
             if record.get("salvaged"):
@@ -119,7 +129,8 @@ class OriginalFinder:
             texture = found.get(record["member"]) or found.get(composed(record["member"]))
             if isinstance(texture, TextureRecord):
                 source_hash = source_hash or records.source_hash(texture)
-                texture = self._as_exported(texture, record) if source_hash == record.get("source_hash") else None
+                is_same_source = source_hash == record.get("source_hash") or _was_lone(texture, record)
+                texture = self._as_exported(texture, record) if is_same_source else None
             if not isinstance(texture, TextureRecord):
                 raise Error(_CHANGED, path, record["member"])
             textures.append(texture)

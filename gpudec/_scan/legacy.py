@@ -1,14 +1,18 @@
 """All that only an earlier release needs: the member paths that it printed, and its right to an output name.
 
-The first release searched some containers that are read now, so it named what is in them by offset. It also missed
-the names in some AFS files, and went by number; and two releases took junk there for names. Those paths stay valid, and
-a folder that holds one keeps it.
+Earlier releases searched some containers that are read now, so they named what is in them by offset. They took a pack
+for a single texture where they knew only its first entry. The first release missed the names in some AFS files, and
+went by number; and two releases took junk there for names. Those paths stay valid, and a folder that holds one
+keeps it.
 """
 
 import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
+from gpudec._containers.container import Container
+from gpudec._containers.registry import base_name
 from gpudec._core.origin import Origin, join_member
 from gpudec._core.span import Layer
 from gpudec._core.texture import TextureRecord
@@ -16,6 +20,8 @@ from gpudec._core.texture import TextureRecord
 # By which release each type of file was first read. Any other came with this one, or with a plug-in.
 _RELEASES = {"svr": 1, "svm": 1, "3df": 1, "tim2": 2, "pvr": 2, "pvm": 2, "gvr": 2, "gvm": 2}
 _THIS_RELEASE = 3
+_ALWAYS_READ = ("afs", "binpac", "zip", "cvm")  # archives
+_FIRST_ENTRY = "@0x0"
 _OFFSET_OR_NUMBER = re.compile(r"(@0x[0-9a-f]+|#\d+)(/|\Z)", re.IGNORECASE)
 _FIRST_OFFSET = re.compile(r"/?@(0x[0-9a-f]+)(?=/|\Z)")
 
@@ -47,7 +53,22 @@ def legacy_members(origin: Origin) -> list[str]:
             paths += _replace_start(paths, layer.member.path, join_member(layer.path, layer.member.former_step))
         if _may_have_been_searched(origin.layers, depth):
             paths += _replace_start(paths, *_as_found_by_search(origin, depth))
+    if _FIRST_ENTRY in (steps := origin.member.split("/")):
+        steps.remove(_FIRST_ENTRY)
+        paths.append("/".join(steps))
     return [path for path in dict.fromkeys(paths) if path != origin.member]
+
+
+def legacy_origin(origin: Origin, member: str) -> Origin:
+    """What the search finds has no name, but a lone texture had that of its file."""
+    was_lone = origin.member == join_member(member, _FIRST_ENTRY)
+    return Origin(origin.source, member, base_name(member or origin.source) if was_lone else origin.name)
+
+
+def as_first_entry(member: str) -> list[str]:
+    """What its path may be today, if a file on that path has turned out to be a pack."""
+    steps = member.split("/") if member else []
+    return ["/".join([*steps[:place], _FIRST_ENTRY, *steps[place:]]) for place in range(len(steps) + 1)]
 
 
 def positions_of_raw_offsets(layer: Layer, offsets: Iterable[int]) -> Iterator[tuple[int, int]]:
@@ -71,8 +92,9 @@ def _release_of(texture: TextureRecord) -> int:
 def _may_have_been_searched(layers: Sequence[Layer], depth: int) -> bool:
     layer = layers[depth]
     was_found_by_search = layer.member is not None and layer.path != _contents_of(layers[:depth])[0]
-    is_disc = type(layer.packing).__name__ in ("GamecubeDisc", "Iso9660", "Sectors")
-    return was_found_by_search or is_disc or getattr(layer.detail, "has_space_in_magic", False)
+    is_newer = layer.member is not None and cast(Container, layer.packing).name not in _ALWAYS_READ
+    has_sectors = type(layer.packing).__name__ == "Sectors"
+    return was_found_by_search or is_newer or has_sectors or getattr(layer.detail, "has_space_in_magic", False)
 
 
 def _as_found_by_search(origin: Origin, depth: int) -> tuple[str, str]:

@@ -62,7 +62,7 @@ BAD = [
     (consoles.pvp(16, 3), gpudec.UnsupportedError, "Dreamcast palette entry"),
     (b"PVR\3" + bytes(99), gpudec.UnsupportedError, "Imagination"),
     (b"\x34".ljust(44, b"\0") + b"PVR!" + bytes(99), gpudec.UnsupportedError, "PowerVR SDK"),
-    (consoles.gvrt(10, body=bytes(999)), gpudec.UnsupportedError, "GameCube data format 0x0A"),
+    (consoles.gvrt(10, body=bytes(999)), gpudec.UnsupportedError, "C14X2"),
     (consoles.gvrt(6, 8192, 8192, body=b""), gpudec.CorruptError, "GVRT chunk lacks 268,435,456"),
     (consoles.gvrt(8, flags=0x38), gpudec.UnsupportedError, "GameCube palette entry"),
     (b"TM2@" + bytes(99), gpudec.UnsupportedError, "TM2@"),

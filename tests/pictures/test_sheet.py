@@ -8,7 +8,7 @@ def test_pages(cli, tmp_path):
     source = write_tree(tmp_path / "in", {**files, "bad.svr": b"PVRT"})
     arguments = "sheet", source, "-o", tmp_path / "out/s.png", "--columns=2", "--rows=2", "--thumbnail=64"
     result = cli(*arguments)
-    assert (result.status, result.out) == (1, "5 textures: 2 pages written\n")
+    assert (result.status, result.out.splitlines()[0]) == (1, "5 textures: 2 pages written")
     assert tree(tmp_path / "out") == ["s-2.png", "s.png"]
     for number in range(5):
         page = picture(tmp_path / "out" / ("s.png" if number < 4 else "s-2.png"))

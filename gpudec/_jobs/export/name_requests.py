@@ -3,13 +3,12 @@
 from collections.abc import Mapping, Sequence
 
 from gpudec._consoles.emulator import Emulator
-from gpudec._core.origin import Origin
 from gpudec._jobs.export.messages import EmulatorNames, NameRequest, Subject
 from gpudec._project import records
 from gpudec._project.manifest import has_records
 from gpudec._project.names import safe_folder, wanted_name
 from gpudec._project.places import Places
-from gpudec._scan.legacy import legacy_members
+from gpudec._scan.legacy import legacy_members, legacy_origin
 
 
 class NameRequester:
@@ -34,7 +33,7 @@ class NameRequester:
                 len(texture.layout.levels),
                 content_hash,
                 source_hash,
-                _other_names(subject) if self._has_earlier_records and texture.origin.layers else (),
+                _other_names(subject) if self._has_earlier_records and texture.origin.member else (),
                 _emulator_names(self._emulator, subject, name.folder) if self._emulator and subject.is_wanted else None,
             )
             for subject, texture, name, (_, source, source_hash), content_hash in zip(
@@ -52,7 +51,7 @@ class NameRequester:
 
 def _other_names(subject: Subject) -> list[tuple[str, str]]:
     origin = subject.texture.origin
-    others = [Origin(origin.source, member, origin.name) for member in legacy_members(origin)]
+    others = [legacy_origin(origin, member) for member in legacy_members(origin)]
     return [(wanted_name(other, subject.path, subject.variant).first_choice, other.member) for other in others]
 
 
