@@ -1,22 +1,37 @@
-"""Scanning a disc, searching, and PRS."""
+"""Scanning a disc, searching, and the compressions."""
 
 import random
 import struct
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import starmap
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import gpudec
 from benchmarks import plain_prs
 from benchmarks.harness import Bench, best_of, drain, python, row
 from benchmarks.workload import packed_entries
 from gpudec._containers.compressions.prs import EXPANDER, compress_stream
+from gpudec._containers.registry import compressions
+from gpudec._core.span import Span
 
 SECTOR = 2048
 # The second half gets past the first, cheap test of a hit.
 FALSE_MAGICS = b"GBIXPVRTPVMHPVPLPRSHGVRTGVMHGVPLTIM2\4\0003df v" + struct.pack(
     "<4sIBB2xHH 4sIHH 4sIII", b"PVRT", 8, 9, 0x60, 8, 8, b"PVMH", 4, 0, 0, b"PRSH", 64, 0, 0
 )
+# Each one's name, and as much of an old entry as it takes its header from.
+_OLD_HEADERS = {
+    "CRILAYLA": ("crilayla", b""),
+    "LZ01": ("lz01", b""),
+    "Tales type 1": ("tales", b"\1"),
+    "Tales type 3": ("tales", b"\3"),
+    "Yaz0": ("yaz0", b""),
+    "Yay0": ("yay0", b""),
+    "LZ10": ("lz10", b"\x10\1"),
+    "LZ11": ("lz11", b"\x11\1"),
+}
 
 
 def run(bench: Bench) -> None:
@@ -33,6 +48,7 @@ def run(bench: Bench) -> None:
     disc.unlink()
     _search(bench)
     _prs(bench)
+    _other_compressions(bench)
 
 
 def write_disc(bench: Bench, path: Path) -> Path:
@@ -87,3 +103,27 @@ def _prs(bench: Bench) -> None:
 
     files = [EXPANDER.expand(*stream).data for stream in some]
     row("compressing PRS", some_bytes / best_of(3, lambda: drain(map(compress_stream, files)))[0], "MB/s", least=5)
+
+
+def _other_compressions(bench: Bench) -> None:
+    """Against PRS, on the same textures, joined as in an archive."""
+    textures = list(bench.mix.picks(bench.count(400), with_glide=False))
+    files = [b"".join(textures[start : start + 10]) for start in range(0, len(textures), 10)]
+    megabytes, by_name = sum(map(len, files)) / 1e6, {each.name: each for each in compressions()}
+    prs_streams = [(compress_stream(file), len(file)) for file in files]
+    for title, (name, old_header) in _OLD_HEADERS.items():
+        compression = by_name[name]
+        compress = partial(compression.compress, original=old_header)
+        entries = [Span.from_bytes(compress(file)) for file in files]
+        prs, expanding, compressing = best_of(
+            3,
+            lambda: drain(starmap(EXPANDER.expand, prs_streams)),
+            partial(_run_on_all, compression.expand, entries),
+            partial(_run_on_all, compress, files),
+        )
+        row(f"expanding {title}, against PRS", prs / expanding, "x", f"{megabytes / expanding:,.0f} MB/s", least=2 / 3)
+        row(f"compressing {title}", megabytes / compressing, "MB/s", least=5)
+
+
+def _run_on_all(work: Callable[[Any], object], inputs: Iterable[object]) -> None:
+    drain(map(work, inputs))
