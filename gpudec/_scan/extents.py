@@ -47,7 +47,7 @@ def check_extents(listing: Listing, span: Span) -> dict[int, Verdict]:
         elif is_outside:
             verdicts[extent.number] = Verdict(0, CorruptError("truncated: the container ends before it starts"))
         elif is_repeat:
-            verdicts[extent.number] = Verdict(extent.size, is_repeat=True)
+            verdicts[extent.number] = verdicts.get(previous.number, Verdict(extent.size))._replace(is_repeat=True)
         elif overlaps_previous and not _is_plainly_in_place(extent, previous, span):
             verdicts[extent.number] = Verdict(0, CorruptError("it overlaps another entry"))
         else:

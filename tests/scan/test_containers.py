@@ -145,3 +145,8 @@ def test_extended_attribute_records_are_skipped_in_front_of_files_and_directorie
     root = [behind_attributes(pack.record(b"DIR", 18, pack.SECTOR, 2))]
     (found,) = gpudec.scan(pack.raw_iso(root, attributes + folder + attributes + texture), search=False)
     assert (found.member, found.offset, found.to_bytes()) == ("DIR/A.SVR", 21 * pack.SECTOR, texture)
+
+
+def test_an_entry_that_repeats_a_truncated_one_is_truncated_too():
+    members, errors = scanned(pack.raw_afs([(2048, 9000), (2048, 9000)], build.noise(3000)))
+    assert not members and [error.member for error in errors if "truncated" in str(error)] == ["#0", "#1"]

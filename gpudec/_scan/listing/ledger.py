@@ -103,8 +103,9 @@ class Tally(Ledger):
         if not self.unread:
             return None
         line = f"{counted(len(self.unread), 'file')} gave no texture: {self._share(self.unread_bytes)} of the bytes"
-        if media := [size for size, is_media in self.unread.values() if is_media]:
-            line += f", or {self._share(self.unread_bytes - sum(media))} without sound, films and programs"
+        unknown = self._share(sum(size for size, is_media in self.unread.values() if not is_media))
+        if unknown != self._share(self.unread_bytes):
+            line += f", or {unknown} without sound, films and programs"
         return f"{line}; `gpudec list --unread` names them"
 
     def _share(self, size: int) -> str:
