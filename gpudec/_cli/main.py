@@ -66,7 +66,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             name, help=purpose, description=purpose, allow_abbrev=False, formatter_class=_Help
         )
         if name == asked_for:  # only that one's module is loaded
-            command = import_module(f"gpudec._cli.{name}_" if iskeyword(name) else f"gpudec._cli.{name}")
+            command = import_module(f"gpudec._cli.commands.{name}" + "_" * iskeyword(name))
             subparser.epilog = "\n".join(["examples:", *(f"  gpudec {name} {each}".rstrip() for each in examples)])
             subparser.add_argument("-q", "--quiet", action="store_true", help="no progress, warnings or summary")
             subparser.add_argument(

@@ -2,7 +2,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from gpudec._backend.backend import Backend
-from gpudec._cli import info, options
+from gpudec._cli import options
+from gpudec._cli.commands import info
 from gpudec._cli.terminal import Terminal
 
 
