@@ -5,6 +5,7 @@ A picture without levels is a palette. A .cl2 is a TIM2 of those, with another m
 
 import struct
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -154,6 +155,15 @@ def _read_picture(
     if salvage and (texture := salvage_texture(span, origin, layout)):
         return texture
     raise truncated("the TIM2 picture", start + picture.used - span.size)
+
+
+def picture_sizes(span: Span) -> dict[int, int]:
+    """By their starts, and with their padding, as far as they can be read."""
+    sizes = {}
+    with suppress(Error):
+        for picture in _walk(span):
+            sizes[picture.start] = min(picture.step, span.size - picture.start)
+    return sizes
 
 
 def _walk(span: Span) -> Iterator[_Picture]:

@@ -45,6 +45,13 @@ class _Chunk(NamedTuple):
     is_palette: bool
 
 
+class EntryPlace(NamedTuple):
+    own_start: int  # of its texture's chunk
+    end: int
+    formats_field: int | None  # in the table, if that has them
+    size_field: int | None
+
+
 class EntryKind(NamedTuple):
     """How one console's entries are read. The readers give None for another's."""
 
@@ -58,7 +65,7 @@ class TextureArchive:
     def __init__(self, tag_start: bytes, byte_order: Literal["little", "big"], kinds: list[EntryKind]) -> None:
         self._kinds = kinds
         self._table_tag, self._texture_tag, self._palette_tag = (tag_start + end for end in (b"MH", b"RT", b"PL"))
-        self._byte_order = byte_order
+        self.byte_order = byte_order
 
     def file_type(self, name: str, entries: FileType, writer: str) -> FileType:
         tag, suffix = self._table_tag, f".{name.lower()}"
@@ -89,6 +96,20 @@ class TextureArchive:
             end -= 16
         return Parsed(self._items(span, origin, salvage, table, chunks), min(end, span.size))
 
+    def entry_places(self, span: Span) -> dict[int, EntryPlace]:
+        """By where each texture starts."""
+        table, places = self._read_table(span), {}
+        textures = [chunk for chunk in self._chunks(span, table) if not chunk.is_palette]
+        for number, chunk in enumerate(textures):
+            fields, position = {}, _TABLE_HEADER_SIZE + number * table.entry_size + 2
+            for flag, size in _FIELD_SIZES.items():
+                if table.flags & flag:
+                    fields[flag], position = position, position + size
+            places[chunk.start] = EntryPlace(
+                chunk.own_start, chunk.end, fields.get(_HAS_FORMATS), fields.get(_HAS_SIZE)
+            )
+        return places
+
     def _items(self, span: Span, origin: Origin, salvage: bool, table: _Table, chunks: list[_Chunk]) -> Iterator[Item]:
         inner_palettes = [self._read_palette(span, origin, chunk) for chunk in chunks if chunk.is_palette]
         palettes = [palette for palette in inner_palettes if isinstance(palette, PaletteRecord)]
@@ -101,7 +122,7 @@ class TextureArchive:
         for chunk, entry, name, step in zip(textures, entries, names, member_steps(names), strict=False):
             own = span.part(chunk.start, chunk.end - chunk.start)
             inner = Origin(origin.source, join_member(origin.member, step), name, own.layers, own.start)
-            global_index = int.from_bytes(entry[-4:], self._byte_order) if table.flags & _HAS_GLOBAL_INDEX else None
+            global_index = int.from_bytes(entry[-4:], self.byte_order) if table.flags & _HAS_GLOBAL_INDEX else None
             try:
                 yield _with_inner_palette(self._read_texture(own, inner, salvage, global_index), palettes)
             except Error as error:
@@ -131,7 +152,7 @@ class TextureArchive:
             raise truncated(f"the {tag} header", _TABLE_HEADER_SIZE - span.size)
         header = span.read(0, _TABLE_HEADER_SIZE)
         _, length = CHUNK_HEADER.unpack_from(header)
-        flags, count = struct.unpack_from("<HH" if self._byte_order == "little" else ">HH", header, CHUNK_HEADER.size)
+        flags, count = struct.unpack_from("<HH" if self.byte_order == "little" else ">HH", header, CHUNK_HEADER.size)
         entry_size = 2 + sum(size for flag, size in _FIELD_SIZES.items() if flags & flag)
         end = CHUNK_HEADER.size + length
         if _TABLE_HEADER_SIZE + count * entry_size > end:
@@ -197,8 +218,8 @@ def _padding_size(span: Span, position: int) -> int:
 
 _SVM_ENTRY = EntryKind("svm", read_svr, is_likely_svr, read_svp)
 _PVM_ENTRY = EntryKind("pvm", read_pvr, is_likely_pvr, read_pvp)
-_PVMH = TextureArchive(b"PV", "little", [_PVM_ENTRY, _SVM_ENTRY])  # SVM and PVM differ only in their entries
-_GVMH = TextureArchive(b"GV", "big", [EntryKind("gvm", read_gvr, is_likely_gvr, read_gvp)])
-SVM = _PVMH.file_type("SVM", SVR, "ps2:write_svm")
-PVM = _PVMH.file_type("PVM", PVR, "dreamcast:write_pvm")
-GVM = _GVMH.file_type("GVM", GVR, "gamecube:write_gvm")
+PVMH = TextureArchive(b"PV", "little", [_PVM_ENTRY, _SVM_ENTRY])  # SVM and PVM differ only in their entries
+GVMH = TextureArchive(b"GV", "big", [EntryKind("gvm", read_gvr, is_likely_gvr, read_gvp)])
+SVM = PVMH.file_type("SVM", SVR, "ps2:write_svm")
+PVM = PVMH.file_type("PVM", PVR, "dreamcast:write_pvm")
+GVM = GVMH.file_type("GVM", GVR, "gamecube:write_gvm")

@@ -42,14 +42,19 @@ def archive(textures: Sequence[TextureRecord], tag: bytes, order: str, flags: in
     for number, texture in enumerate(textures):
         own = texture.data[_INDEX_CHUNK_SIZE:]
         formats = own[10:12] if order == ">" else own[8:10]
-        width_code, height_code = (max((side - 1).bit_length() - 2, 0) for side in (texture.width, texture.height))
-        fields = number, _stored_name(texture.origin.name), formats, width_code | height_code << 4, texture.global_index
+        fields = number, _stored_name(texture.origin.name), formats, size_code(texture), texture.global_index
         table.append(struct.pack(f"{order}H{_NAME_SIZE}s2sHI", *fields))
         if palette := texture.given_palette:
             whole = (palette.header or b"") + palette.data
             chunks.append(chunk(whole[:4], whole[CHUNK_HEADER.size :], alignment))
         chunks.append(chunk(own[:4], own[CHUNK_HEADER.size :], alignment))
     return b"".join([chunk(tag, b"".join(table), alignment, start=TEXTURE_HEADER_SIZE), *chunks])
+
+
+def size_code(texture: TextureRecord) -> int:
+    """For an archive's table."""
+    width_code, height_code = (max((side - 1).bit_length() - 2, 0) for side in (texture.width, texture.height))
+    return width_code | height_code << 4
 
 
 def _stored_name(name: str) -> bytes:

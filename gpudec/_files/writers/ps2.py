@@ -11,7 +11,7 @@ from gpudec._files.tim2 import LONE_CL2_HEADER, LONE_HEADER
 from gpudec._files.writers import chunks
 from gpudec._files.writers.writer import Blank
 
-_LONGEST_SIDE = 1024  # that the GS samples
+LONGEST_SIDE = 1024  # that the GS samples
 _SMALLEST_LEVEL = 8
 _MOST_LEVELS = 7
 _PIXEL_FORMATS = {PSMCT16: 0x08, PSMCT32: 0x09}
@@ -23,7 +23,7 @@ _DATA_FORMATS = {  # by the texels and the entries of an embedded palette
     (PSMT8, PSMCT16): 0x6A,
     (PSMT8, PSMCT32): 0x6C,
 }
-_TIM2_TYPES = {PSMCT16: 1, PSMCT24: 2, PSMCT32: 3, PSMT4: 4, PSMT8: 5}
+TIM2_TYPES = {PSMCT16: 1, PSMCT24: 2, PSMCT32: 3, PSMT4: 4, PSMT8: 5}
 _PSM = {PSMCT32: 0x00, PSMCT24: 0x01, PSMCT16: 0x02, PSMT8: 0x13, PSMT4: 0x14}
 
 
@@ -34,8 +34,8 @@ class SvrWriter:
 
     def size_problem(self, blank: Blank) -> str | None:
         format, width, height = blank.format, blank.width, blank.height
-        if max(width, height) > _LONGEST_SIDE:
-            return f"its sides are up to {_LONGEST_SIDE}"
+        if max(width, height) > LONGEST_SIDE:
+            return f"its sides are up to {LONGEST_SIDE}"
         if blank.has_mips and not blank.has_sides_of_powers_of_two:
             return "with mips, its sides are powers of two"
         page = SWIZZLED.get(format)
@@ -85,8 +85,8 @@ class Tim2Writer:
                 header_size,
                 format.palette_size if entry else 0,
             ),
-            *(len(sizes), _TIM2_TYPES[entry] if entry else 0, _TIM2_TYPES[format], blank.width, blank.height),
-            *(_tex0(blank), _tex1(len(sizes))),
+            *(len(sizes), TIM2_TYPES[entry] if entry else 0, TIM2_TYPES[format], blank.width, blank.height),
+            *(tex0_of(blank), _tex1(len(sizes))),
         )
         return LONE_HEADER + header + mip_header + bytes(image_size + clut_size)
 
@@ -107,8 +107,8 @@ def write_svp(entry: Format, count: int) -> bytes | None:
 def write_cl2(entry: Format, count: int) -> bytes | None:
     if entry not in Tim2Writer.entries:
         return None
-    size, image_type = entry.size_of(count), _TIM2_TYPES[PSMT4 if count == 16 else PSMT8]
-    header = struct.pack("<III HH 2xBB 28x", 48 + size, size, 0, 48, count, _TIM2_TYPES[entry], image_type)
+    size, image_type = entry.size_of(count), TIM2_TYPES[PSMT4 if count == 16 else PSMT8]
+    header = struct.pack("<III HH 2xBB 28x", 48 + size, size, 0, 48, count, TIM2_TYPES[entry], image_type)
     return LONE_CL2_HEADER + header + bytes(size)
 
 
@@ -123,7 +123,7 @@ def _clut_size(blank: Blank) -> int:
     return blank.entry.size_of(blank.format.palette_size) if blank.entry and not blank.has_external_palette else 0
 
 
-def _tex0(blank: Blank) -> int:
+def tex0_of(blank: Blank) -> int:
     """TBW at 14, PSM 20, log2 of the sides 26 and 30, TCC 34, CPSM 51. The game chooses the addresses."""
     buffer_width = min(divide_up(blank.width, 128) * 2 if blank.entry else divide_up(blank.width, 64), 63)
     log_width, log_height = (min((side - 1).bit_length(), 10) for side in (blank.width, blank.height))

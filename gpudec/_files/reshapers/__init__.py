@@ -1,0 +1,1 @@
+"""How each type of file takes a texture of another size or format."""
