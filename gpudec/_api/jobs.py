@@ -121,6 +121,9 @@ def import_edits(
     keep_palette: bool = False,
     update_palette: bool = False,
     overwrite: bool = False,
+    resize: bool = False,
+    move_files: bool = False,
+    patch_format: Literal["xdelta", "dcp"] | None = None,
     plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Put every picture that was edited in `export_dir` into a copy of its source, in the folder `output`."""
@@ -128,6 +131,8 @@ def import_edits(
 
     if keep_palette and update_palette:
         raise ValueError("give keep_palette or update_palette, not both")
+    if patch_format not in (None, "xdelta", "dcp"):
+        raise ValueError(f"patch_format must be xdelta or dcp, not {patch_format!r}")
     folder = path_of(export_dir, "export_dir")
     settings = importer.ImportSettings(
         path_of(output, "output"),
@@ -137,6 +142,9 @@ def import_edits(
         overwrite=overwrite,
         patch=patch,
         dry_run=dry_run,
+        resize=resize,
+        move_files=move_files,
+        patch_format=patch_format,
     )
     return _Callbacks(progress, on_error).report_on(
         paths_of(plugin, "plugin"), lambda listener: importer.import_edits(folder, settings, listener)

@@ -134,6 +134,16 @@ def add_patching(parser: ArgumentParser, *, has_external_palettes: bool = False)
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 
 
+def add_resize(parser: ArgumentParser) -> None:
+    parser.add_argument("--resize", action="store_true", help="give a texture the size of its picture")
+
+
+def add_move_files(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--move-files", action="store_true", help="move a disc's file that outgrows its place to free room there"
+    )
+
+
 def number(least: int, most: int) -> Callable[[str], int]:
     def parse(text: str) -> int:
         if not text.isdecimal() or not least <= int(text) <= most:

@@ -21,11 +21,11 @@ from gpudec._containers.discs.cd.cue_sheet import CueSheet
 from gpudec._containers.discs.cd.lone import LoneImage
 from gpudec._containers.discs.chd.container import Chd
 from gpudec._containers.discs.cso import Cso
-from gpudec._containers.discs.cvm import Cvm
 from gpudec._containers.discs.gamecube import GamecubeDisc
 from gpudec._containers.discs.gamecube_ciso import GamecubeCiso
 from gpudec._containers.discs.gcz import Gcz
-from gpudec._containers.discs.iso9660 import Iso9660
+from gpudec._containers.discs.iso.container import Iso9660
+from gpudec._containers.discs.iso.cvm import Cvm
 from gpudec._containers.discs.rvz import Rvz
 from gpudec._containers.refused import REFUSED
 

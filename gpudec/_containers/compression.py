@@ -19,6 +19,7 @@ class Expansion(NamedTuple):
 
 class Compression(Container):
     is_measured = False  # by `stated_size`, without being expanded
+    least_contents = 0  # a smaller file must be stored plainly
 
     @abstractmethod
     def expand(self, packed: Span) -> Expansion:
@@ -44,6 +45,9 @@ class Compression(Container):
     def size_in_a_run(self, span: Span) -> int | None:
         """Of an entry that directly follows another, where its header is proof enough. None leaves it to the search."""
         return None
+
+    def new_file(self, plain: bytes) -> bytes:
+        return self.compress(plain, b"")
 
     def unpack(self, packed: Span, layer: Layer) -> Span:
         return Span.from_bytes(self.expand(packed).data, (*packed.layers, layer))

@@ -1,31 +1,30 @@
-"""The three kinds of container. A scan, a later read and a patch all go through the same object."""
+"""The kinds of container. A scan, a later read and a patch all go through the same object."""
 
 import os
 from abc import ABC, abstractmethod
-from bisect import bisect_right
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._core.changes import Change, Edited, moved
-from gpudec._core.errors import CorruptError, Error, NotReadError, SlotError, UnsupportedError, located
+from gpudec._containers.placing import count_zeros
+from gpudec._containers.rebuild import unlisted_slot_error
+from gpudec._core.changes import Change, Edited
+from gpudec._core.errors import Error, NotReadError, UnsupportedError
 from gpudec._core.format import round_up
 from gpudec._core.limits import MAX_MEMBERS
-from gpudec._core.origin import Origin
 from gpudec._core.signature import Signature
-from gpudec._core.span import Layer, Listed, Span
-from gpudec._core.text import counted
+from gpudec._core.span import Layer, Span
 
 HEAD = 32  # the first bytes of a span, which tell most formats apart
 SECTOR = 2048
 CUE_SHEET_SUFFIXES = (".cue", ".gdi")  # of the only files that go by their names
-_MOST_PADDING = 1 << 16  # between the members of an archive that the search trusts
+_MOST_STRAY_BYTES = 64  # behind a stream. More may be another entry, whose place something unknown states.
 _COPIED_AT_ONCE = 4 << 20
 
 
 class PlainFile(NamedTuple):
     name: str
-    chunks: Iterable[bytes]
+    contents: Span
+    position_of: Callable[[int], int | None] | None = None  # for a byte of the layer, where it is in this file
 
 
 class PlainCopy(NamedTuple):
@@ -61,6 +60,10 @@ class Container(ABC):
         """`patched` is the layer's unpacked bytes, and `name` the one that the user asked for."""
         raise NotImplementedError
 
+    def new_file(self, plain: bytes) -> bytes:
+        """For one that has a `suffix`."""
+        raise NotImplementedError
+
     def other_files(self, layer: Layer) -> list[str]:
         return []
 
@@ -70,6 +73,10 @@ class Container(ABC):
     def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
         """Turns an edit of the unpacked bytes into one of `packed`. The layer around it sees to another size."""
         raise UnsupportedError(f"cannot be patched: {self.patch_refusal}")
+
+    def layer_after(self, layer: Layer, patched: Span) -> Layer:
+        """The layer that leads into what `put_back` made."""
+        return layer
 
     def packed_position(self, layer: Layer, position: int) -> int | None:
         return None
@@ -90,6 +97,7 @@ class Member(NamedTuple):
     size: int
     layer: Layer | None = None  # where it is not stored plainly
     size_fields: tuple[int, ...] = ()  # where the directory states its size. It cannot grow without one.
+    start_fields: tuple[int, ...] = ()  # and its start, counted from anywhere
     problem: Error | None = None  # for which it cannot be read at all
     is_packed: bool = False  # in some way that its own bytes must tell
     own_number: int | None = None  # that stands for its name, where that is not its place in the directory
@@ -110,80 +118,6 @@ class Listing(NamedTuple):
     def without_names(self) -> "Listing":
         nameless = [member._replace(name="") for member in self.members]
         return self._replace(members=nameless, dropped_names=[member.name for member in self.members])
-
-
-class ChangedMember(NamedTuple):
-    listed: Listed
-    edited: Edited
-    origin: Origin  # of one of its edits, to name in an error
-
-
-class _MemberPlaces:
-    def __init__(self, listing: Listing) -> None:
-        self.listing = listing
-        # By start and size, as several entries may list the same bytes.
-        self.size_fields: defaultdict[tuple[int, int], list[int]] = defaultdict(list)
-        for member in listing.members:
-            self.size_fields[member.start, member.size] += member.size_fields
-        self._starts = sorted(start for start, size in self.size_fields if size)
-
-    def next_start(self, member: Member, otherwise: int) -> int:
-        place = bisect_right(self._starts, member.start)
-        return self._starts[place] if place < len(self._starts) else otherwise
-
-
-class Archive(Container):
-    """A directory and its members. Those that are stored plainly are read and patched in place."""
-
-    @abstractmethod
-    def read_directory(self, span: Span) -> Listing: ...
-
-    def with_members(self, span: Span, changed: Sequence[ChangedMember], errors: list[Error]) -> Edited:
-        """Each stays in its place. One that does not fit there adds to `errors`."""
-        changes, places = [], None
-        for listed, edited, origin in changed:
-            try:
-                if edited.size != listed.size:
-                    places = places or _MemberPlaces(self.read_directory(span))
-                    changes += self._resize(span, places, listed, edited.size)
-                changes += moved(edited.changes, listed.start - span.start)
-            except SlotError as error:
-                errors.append(located(error, origin))
-        return Edited(changes, span.size)
-
-    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
-        """How far the member may grow, if neither another member nor anything but zeros lies in its way."""
-        return span.size
-
-    def _resize(self, span: Span, places: _MemberPlaces, listed: Listed, size: int) -> list[Change]:
-        member = places.listing.members[listed.number]
-        if not member.size_fields or member.size != listed.size:
-            raise slot_error(size, listed.size)
-        end = min(self.end_of_slot(span, places.listing, member), places.next_start(member, span.size))
-        check_free_space(size, span.part(member.start, end - member.start), member.size)
-        fields = [Change(field, self.size_field(size)) for field in places.size_fields[member.start, member.size]]
-        return [*fields, Change(member.start + size, bytes(max(member.size - size, 0)))]
-
-    def size_field(self, size: int) -> bytes:
-        return size.to_bytes(4, "little")
-
-    def is_likely(self, span: Span) -> bool:
-        """For a `Signature`."""
-        return self.recognises(span.read(0, HEAD), span) and self.stated_size(span) > 0
-
-    def stated_size(self, span: Span) -> int:
-        """The search skips all of it, so its members must follow each other and leave nothing between them unread."""
-        listing = self.read_directory(span)
-        end = listing.directory_end
-        extents = sorted({(member.start, member.size) for member in listing.members if member.size})
-        for place, (start, size) in enumerate(extents):
-            most_padding = _MOST_PADDING if place else 1 << 20  # some leave space for a longer directory
-            if not end <= start <= end + most_padding or start + size > span.size:
-                raise CorruptError("its members do not follow each other")
-            end = start + size
-        if not extents:
-            raise CorruptError("it has no members")
-        return listing.end if end < listing.end <= end + _MOST_PADDING + 48 * len(listing.members) else end
 
 
 class Opened(NamedTuple):
@@ -236,36 +170,30 @@ def chunks_of(span: Span) -> Iterator[bytes]:
     return (span.read(start, _COPIED_AT_ONCE) for start in range(0, span.size, _COPIED_AT_ONCE))
 
 
+def plain_part(name: str, patched: Span, start: int = 0, size: int | None = None) -> PlainFile:
+    contents = patched.part(start, size)
+    return PlainFile(
+        name, contents, lambda position: position - start if 0 <= position - start < contents.size else None
+    )
+
+
 def plain_image(patched: Span, name: str, compress_command: str) -> PlainCopy:
     """A name that says that it is compressed becomes that of an ISO."""
     stem, suffix = os.path.splitext(name)
     is_misleading = suffix.lower() in (".chd", ".cso", ".ciso", ".zso", ".rvz", ".wia", ".gcz")
-    return PlainCopy([PlainFile(f"{stem}.iso" if is_misleading else name, chunks_of(patched))], compress_command)
+    return PlainCopy([plain_part(f"{stem}.iso" if is_misleading else name, patched)], compress_command)
 
 
 def replace_stream(packed: Span, start: int, old_size: int, stream: bytes) -> Edited:
-    """The new one may use the old one's place and the zeros behind that, and run on if those reach the end."""
-    slot = packed.part(start)
-    check_free_space(len(stream), slot, old_size, may_run_on=True)
-    return Edited([Change(start, stream.ljust(old_size, b"\0"))], max(packed.size, start + len(stream)))
-
-
-def check_free_space(size: int, slot: Span, old_size: int, *, may_run_on: bool = False) -> None:
-    """What took the slot's first `old_size` bytes may grow into zeros."""
-    following = slot.read(old_size, size - old_size)
-    taken = len(following.lstrip(b"\0"))
-    free_space = old_size + len(following) - taken
-    if size > free_space and (taken or not may_run_on):
-        raise slot_error(size, free_space)
-
-
-def slot_error(size: int, free_space: int) -> SlotError:
-    if size < free_space:
-        return SlotError(f"recompressed, it takes {size:,} bytes of {free_space:,}, and its directory cannot say so")
-    return SlotError(
-        f"recompressed, it does not fit its slot by {counted(size - free_space, 'byte')} "
-        f"({size:,} into {free_space:,}); flatter areas or fewer colours compress better"
-    )
+    """The new one may use the old one's place and the zeros behind that, and run on if little else follows."""
+    rest = packed.part(start + old_size)
+    free = count_zeros(rest.part(0, max(len(stream) - old_size, 0)))
+    if len(stream) <= old_size + free:
+        return Edited([Change(start, stream.ljust(old_size, b"\0"))], packed.size)
+    if rest.size - free > _MOST_STRAY_BYTES:
+        raise unlisted_slot_error(len(stream), old_size + free)
+    data = stream + rest.read(free, _MOST_STRAY_BYTES)
+    return Edited([Change(start, data)], start + len(data))
 
 
 def check_count(count: int) -> None:

@@ -50,6 +50,11 @@ def without_compression_suffix(name: str) -> str:
     return stem if any(container.suffix == suffix.lower() for container in containers()) else name
 
 
+def compressed_as_named(plain: bytes, name: str) -> bytes:
+    suffix = os.path.splitext(name)[1].lower()
+    return next((container.new_file(plain) for container in containers() if container.suffix == suffix), plain)
+
+
 def container_of(head: bytes, span: Span) -> Container | None:
     for container in containers():
         try:

@@ -5,24 +5,26 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import NamedTuple, cast
+from typing import Literal, NamedTuple, TypeAlias, cast
 
-from gpudec._containers.container import Container, PlainCopy
+from gpudec._containers.container import Container, PlainCopy, PlainFile, chunks_of
+from gpudec._containers.rebuild import Rebuild
 from gpudec._core import files, fs
+from gpudec._core.changes import Change, Edited, Stretch
 from gpudec._core.disk import Stamp, open_file, stamp_of
 from gpudec._core.errors import Error, UnsupportedError, located
 from gpudec._core.origin import Origin
 from gpudec._core.span import Layer, Span
 from gpudec._core.text import printable
-from gpudec._core.texture import TextureRecord
 from gpudec._edit import xdelta
-from gpudec._edit.edit import Replacement
 from gpudec._edit.layers import put_back
 from gpudec._edit.outputs import Outputs
-from gpudec._edit.palettes import palette_bytes
+from gpudec._edit.read_back import missing_from
+from gpudec._edit.replacements import AnyEdit
 from gpudec._scan.context import Unread
-from gpudec._scan.scanner import Scanner
 from gpudec._scan.sources import file_context
+
+PatchForm: TypeAlias = Literal["copy", "xdelta", "dcp"]
 
 
 class Written(NamedTuple):
@@ -43,60 +45,92 @@ class Patch:
         self,
         source: str,
         stamp: Stamp,
-        edits: Sequence[Replacement],
-        errors: list[Error],
-        read_member: Callable[[Unread, str], Span] | None = None,
+        edits: Sequence[AnyEdit],
+        rebuild: Rebuild,
+        *,
+        form: PatchForm = "copy",
+        are_raw: bool = False,
     ) -> None:
-        """`stamp` is the source's from before its textures were read. What cannot be put back adds to `errors`.
+        """`stamp` is the source's from before its textures were read. What cannot be put back adds to the errors.
 
-        `read_member` is for raw data, which no scan of the copy would find.
+        No scan of the copy would find edits that `are_raw`.
         """
-        self._read_member = read_member
         self._source = source
-        self._edits = edits
+        self._form = form
+        self._are_raw = are_raw
+        self._edits = [edit for edit in edits if edit.is_change]
         self._packed = open_file(source)
         self._image = _image_layer(edits[0].origin) if edits else None
         self._plain = self._image.open(self._packed) if self._image else self._packed
-        others = self._image.packing.other_files(self._image) if self._image else []
+        outermost = edits[0].origin.layers[:1] if edits else ()
+        others = [path for layer in outermost for path in layer.packing.other_files(layer)]
         self._stamps = {source: stamp} | {path: stamp_of(path) for path in others}
-        self._edited = put_back(self._plain, [edit for edit in edits if edit.is_change], errors)
+        if form == "dcp":
+            from gpudec._edit.dcp import make_dcp
+
+            self._dcp = make_dcp(self._packed, self._edits, rebuild)
+            return
+        self._edited = put_back(self._plain, self._edits, rebuild)
+        # An archive's directory may be a file of its own, and then goes along with it.
+        self._beside = {path: Edited([], fs.getsize(path)) for path in ([] if self._image else others)}
+        while rebuild.files_beside:
+            span, edited = rebuild.files_beside.pop()
+            self._beside[span.path or ""] = edited
 
     def write(self, output: str, outputs: Outputs, *, is_dry_run: bool = False) -> Written:
+        write = {"copy": self._write_copy, "xdelta": self._write_xdelta, "dcp": self._write_dcp}[self._form]
+        with self._naming_the_source():
+            return write(output, outputs, is_dry_run)
+
+    def _write_copy(self, output: str, outputs: Outputs, is_dry_run: bool) -> Written:
         folder, name = os.path.split(output)
         if self._image is None:
             sheets = outputs.sheets_of(self._source) if name == os.path.basename(self._source) else []
-            paths = [output, *(os.path.join(folder, os.path.basename(sheet)) for sheet in sheets)]
-            self._write_with(partial(self._write_one, sheets), paths, outputs, is_dry_run)
-            return Written(paths)
+            copies: dict[str, tuple[str, Edited | None]] = {output: (self._source, self._edited)}
+            copies |= {self._name_beside(output, path): (path, edited) for path, edited in self._beside.items()}
+            copies |= {os.path.join(folder, os.path.basename(sheet)): (sheet, None) for sheet in sheets}
+            self._write_with(partial(self._write_over_copies, list(copies.values())), list(copies), outputs, is_dry_run)
+            return Written(list(copies))
 
-        with self._naming_the_source():
-            copy = self._plain_copy(self._patched(), name)
-            paths = [os.path.join(folder, file.name) for file in copy.files]
-            self._write_with(partial(self._write_set, copy), paths, outputs, is_dry_run)
+        copy = self._plain_copy(self._patched(), name)
+        paths = [os.path.join(folder, file.name) for file in copy.files]
+        self._write_with(partial(self._write_set, copy), paths, outputs, is_dry_run)
         command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
         return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
 
-    def write_xdelta(self, output: str, outputs: Outputs, *, is_dry_run: bool = False) -> Written:
-        """A patch for each file that `write` would change."""
+    def _write_xdelta(self, output: str, outputs: Outputs, is_dry_run: bool) -> Written:
+        """A patch for each file that a copy would change."""
         folder, name = os.path.split(output)
-        patches, checksums, notes = {}, {}, []
+        patches: dict[str, bytes] = {}
+        notes = []
         if self._image is None:
             outputs.check([f"{output}.xdelta"], list(self._stamps))
-            patches[f"{output}.xdelta"] = b""
-            if not is_dry_run:
-                checksums[name] = xdelta.Checksum()
-                patches[f"{output}.xdelta"] = xdelta.from_changes(self._plain, self._edited, checksums[name])
+            changed = {name: (self._plain, self._edited)}
+            for path, edited in self._beside.items():
+                changed[os.path.basename(self._name_beside(output, path))] = open_file(path), edited
         else:
-            with self._naming_the_source():
-                before, after = self._plain_copy(self._plain, name), self._plain_copy(self._patched(), name)
-                for old, new in zip(before.files, after.files, strict=True):
-                    checksum = xdelta.Checksum()
-                    if patch := xdelta.from_files(map(checksum.add, old.chunks), new.chunks):
-                        patches[os.path.join(folder, f"{new.name}.xdelta")], checksums[new.name] = patch, checksum
+            before, after = self._plain_copy(self._plain, name), self._plain_copy(self._patched(), name)
+            pairs = zip(before.files, after.files, strict=True)
+            changed = {new.name: (old.contents, _as_edit_of(old, new, self._edited)) for old, new in pairs}
             if after.compress_command:
                 notes.append(f"it applies to {after.kind}, and not to the compressed one")
-        notes += [f"for your readme, {printable(file)} must be {checksum}" for file, checksum in checksums.items()]
-        if any(edit.is_change and self._is_compressed(edit.origin) for edit in self._edits):
+        for file_name, (old, edited) in changed.items():
+            checksum, path = xdelta.Checksum(old), os.path.join(folder, f"{file_name}.xdelta")
+            if is_dry_run and self._image is None:
+                patches |= {path: b""} if edited.changes else {}
+            elif patch := xdelta.from_changes(old, edited, checksum):
+                patches[path] = patch
+                notes.append(f"for your readme, {printable(file_name)} must be {checksum}")
+        return self._write_patches(patches, notes, outputs, is_dry_run)
+
+    def _write_dcp(self, output: str, outputs: Outputs, is_dry_run: bool) -> Written:
+        notes = ["Universal Dreamcast Patcher applies it to any dump of this release of the game"]
+        return self._write_patches({f"{os.path.splitext(output)[0]}.dcp": self._dcp}, notes, outputs, is_dry_run)
+
+    def _write_patches(
+        self, patches: dict[str, bytes], notes: list[str], outputs: Outputs, is_dry_run: bool
+    ) -> Written:
+        if any(self._is_compressed(edit.origin) for edit in self._edits):
             notes.append(
                 "besides your changes, it holds the game's own data from each compressed file that they are in"
             )
@@ -104,6 +138,9 @@ class Patch:
         if patches:
             self._write_with(partial(_write_each, list(patches.values())), list(patches), outputs, is_dry_run)
         return Written(list(patches), "; ".join(notes))
+
+    def _name_beside(self, output: str, path: str) -> str:
+        return os.path.splitext(output)[0] + os.path.splitext(path)[1]
 
     def _is_compressed(self, origin: Origin) -> bool:
         """Within the file that the patch is for."""
@@ -140,47 +177,49 @@ class Patch:
             if stamp_of(path) != stamp:
                 raise Error("it changed while it was being patched", path)
 
-    def _write_one(self, sheets: list[str], partials: list[str]) -> None:
-        for source, path in zip([self._source, *sheets], partials, strict=True):
+    def _write_over_copies(self, originals: Sequence[tuple[str, Edited | None]], partials: list[str]) -> None:
+        """The system copies a file faster than reading and writing it would."""
+        for (source, edited), path in zip(originals, partials, strict=True):
             shutil.copyfile(fs.long(source), fs.long(path))
-        with open(fs.long(partials[0]), "r+b") as file:
-            for offset, data in self._edited.changes:
-                file.seek(offset)
-                file.write(data)
-            file.truncate(self._edited.size)
+            if edited is None:
+                continue
+            with open(fs.long(path), "r+b") as file:
+                for piece in edited.visible():
+                    file.seek(piece.offset)
+                    file.writelines([piece.data] if isinstance(piece, Change) else chunks_of(piece.source))
+                file.truncate(edited.size)
         self._read_back(partials[0])
 
     def _write_set(self, copy: PlainCopy, partials: list[str]) -> None:
         for path, file in zip(partials, copy.files, strict=True):
             with open(fs.long(path), "wb") as stream:
-                stream.writelines(file.chunks)
+                stream.writelines(chunks_of(file.contents))
         self._read_back(partials[0])
 
     def _read_back(self, copy: str) -> None:
         """The copy is scanned under the source's name, which may tell what it is."""
         self._check_stamps()
         span = open_file(copy)
-        context = file_context(self._source, span)
-        outermost = [layer for edit in self._edits[:1] for layer in edit.origin.layers[:1]]
-        if not any(layer.member and layer.packing.other_files(layer) for layer in outermost):
-            context = context.without_parent()  # so that its folder is not listed again for each file in it
-        for edit in self._missing_from(Unread(span, context)):
+        context = file_context(self._source, span).without_parent()  # so that no folder is listed again for each file
+        if self._beside:
+            context = file_context(copy, span)._replace(source=self._source)
+        for edit in missing_from(Unread(span, context), self._edits, are_raw=self._are_raw):
             raise located(Error("the patched copy does not read back as it should, so it was not kept"), edit.origin)
 
-    def _missing_from(self, file: Unread) -> list[Replacement]:
-        if self._read_member:
-            span = self._read_member(file, self._edits[0].origin.member)
-            return [
-                edit for edit in self._edits if span.read(edit.origin.start - span.start, len(edit.data)) != edit.data
-            ]
-        missing = {edit.origin.member: edit for edit in self._edits if edit.is_change}
-        for found in Scanner(members=list(missing)).read_all([file]):
-            if isinstance(found, Error) or found.origin.member not in missing:
-                continue
-            data = found.data if isinstance(found, TextureRecord) else palette_bytes(found)
-            if data == missing[found.origin.member].data:
-                del missing[found.origin.member]
-        return list(missing.values())
+
+def _as_edit_of(old: PlainFile, new: PlainFile, edited: Edited) -> Edited:
+    """All of the new file, and those moves that stay inside it."""
+    pieces = [Stretch(0, new.contents)]
+    for offset, source, old_offset in edited.moves if old.position_of and new.position_of else ():
+        assert old.position_of and new.position_of and old_offset is not None
+        first, last, was_at = (
+            new.position_of(offset),
+            new.position_of(offset + source.size - 1),
+            old.position_of(old_offset),
+        )
+        if first is not None and last is not None and was_at is not None:
+            pieces.append(Stretch(first, new.contents.part(first, last + 1 - first), was_at))
+    return Edited(pieces, new.contents.size)
 
 
 def _write_each(contents: list[bytes], paths: list[str]) -> None:

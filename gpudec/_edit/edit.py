@@ -1,7 +1,6 @@
 """One texture and what replaces it."""
 
 import math
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +9,6 @@ from gpudec._consoles.decode import texture_indices
 from gpudec._consoles.registry import applied_alpha, emulator_for
 from gpudec._core.alpha import Alpha
 from gpudec._core.arrays import Rgba
-from gpudec._core.changes import Change
 from gpudec._core.errors import PaletteError, located
 from gpudec._core.origin import Origin
 from gpudec._core.text import counted, label, printable
@@ -20,29 +18,15 @@ from gpudec._edit.encode import encode_picture, psnr
 from gpudec._edit.ghosts import bank_with_ghost
 from gpudec._edit.palettes import palette_bytes, recoloured_palette
 from gpudec._edit.picture import Picture
+from gpudec._edit.replacements import Replacement, Reshaping
 
 _LEAST_GOOD_PSNR = 30
-
-
-class Replacement(NamedTuple):
-    """New bytes for those at an origin."""
-
-    origin: Origin
-    data: bytes
-    picture: str  # that they come from
-    is_change: bool
-
-    def changes(self) -> Iterator[Change]:
-        taken = 0
-        for start, size in self.origin.extents(len(self.data)):
-            yield Change(start, self.data[taken : taken + size])
-            taken += size
 
 
 class Edit(NamedTuple):
     original: TextureRecord
     texture: TextureRecord  # the new one
-    replacement: Replacement
+    replacement: Replacement | Reshaping
     psnr: float
     new_palette: Replacement | None = None  # for an external one
     has_halved_alpha: bool = False
@@ -58,7 +42,14 @@ class Edit(NamedTuple):
         quality = "exact" if is_exact else f"PSNR {self.psnr:.1f} dB"
         if not self.is_change:
             quality = "unchanged" if is_exact else f"unchanged, {quality}"
-        return f"{self._label}: {quality}" + (", with its old alpha" if self.has_old_alpha else "")
+        summary = f"{self._label}: {quality}" + (", with its old alpha" if self.has_old_alpha else "")
+        return f"{summary}; {self._new_shape()}" if isinstance(self.replacement, Reshaping) else summary
+
+    def _new_shape(self) -> str:
+        old, new = (f"{each.layout.format.name} {each.width}x{each.height}" for each in (self.original, self.texture))
+        more = _memory_for(self.texture) - _memory_for(self.original)
+        memory = f"{counted(abs(more), 'byte')} {'more' if more > 0 else 'less'}" if more else "no more"
+        return f"it is {new} in place of {old}, and the game will need {memory} memory for it"
 
     def warnings(self) -> list[str]:
         warnings = [] if self.psnr >= _LEAST_GOOD_PSNR else [self._loss_warning()]
@@ -69,6 +60,10 @@ class Edit(NamedTuple):
             )
         if self.is_change and (others := self.texture.metadata.get("shared_with")):
             warnings.append(f"{self._label}: it shares its data with {others}, so the edit shows there too")
+        if _has_sides_of_powers_of_two(self.original) and not _has_sides_of_powers_of_two(self.texture):
+            warnings.append(
+                f"{self._label}: its sides are no longer powers of two, so it may not repeat or fit its model"
+            )
         if self.has_old_alpha:
             warnings.append(f"{printable(self.replacement.picture)}: it has {OLD_ALPHA_KEPT}")
         if self.bank_with_ghost is not None:
@@ -104,7 +99,9 @@ def make_edit(
     *,
     keep_palette: bool,
     update_palette: bool = False,
+    format: str | None = None,
 ) -> Edit:
+    """A picture of another size, or another `format`, makes a new texture."""
     original = texture.or_grey()
     applied = applied_alpha(original, alpha)
     picture, before, has_old_alpha = as_meant(picture, texture, alpha)
@@ -114,6 +111,18 @@ def make_edit(
     if texture.needs_palette and not (is_grey or has_indices):
         reason = "its palette is unknown, so the picture must be grey or indexed; or give one with --palette"
         raise located(PaletteError(reason), texture.origin)
+
+    is_new_format = format is not None and format.lower() != texture.layout.format.name
+    if is_new_format or picture.rgba.shape != before.shape:
+        from gpudec._edit.reshape import blank_for
+
+        applied = "scaled" if is_new_format and applied == "opaque" else applied
+        blank = blank_for(texture, picture.rgba, format)
+        new = encode_picture(blank.or_grey(), picture, applied, keep_palette=keep_palette and not is_new_format)
+        quality = math.inf if blank.needs_palette and has_indices else psnr(new, picture, applied)
+        return Edit(
+            original, new, Reshaping(new.origin, texture, new, picture_path), quality, has_old_alpha=has_old_alpha
+        )
 
     new_palette, recoloured = None, _recoloured(texture, picture, applied) if update_palette else None
     if recoloured and (palette := recoloured.given_palette):
@@ -125,6 +134,15 @@ def make_edit(
     replacement = Replacement(new.origin, new.data, picture_path, new.data != texture.data)
     ghost = bank_with_ghost(new, applied) if _was_matched_by_colour(picture, original, new) else None
     return Edit(original, new, replacement, quality, new_palette, has_halved_alpha, ghost, has_old_alpha)
+
+
+def _memory_for(texture: TextureRecord) -> int:
+    (start, end), clut = texture.layout.extent(), texture.layout.clut
+    return end - start + (clut.size if clut else 0)
+
+
+def _has_sides_of_powers_of_two(texture: TextureRecord) -> bool:
+    return texture.width.bit_count() == texture.height.bit_count() == 1
 
 
 def _recoloured(texture: TextureRecord, picture: Picture, alpha: Alpha) -> TextureRecord | None:

@@ -11,25 +11,27 @@ from gpudec._core.arrays import Bytes
 from gpudec._core.errors import Error, PictureError, located
 from gpudec._core.text import counted, printable
 from gpudec._core.texture import source_and_member
-from gpudec._edit.edit import Edit, Replacement
+from gpudec._edit.edit import Edit
 from gpudec._edit.encode import encode_picture
 from gpudec._edit.palettes import palette_bytes, write_clut
 from gpudec._edit.picture import Picture
+from gpudec._edit.replacements import AnyEdit, Replacement, Reshaping
 
 
-def texture_replacements(edits: Iterable[Edit], errors: list[Error]) -> list[Replacement]:
+def texture_replacements(edits: Iterable[Edit], errors: list[Error]) -> list[AnyEdit]:
     """Edits that disagree add to `errors`."""
     by_texture = defaultdict(list)
     for edit in edits:
         if edit.replacement.is_change:
             by_texture[source_and_member(edit.texture)].append(edit)
-    replacements = []
+    replacements: list[AnyEdit] = []
     for same in by_texture.values():
         if len(same) == 1 or not same[0].texture.layout.format.is_only_an_index:
             replacements += [edit.replacement for edit in same]
             continue
         try:
-            replacements.append(same[0].replacement._replace(data=_merged_texture(same)))
+            origin, picture = same[0].texture.origin, same[0].replacement.picture
+            replacements.append(Replacement(origin, _merged_texture(same), picture, True))
         except PictureError as error:
             errors.append(located(error, same[0].texture.origin))
     return replacements
@@ -52,6 +54,8 @@ def palette_replacements(edits: Iterable[Edit]) -> list[Replacement]:
 
 
 def _merged_texture(edits: Sequence[Edit]) -> bytes:
+    if any(isinstance(edit.replacement, Reshaping) for edit in edits):
+        raise PictureError(f"{_both(*edits[:2])} are both edited, and a new size can come from only one; keep that")
     first, indices = edits[0].texture, _merged_indices(edits)
     colours = texture_palette(first, "raw")
     data = encode_picture(first, Picture(colours[indices], indices, colours), "raw", keep_palette=True).data

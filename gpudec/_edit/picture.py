@@ -39,8 +39,8 @@ def resized(plane: Bytes, like: Rgba, *, smoothly: bool) -> Bytes:
     return np.asarray(Image.fromarray(plane).resize((like.shape[1], like.shape[0]), method))
 
 
-def check_size(size: tuple[int, int], texture: TextureRecord | None, path: str | None) -> None:
+def check_size(size: tuple[int, int], texture: TextureRecord | None, path: str | None, advice: str = "") -> None:
     if texture and size != (texture.width, texture.height):
         raise PictureError(
-            f"the picture is {size[0]}x{size[1]}, and the texture {texture.width}x{texture.height}", path
+            f"the picture is {size[0]}x{size[1]}, and the texture {texture.width}x{texture.height}{advice}", path
         )

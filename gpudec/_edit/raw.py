@@ -2,13 +2,14 @@
 
 from gpudec._core.alpha import Alpha
 from gpudec._core.texture import TextureRecord
-from gpudec._edit.edit import Edit, Replacement, make_edit
+from gpudec._edit.edit import Edit, make_edit
 from gpudec._edit.picture import Picture
+from gpudec._edit.replacements import AnyEdit, Replacement
 
 
 def make_raw_edit(
     texture: TextureRecord, picture: Picture, picture_path: str, alpha: Alpha, *, keep_palette: bool
-) -> tuple[Edit, list[Replacement]]:
+) -> tuple[Edit, list[AnyEdit]]:
     origin, palette = texture.origin, texture.given_palette
     texels_size = len(texture.data)
     if palette is None or not _lies_beside(texture):

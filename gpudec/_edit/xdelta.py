@@ -1,14 +1,12 @@
 """Patch files in VCDIFF (RFC 3284), as xdelta3 applies them. Its checksums make it refuse another source."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from isal.isal_zlib import adler32, crc32
 
-from gpudec._core.changes import Change, Edited
+from gpudec._core.changes import Change, Edited, Stretch, pieces_in, visible
 from gpudec._core.span import Span
 from gpudec._core.text import counted
 
@@ -22,57 +20,53 @@ _RUN = re.compile(rb"\x01(?:\x01++|\x00{1,7}+(?=\x01))*+")  # among flags for th
 class Checksum:
     """Of a patch's source, as Redump lists it. A SHA-1 would take longer than the patch does."""
 
-    def __init__(self) -> None:
+    def __init__(self, source: Span) -> None:
+        self._source = source
         self._crc = self._size = 0
 
-    def add(self, data: bytes) -> bytes:
-        self._crc, self._size = crc32(data, self._crc), self._size + len(data)
-        return data
+    def saw(self, offset: int, data: bytes) -> None:
+        """Bytes that were read anyway, and that it may need next."""
+        if offset <= self._size < offset + len(data):
+            self._crc, self._size = crc32(memoryview(data)[self._size - offset :], self._crc), offset + len(data)
 
     def __str__(self) -> str:
+        while self._size < self._source.size:
+            self.saw(self._size, self._source.read(self._size, WINDOW))
         return f"{counted(self._size, 'byte')} with the CRC-32 {self._crc:08x}"
 
 
-def from_changes(old: Span, edited: Edited, checksum: Checksum | None = None) -> bytes:
-    parts, pieces = [_HEADER], defaultdict(list)
-    for change in _without_overlaps(edited.changes):
-        for start in range(change.offset - change.offset % WINDOW, min(change.end, edited.size), WINDOW):
-            first, end = max(change.offset, start), min(change.end, start + WINDOW, edited.size)
-            pieces[start].append(Change(first - start, change.data[first - change.offset : end - change.offset]))
-    for start in range(0, max(edited.size, old.size), WINDOW):
-        before = old.read(start, WINDOW)
+def from_changes(old: Span, edited: Edited, checksum: Checksum | None = None) -> bytes | None:
+    """None if they change nothing."""
+    parts, pieces, is_changed = [_HEADER], edited.visible(), edited.size != old.size
+    for start, end, old_start in _windows(edited):
+        before = old.read(old_start, end - start)
         if checksum:
-            checksum.add(before)
-        if start < edited.size:
-            parts.append(_encode_window(start, before, pieces[start], min(edited.size - start, WINDOW)))
-    return b"".join(parts)
-
-
-def from_files(old_chunks: Iterable[bytes], new_chunks: Iterable[bytes]) -> bytes | None:
-    """None if they are alike."""
-    parts, is_changed = [_HEADER], False
-    for number, (old, new) in enumerate(zip_longest(_in_windows(old_chunks), _in_windows(new_chunks), fillvalue=b"")):
-        differs = old != new
-        is_changed |= differs
-        if new:
-            parts.append(_encode_window(number * WINDOW, old, [Change(0, new)] if differs else [], len(new)))
+            checksum.saw(old_start, before)
+        changes = [
+            Change(each.offset - start, each.read(each.offset, each.end)) for each in pieces_in(pieces, start, end)
+        ]
+        runs = [run for change in changes for run in _differing_runs(memoryview(before), change)]
+        parts.append(_encode_window(old_start, before, runs, end - start))
+        is_changed = is_changed or bool(runs) or old_start != start
     return b"".join(parts) if is_changed else None
 
 
-def _without_overlaps(changes: Iterable[Change]) -> Iterator[Change]:
-    end = 0
-    for change in sorted(changes, key=lambda change: change.offset):
-        if change.end > end:
-            yield Change(max(change.offset, end), change.data[max(end - change.offset, 0) :])
-            end = change.end
+def _windows(edited: Edited) -> Iterator[tuple[int, int, int]]:
+    """The start and end of each, and where its old bytes are. All in one has moved equally far."""
+    unmoved = Stretch(0, Span(None, 0, edited.size), 0)
+    for move in visible([unmoved, *edited.moves], edited.size):
+        assert isinstance(move, Stretch) and move.old_offset is not None
+        for start in range(move.offset, move.end, WINDOW):
+            yield start, min(start + WINDOW, move.end), move.old_offset + start - move.offset
+    if not edited.size:
+        yield 0, 0, 0
 
 
-def _encode_window(offset: int, old: bytes, changes: Sequence[Change], size: int) -> bytes:
-    """The changes are in order, and cover all that lies past the old bytes."""
+def _encode_window(offset: int, old: bytes, runs: Sequence[Change], size: int) -> bytes:
+    """The runs are in order, and cover all that lies past the old bytes."""
     source = memoryview(old)[:size]
     data, instructions, addresses = [], [], []
     position, adler = 0, 1
-    runs = [run for change in changes for run in _differing_runs(source, change)]
     for start, added in [*runs, Change(size, b"")]:
         if start > position:
             instructions.append(_COPY + _number(start - position))
@@ -91,22 +85,13 @@ def _encode_window(offset: int, old: bytes, changes: Sequence[Change], size: int
     return indicator + _number(len(body)) + body
 
 
-def _in_windows(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    held = b""
-    for chunk in chunks:
-        held += chunk
-        while len(held) >= WINDOW:
-            yield held[:WINDOW]
-            held = held[WINDOW:]
-    if held:
-        yield held
-
-
 def _differing_runs(source: memoryview, change: Change) -> list[Change]:
     """Runs that are only a few bytes apart are joined, as a copy takes about as many."""
     old = np.frombuffer(source[change.offset : change.end], np.uint8)
     is_changed = np.ones(len(change.data), bool)
     np.not_equal(old, np.frombuffer(change.data, np.uint8, len(old)), out=is_changed[: len(old)])
+    if not is_changed.any():
+        return []
     return [
         Change(change.offset + run.start(), change.data[run.start() : run.end()])
         for run in _RUN.finditer(is_changed.data)

@@ -13,7 +13,7 @@ from gpudec._jobs.listener import Counts, Listener, describe_counts
 from gpudec._project.folder import locked_for_export, remove_partials
 from gpudec._project.names import FileNamer
 from gpudec._scan.context import Unread, UnreadFile
-from gpudec._scan.expanding import as_stored, expanded
+from gpudec._scan.expanding import expanded, forms_of
 from gpudec._scan.members import find_member, members_in
 from gpudec._scan.selection import Root, Selection, matches_path
 from gpudec._scan.sources import list_files
@@ -94,7 +94,7 @@ class _Extraction:
                 return
             if fs.exists(path) and files.identity_of(path) in self._inputs:
                 raise Error("is one of the inputs, which are never written to; choose another output", path)
-            files.write(path, chunks_of(as_stored(member) if settings.stored else expanded(member)))
+            files.write(path, chunks_of(next(forms_of(member)) if settings.stored else expanded(member)))
             self._written += 1
         except Error as error:
             self._fail(located(error, origin))

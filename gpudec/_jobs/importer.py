@@ -8,17 +8,19 @@ from functools import cache
 from itertools import zip_longest
 from typing import NamedTuple
 
+from gpudec._containers.rebuild import Rebuild
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.files import identity_of
 from gpudec._core.text import counted, label, printable
-from gpudec._edit.copy import Patch, Written, check_patchable
-from gpudec._edit.edit import Edit, Replacement, make_edit, shared_palette_warning
+from gpudec._edit.copy import Patch, PatchForm, Written, check_patchable
+from gpudec._edit.edit import Edit, make_edit, shared_palette_warning
 from gpudec._edit.merging import palette_replacements, texture_replacements
 from gpudec._edit.outputs import Outputs
+from gpudec._edit.replacements import AnyEdit
 from gpudec._jobs.listener import Counts, Listener
-from gpudec._pictures.reading import read_picture
+from gpudec._pictures.reading import read_edit
 from gpudec._project.edits import ChangedPicture, ExportedFolder
 from gpudec._project.folder import locked
 from gpudec._project.names import MANIFEST
@@ -35,6 +37,13 @@ class ImportSettings(NamedTuple):
     overwrite: bool = False
     patch: bool = False
     dry_run: bool = False
+    resize: bool = False
+    move_files: bool = False
+    patch_format: PatchForm | None = None
+
+    @property
+    def form(self) -> PatchForm:
+        return self.patch_format or ("xdelta" if self.patch else "copy")
 
 
 @dataclass
@@ -45,9 +54,10 @@ class Outcome:
     path: str = ""
     stamp: Stamp = None
     edits: list[Edit] = field(default_factory=list)  # of its textures; none unless it was written
-    replacements: list[Replacement] = field(default_factory=list)
+    replacements: list[AnyEdit] = field(default_factory=list)
     errors: list[Error] = field(default_factory=list)  # all that there are, so that one run tells what to mend
     warnings: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # of what grows and moves
     written: Written | None = None
 
 
@@ -115,8 +125,10 @@ class _Importer:
             listener.error(error)
         for edit in outcome.edits:
             listener.tell(edit.summary())
+        for note in outcome.notes:
+            listener.tell(note)
         paths, advice = outcome.written or ([], None)
-        if paths and (advice or settings.dry_run or settings.patch):
+        if paths and (advice or settings.dry_run or settings.form != "copy"):
             line = f"{'would write' if settings.dry_run else 'wrote'} {printable(', '.join(paths))}"
             listener.tell(f"{line}: {advice}" if advice else line)
 
@@ -156,7 +168,7 @@ class _Importer:
             try:
                 edit = make_edit(
                     texture,
-                    read_picture(path, texture, is_flipped=is_flipped),
+                    read_edit(path, texture, is_flipped=is_flipped, may_resize=settings.resize),
                     path,
                     alpha,
                     keep_palette=settings.keep_palette,
@@ -184,13 +196,15 @@ class _Importer:
         if not outcome.replacements:
             outcome.written = Written([]) if outcome.edits and not outcome.errors else None  # just its palette changes
             return
-        patch = Patch(outcome.path, outcome.stamp, outcome.replacements, outcome.errors)
+        rebuild = Rebuild(settings.move_files, outcome.errors)
+        patch = Patch(outcome.path, outcome.stamp, outcome.replacements, rebuild, form=settings.form)
         if not outcome.errors:
             if is_renamed:
                 other = "another source has its name, or one that differs only in letter case"
                 outcome.warnings.append(f"{printable(outcome.path)} becomes {printable(output)}, as {other}")
-            write = patch.write_xdelta if settings.patch else patch.write
-            outcome.written = write(output, self._outputs, is_dry_run=settings.dry_run)
+            outcome.written = patch.write(output, self._outputs, is_dry_run=settings.dry_run)
+            outcome.warnings += dict.fromkeys(rebuild.warnings)
+            outcome.notes = rebuild.notes
 
     def _inputs_at(self, output: str) -> Iterator[str]:
         """The export's own inputs that the output may be."""

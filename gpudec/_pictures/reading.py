@@ -23,10 +23,17 @@ def read_picture(path: str, texture: TextureRecord | None = None, *, is_flipped:
     return picture.upside_down() if is_flipped else picture
 
 
-def _read_file(path: str, texture: TextureRecord | None) -> Picture:
+def read_edit(path: str, texture: TextureRecord, *, is_flipped: bool, may_resize: bool) -> Picture:
+    picture = _read_file(
+        path, None if may_resize else texture, "; to give the texture the picture's size, add --resize"
+    )
+    return picture.upside_down() if is_flipped else picture
+
+
+def _read_file(path: str, texture: TextureRecord | None, advice: str = "") -> Picture:
     try:
         with Image.open(fs.long(path)) as image:
-            check_size(image.size, texture, path)
+            check_size(image.size, texture, path, advice)
             image.verify()  # decoding passes over a PNG's checksums
         with Image.open(fs.long(path)) as image:
             _check_values(image, path)

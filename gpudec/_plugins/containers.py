@@ -1,12 +1,14 @@
 """Plug-ins' archives and compressions, as the containers that a scan and a patch know."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression, Expansion
-from gpudec._containers.container import Archive, ChangedMember, Container, Listing, Member
-from gpudec._core.changes import Change, Edited
-from gpudec._core.errors import Error, UnsupportedError, located
+from gpudec._containers.container import Container, Listing, Member
+from gpudec._containers.rebuild import ChangedMember, Rebuild
+from gpudec._core.changes import Change, Edited, Piece
+from gpudec._core.errors import Error, UnsupportedError
 from gpudec._core.limits import MAX_EXPANDED
 from gpudec._core.span import Layer, Span
 from gpudec._plugins import interface
@@ -77,25 +79,25 @@ class PluginArchive(PluginContainer, Archive):
             return Listing(members, errors=[error])
         return Listing(members)
 
-    def with_members(self, span: Span, changed: Sequence[ChangedMember], errors: list[Error]) -> Edited:
+    def with_members(self, span: Span, changed: Sequence[ChangedMember], rebuild: Rebuild) -> Edited:
         """A `rebuild` that gives the old file from the old members is always used, as it may keep checksums."""
-        resized = [each for each in changed if each.edited.size != each.listed.size]
+        resized = [each for each in changed if each.is_resized]
         if not self._has("rebuild"):
-            for listed, edited, origin in resized:
-                sizes = f"it now takes {edited.size:,} bytes in place of {listed.size:,}"
-                errors.append(located(Error(f"{sizes}, and the plug-in {self.key.name} has no `rebuild`"), origin))
-            return super().with_members(span, [each for each in changed if each not in resized], errors)
+            for member in resized:
+                sizes = f"it now takes {member.edited.size:,} bytes in place of {member.listed.size:,}"
+                rebuild.fail(member, Error(f"{sizes}, and the plug-in {self.key.name} has no `rebuild`"))
+            return super().with_members(span, [each for each in changed if not each.is_resized], rebuild)
         old = self._members_of(span)
-        if not resized and any(self._differences(span, old)):
-            return super().with_members(span, changed, errors)
+        as_they_are = [Edited([], each.size) for each in old]
+        if not resized and self._rebuilt_from(span, old, as_they_are) != Edited([], span.size):
+            return super().with_members(span, changed, rebuild)
 
-        edits = {(listed.start, listed.size): edited for listed, edited, _ in changed}
-        new = [
-            edits[each.start, each.size].applied_to(each) if (each.start, each.size) in edits else each for each in old
-        ]
-        changes = list(self._differences(span, new))
-        edited = Edited(changes, changes[-1].end if changes and not changes[-1].data else span.size)
-        self._check_rebuilt(edited.applied_to(span), new)
+        by_extent = {(listed.start, listed.size): edited for listed, edited, _ in changed}
+        edits = [by_extent.get((each.start, each.size), same) for each, same in zip(old, as_they_are, strict=True)]
+        edited = self._rebuilt_from(span, old, edits)
+        self._check_rebuilt(edited.applied_to(span), list(map(Edited.applied_to, edits, old)))
+        for member in resized:
+            rebuild.note_size(member, f"as the plug-in {self.key.name} rebuilds its archive")
         return edited
 
     def _members_of(self, span: Span) -> list[Span]:
@@ -104,20 +106,27 @@ class PluginArchive(PluginContainer, Archive):
             raise Error(f"the archive cannot be rebuilt: {error}")
         return [span.part(member.start, member.size) for member in listing.members]
 
-    def _differences(self, span: Span, members: list[Span]) -> Iterator[Change]:
-        """Between the file and what `rebuild` makes of those members. Another size ends them with an empty one."""
-        method, position = Method(self.key, "rebuild"), 0
-        for chunk, line in method.each(FileData(span), _Contents(members)):
+    def _rebuilt_from(self, span: Span, old: list[Span], edits: list[Edited]) -> Edited:
+        """Members are looked for in what `rebuild` yields, so that they need not be kept, and a patch can copy them."""
+        method, new = Method(self.key, "rebuild"), _Contents(list(map(Edited.applied_to, edits, old)))
+        pending = [number for number in reversed(range(len(old))) if edits[number].size]
+        pieces: list[Piece] = []
+        position, wanted = 0, new[pending[-1]] if pending else b""
+        longest = 2 * (span.size + sum(edited.size for edited in edits) + MAX_EXPANDED)
+        for chunk, line in method.each(FileData(span), new):
             if not isinstance(chunk, bytes | bytearray | memoryview):
                 raise method.fault(f"rebuild must yield bytes, not {type(chunk).__name__}", line)
-            data = bytes(chunk)
-            if data != span.read(position, len(data)):
-                yield Change(position, data)
+            data, done = bytes(chunk), 0
+            while pending and (found := data.find(wanted, done)) >= 0:
+                number = pending.pop()
+                pieces += _if_new(span, position + done, data[done:found])
+                pieces += edits[number].placed(old[number], old[number].start - span.start, position + found)
+                done, wanted = found + len(wanted), new[pending[-1]] if pending else b""
+            pieces += _if_new(span, position + done, data[done:])
             position += len(data)
-            if position > 2 * (span.size + MAX_EXPANDED):
+            if position > longest:
                 raise method.fault("rebuild yields without end", line)
-        if position != span.size:
-            yield Change(position, b"")
+        return Edited(pieces, position)
 
     def _check_rebuilt(self, rebuilt: Span, wanted: list[Span]) -> None:
         """An archive that counts in sectors pads its members with zeros."""
@@ -125,6 +134,10 @@ class PluginArchive(PluginContainer, Archive):
         pairs = zip(found, _Contents(wanted), strict=False)
         if len(found) != len(wanted) or any(stored != given.ljust(len(stored), b"\0") for stored, given in pairs):
             raise Method(self.key, "rebuild").fault("what `rebuild` made does not hold the members that it was given")
+
+
+def _if_new(span: Span, position: int, data: bytes) -> list[Change]:
+    return [] if data == span.read(position, len(data)) else [Change(position, data)]
 
 
 class _Contents(Sequence[bytes]):

@@ -4,8 +4,9 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression, UnmarkedCompression
-from gpudec._containers.container import HEAD, Archive, Container, Wrapper
+from gpudec._containers.container import HEAD, Container, Wrapper
 from gpudec._containers.registry import compressions, container_of
 from gpudec._core.errors import (
     CorruptError,

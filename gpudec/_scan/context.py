@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression, Expansion, UnmarkedCompression
-from gpudec._containers.container import Archive
 from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error, UnsupportedError
 from gpudec._core.limits import MAX_NESTING

@@ -1,5 +1,7 @@
 """A member's bytes: as they are stored, and without the compressions around them."""
 
+from collections.abc import Iterator
+
 from gpudec._containers.compression import Compression
 from gpudec._containers.container import HEAD, Wrapper
 from gpudec._containers.registry import container_of, unmarked_compressions
@@ -28,11 +30,6 @@ def unpack(unread: Unread) -> Span:
     return unpacked
 
 
-def as_stored(unread: Unread) -> Span:
-    """With any compression that is its own, and not just a matter of its archive."""
-    return unread.span if unread.layer and isinstance(unread.layer.packing, Compression) else unpack(unread)
-
-
 def as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
     """Bytes that nothing recognises may be in a compression that has no magic."""
     for compression in unmarked_compressions():
@@ -46,14 +43,22 @@ def as_unmarked_stream(span: Span, context: ScanContext) -> Compressed | None:
 
 def expanded(unread: Unread) -> Span:
     """As a scan would find them. A disc's image stays as it is."""
+    *_, innermost = forms_of(unread)
+    return innermost
+
+
+def forms_of(unread: Unread) -> Iterator[Span]:
+    """As it is stored, and then without each compression in turn."""
+    if unread.layer and isinstance(unread.layer.packing, Compression):
+        yield unread.span
     span, context = unpack(unread), unread.context
+    yield span
     for _ in range(MAX_NESTING):
         inner = _expanded_once(span, context)
         if inner is None:
-            break
+            return
         context.budget.spend_on_expansion(inner.size)
-        span = inner
-    return span
+        yield (span := inner)
 
 
 def _expanded_once(span: Span, context: ScanContext) -> Span | None:

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression
-from gpudec._containers.container import HEAD, SECTOR, Archive, Refused, Wrapper
+from gpudec._containers.container import HEAD, SECTOR, Refused, Wrapper
 from gpudec._containers.registry import base_name, container_of, unmarked_compressions
 from gpudec._core.disk import open_stream
 from gpudec._core.errors import Error, UnknownFormatError, UnreadableError, located
@@ -97,6 +98,10 @@ def nothing_in(path: str, member: str) -> Error:
 
 def open_in_copy(copy: Unread, member: str) -> Span:
     return _open_in(copy, member).span
+
+
+def find_in_copy(copy: Unread, member: str) -> Unread:
+    return _find_or_explain(copy, member)
 
 
 def _find_or_explain(file: Unread, member: str) -> Unread:

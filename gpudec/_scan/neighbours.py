@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from gpudec._containers.container import HEAD, Archive
+from gpudec._containers.archive import Archive
+from gpudec._containers.container import HEAD
 from gpudec._containers.registry import base_name
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord

@@ -3,8 +3,9 @@
 import re
 from contextlib import suppress
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression
-from gpudec._containers.container import HEAD, SECTOR, Archive, Container, Wrapper
+from gpudec._containers.container import HEAD, SECTOR, Container, Wrapper
 from gpudec._containers.registry import compressions, container_of, unmarked_compressions
 from gpudec._core.errors import CorruptError, Error, UnsupportedError
 from gpudec._core.span import Span

@@ -2,8 +2,9 @@
 
 import zlib
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compression import Compression, Expansion
-from gpudec._containers.container import Archive, Listing, Member
+from gpudec._containers.container import Listing, Member
 from gpudec._containers.registry import register_container
 from gpudec._core.changes import Change, Edited
 from gpudec._core.span import Layer, Span

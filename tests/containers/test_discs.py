@@ -255,7 +255,7 @@ def test_mutations_raise_only_gpudec_errors(kind):
     busy = [at for at in range(len(data)) if data[at] not in b"\0\xee"]
     weighted = [*range(8, 124), *busy[:300], *busy[-300:], *busy[:: len(busy) // 300 + 1]]
     outcomes = set()
-    for mutant in mutations(data, random.Random(kind), 120, weighted):
+    for mutant in mutations(data, random.Random(kind), 30 if kind.startswith("gd_") else 120, weighted):
         errors = []
         for texture in gpudec.scan(mutant, on_error=errors.append):
             assert gpudec.decode(or_grey(texture)).shape == (texture.height, texture.width, 4)

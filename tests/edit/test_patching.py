@@ -67,11 +67,11 @@ def test_compression_inside_compression(replace):
 @pytest.mark.parametrize("wrap", [pack.prs, pack.prsh])
 def test_a_slot_that_is_too_small_says_by_how_much(replace, wrap):
     entry, noise = wrap(build.flat_chain((1, 2, 3), side=32)), gpudec.decode(gpudec.load(A))
-    result, _ = replace(pack.afs(("a", entry), ("b", B)), noise, "--member", "a")
+    unknown = b"?" * 100
+    result, _ = replace(entry + unknown, noise)
     lacking = int(re.search(r"by ([\d,]+) bytes", result.err)[1].replace(",", ""))
-    entry = pack.padded(entry, 16)
-    assert "by 1 byte " in replace(entry + bytes(lacking - 1) + b"?", noise)[0].err
-    assert np.array_equal(gpudec.decode(gpudec.load(replace(entry + bytes(lacking) + b"?", noise)[1])), noise)
+    assert "by 1 byte " in replace(entry + bytes(lacking - 1) + unknown, noise)[0].err
+    assert np.array_equal(gpudec.decode(gpudec.load(replace(entry + bytes(lacking) + unknown, noise)[1])), noise)
 
 
 @pytest.mark.parametrize("wrap", [pack.prs, pack.prsh, lambda data: pack.prsh(pack.prs(data))])
@@ -150,15 +150,12 @@ def test_every_entry_that_lists_the_same_bytes_gets_the_new_size(replace):
     assert [np.array_equal(gpudec.decode(each), GROWN) for each in gpudec.scan(output)] == [True, True]
 
 
-def test_it_grows_only_into_zeros_and_only_where_a_size_can_be_stated(replace):
+def test_what_the_search_found_grows_only_into_zeros_and_only_if_it_states_its_size(replace):
     def result_with(data):
         return replace(data, GROWN, "--member", next(gpudec.scan(data)).member)[0]
 
     assert "exact" in result_with(pack.padded(pack.prsh(SMALL)) * 2).out
     assert "does not fit" in result_with(bytes(2048) + pack.padded(pack.prs(SMALL)) * 2).err
-    taken = bytearray(pack.iso(("a", pack.prs(SMALL))))
-    taken[18 * 2048 + 900] = 1
-    assert "into 900" in result_with(bytes(taken)).err
 
 
 def test_a_picture_from_a_pcsx2_pack_is_noticed(replace):
@@ -172,13 +169,13 @@ def test_a_picture_from_a_pcsx2_pack_is_noticed(replace):
 @pytest.mark.parametrize(
     ("data", "image", "cause"),
     [
-        (pack.zipped(("a", A)), FLAT, "unzip it"),
+        (pack.afs(("a", discs.cso(pack.iso(("A", A))))), FLAT, "take it out first"),
         (A, FLAT[:8], "the picture is 32x8, and the texture 32x32"),
         (A, b"text", "not a picture"),
         (A + B, FLAT, "choose a member"),
         (build.svr(0x62, 9, 32, 32), gpudec.decode(gpudec.load(A)), "--palette"),
     ],
-    ids=["zip", "size", "text", "several", "palette"],
+    ids=["nested image", "size", "text", "several", "palette"],
 )
 def test_refusals(replace, data, image, cause):
     result, _ = replace(data, image)

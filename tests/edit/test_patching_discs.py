@@ -11,11 +11,18 @@ from PIL import Image
 from support import DATA, manifest, paint, picture, run, tree, unavailable, write_tree
 
 import gpudec
-from gpudec._containers.discs.cd.checksums import repaired
+from gpudec._containers.discs.cd.checksums import repair
 from gpudec._containers.discs.cd.loops import edc
 
 FILES = [(name, build.svr(0x60, 9, 32, 32, seed=name)) for name in "AB"]
 ISO = discs.iso_at(0, *FILES)
+
+
+def repaired(stored, size):
+    front = discs.SYNC + b"\0\0\0\2" if size == 2336 else b""
+    sectors = np.frombuffer(bytearray(front + stored), np.uint8)[None]
+    repair(sectors)
+    return sectors.tobytes()[len(front) :]
 
 
 def test_a_repaired_sector_has_the_published_values():

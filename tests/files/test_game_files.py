@@ -5,7 +5,6 @@ import io
 import json
 import pickle
 import random
-import shutil
 import struct
 import tracemalloc
 
@@ -90,11 +89,9 @@ def test_a_mirrored_picture_comes_back(cli, tmp_path, path, entry):
             edited[texture.member] = picture(outputs[texture.member])[:, ::-1]
             Image.fromarray(edited[texture.member]).save(outputs[texture.member], compress_level=0)
         starts.add(place)
-    result = cli("import", out, "-o", tmp_path / "new")
-    assert result.status == 0 or "does not fit its slot" in result.err, result.err
+    result = cli("import", out, "-o", tmp_path / "new", "--move-files")
+    assert result.status == 0, result.err
     for name in tree(tmp_path / "new"):
-        for beside in path.parent.glob(f"{path.stem}.dir"):
-            shutil.copy(beside, tmp_path / "new")
         for texture in gpudec.scan(tmp_path / "new" / name, on_error=lambda error: None):
             if texture.member in edited:
                 wanted = edited.pop(texture.member)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from builders import build, consoles, pack
 from PIL import Image
-from support import manifest, paint, picture, scanned, tree, write_tree
+from support import paint, picture, scanned, tree, write_tree
 
 import gpudec
 
@@ -140,7 +140,7 @@ def test_a_pvr_behind_its_size_is_no_pvz(body):
     assert [each.to_bytes() for each in gpudec.scan((struct.pack("<I", len(plain)) + plain) * 3)] == [plain] * 3
 
 
-def test_a_pvz_grows_as_a_file_and_must_fit_in_a_pack(cli, tmp_path):
+def test_a_pvz_grows_as_a_file_and_in_a_pack(cli, tmp_path):
     packed = consoles.pvz(FLAT_PVR)
     write_tree(tmp_path, {"a.pvz": packed, "p.afs": pack.afs(("a.pvz", packed), ("next", GVR))})
     noisy = gpudec.decode(gpudec.load(consoles.pvrt(9, 1, 32, 32)))
@@ -148,18 +148,9 @@ def test_a_pvz_grows_as_a_file_and_must_fit_in_a_pack(cli, tmp_path):
     assert "exact" in cli("replace", tmp_path / "a.pvz", tmp_path / "noisy.png", "-o", tmp_path / "b.pvz").out
     assert np.array_equal(gpudec.decode(gpudec.load(tmp_path / "b.pvz")), noisy)
     result = cli("replace", f"{tmp_path}/p.afs::a.pvz", tmp_path / "noisy.png", "-o", tmp_path / "q.afs")
-    assert "does not fit its slot" in result.err
-    Image.new("RGB", (32, 32)).save(tmp_path / "flat.png")
-    assert cli("replace", f"{tmp_path}/p.afs::a.pvz", tmp_path / "flat.png", "-o", tmp_path / "q.afs").status == 0
-
-
-@pytest.mark.parametrize("in_pack", [False, True])
-def test_an_svr_keeps_its_name_beside_a_newer_kind(cli, tmp_path, in_pack):
-    files = {"B.gvr": GVR, "b.pvr": PVR, "b.svr": build.svr(), "c.pvr": PVR, "c.pvp": consoles.pvp(), "c.txt": b"notes"}
-    source = write_tree(tmp_path / "in", {"p": pack.afs(*files.items())} if in_pack else files)
-    cli("export", source, "-o", tmp_path / "out")
-    names = {record["output"].removeprefix("p/"): record["container"] for record in manifest(tmp_path / "out")}
-    assert names == {"B.gvr.png": "gvr", "b.pvr.png": "pvr", "b.png": "svr", "c.png": "pvr"}
+    assert "shifts 1 member" in result.out and np.array_equal(
+        gpudec.decode(next(gpudec.scan(tmp_path / "q.afs"))), noisy
+    )
 
 
 def test_textures_that_differ_only_in_order_are_no_duplicates(cli, tmp_path):

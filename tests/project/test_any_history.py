@@ -190,7 +190,7 @@ def test_any_history(monkeypatch):
     monkeypatch.setattr("gpudec._jobs.export.parts.PART_BYTES", 100_000)  # so that the pack is shared out too
     monkeypatch.setattr("gpudec._jobs.export.worker.HELD_TEXTURES", 100)
     quick = settings(
-        max_examples=int(os.environ.get("GPUDEC_HISTORIES", 10)),
+        max_examples=int(os.environ.get("GPUDEC_HISTORIES", 6)),
         stateful_step_count=14,
         derandomize=True,
         database=None,

@@ -222,9 +222,9 @@ def test_an_edit_under_another_name_is_pointed_out(cli, tmp_path, out, patched):
 
 def test_every_edit_that_overflows_its_slot_is_reported(cli, tmp_path, out, patched):
     flat = pack.prs(build.svr(0x60, 9, 32, 32, body=bytes([1, 2, 3, 128]) * 1024))
-    cli("export", write_tree(tmp_path / "in", {"p.afs": pack.afs(*[(name, flat) for name in "abc"])}), "-o", out)
+    cli("export", write_tree(tmp_path / "in", {"p.iso": pack.iso(*[(name, flat) for name in "abc"])}), "-o", out)
     for name in "abc":
-        Image.frombytes("RGB", (32, 32), build.noise(3072)).save(out / f"p.afs/{name}.png")
+        Image.frombytes("RGB", (32, 32), build.noise(3072)).save(out / f"p.iso/{name}.png")
     result = cli("import", out, "-o", patched)
     assert result.status == 1 and result.err.count("does not fit its slot") == 3 and not patched.exists()
 

@@ -9,7 +9,7 @@ from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import ArgumentError, Error
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._scan.members import Bytes, open_bytes, open_in_copy
+from gpudec._scan.members import Bytes, open_bytes
 from gpudec._scan.raw import (
     RawClut,
     RawLayout,
@@ -108,6 +108,7 @@ def _write_picture(texture: TextureRecord, arguments: Namespace, terminal: Termi
 
 
 def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments: Namespace, terminal: Terminal) -> None:
+    from gpudec._containers.rebuild import Rebuild
     from gpudec._edit.copy import Patch, check_patchable
     from gpudec._edit.outputs import Outputs
     from gpudec._edit.raw import make_raw_edit
@@ -122,7 +123,7 @@ def _replace(texture: TextureRecord, stamp: Stamp, inputs: list[str], arguments:
         texture, picture, arguments.replace, arguments.alpha, keep_palette=arguments.keep_palette
     )
     errors: list[Error] = []
-    patch = Patch(source, stamp, replacements, errors, read_member=open_in_copy)
+    patch = Patch(source, stamp, replacements, Rebuild(errors=errors), are_raw=True)
     if errors:
         raise errors[0]
     written = patch.write(arguments.output, Outputs(lambda path: inputs, overwrite=arguments.overwrite))

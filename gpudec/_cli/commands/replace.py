@@ -21,11 +21,14 @@ from gpudec._scan.sources import list_folder, split_label
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("source", metavar="SOURCE", help="a texture, archive or disc image; or FILE::MEMBER")
-    parser.add_argument("picture", metavar="PICTURE", help="of the texture's size")
+    parser.add_argument("picture", metavar="PICTURE", help="of the texture's size, unless --resize is given")
     parser.add_argument("-o", "--output", required=True, metavar="OUTPUT", help="the patched copy")
     parser.add_argument("--member", metavar="M", help="which texture, as `gpudec info` prints it")
     parser.add_argument("--palette", metavar="FILE", help="or FILE::MEMBER, if the texture's palette is external")
     parser.add_argument("--flip", action="store_true", help="the picture was exported with --flip")
+    options.add_resize(parser)
+    parser.add_argument("--format", metavar="F", help="give the texture another format")
+    options.add_move_files(parser)
     options.add_palette_choices(parser)
     options.add_swizzle(parser)
     options.add_alpha(parser)
@@ -33,11 +36,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
+    from gpudec._containers.rebuild import Rebuild
     from gpudec._edit.copy import Patch, check_patchable
     from gpudec._edit.edit import make_edit, shared_palette_warning
     from gpudec._edit.merging import palette_replacements, texture_replacements
     from gpudec._edit.outputs import Outputs, refuse_inputs
-    from gpudec._pictures.reading import read_picture
+    from gpudec._pictures.reading import read_edit
 
     source, member = split_label(arguments.source)
     if fs.exists(source) and not fs.isfile(source):
@@ -61,16 +65,17 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     edits = [
         make_edit(
             texture.in_bank(bank),
-            read_picture(path, texture, is_flipped=arguments.flip),
+            read_edit(path, texture, is_flipped=arguments.flip, may_resize=arguments.resize),
             path,
             arguments.alpha,
             keep_palette=arguments.keep_palette,
             update_palette=arguments.update_palette,
+            format=arguments.format,
         )
         for bank, path in pictures.items()
     ]
-    errors: list[Error] = []
-    replacements = texture_replacements(edits, errors) or [edits[0].replacement]
+    rebuild = Rebuild(arguments.move_files)
+    replacements = texture_replacements(edits, rebuild.errors) or [edits[0].replacement]
     patches = {arguments.output: (source, stamp, replacements)}
     if palettes := palette_replacements(edits):
         origin = palettes[0].origin
@@ -79,16 +84,16 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         if is_same_file(origin.source, source):
             replacements += palettes
         else:
-            patches[_beside(arguments.output, texture, origin)] = origin.source, stamp_of(origin.source), palettes
-    prepared = {output: Patch(*patch, errors) for output, patch in patches.items()}
-    if errors:
-        raise errors[0]
+            patches[_beside(arguments.output, texture, origin)] = origin.source, stamp_of(origin.source), [*palettes]
+    prepared = {output: Patch(*patch, rebuild) for output, patch in patches.items()}
+    if rebuild.errors:
+        raise rebuild.errors[0]
 
     outputs = Outputs(lambda path: inputs, overwrite=arguments.overwrite)
     outputs.check(list(prepared)[1:])
     written = [patch.write(output, outputs) for output, patch in prepared.items()]
-    summaries = "\n".join(edit.summary() for edit in edits)
-    warnings = [warning for edit in edits for warning in edit.warnings()]
+    summaries = "\n".join([*rebuild.notes, *(edit.summary() for edit in edits)])
+    warnings = [warning for edit in edits for warning in edit.warnings()] + rebuild.warnings
     terminal.patched(summaries, warnings, " and ".join(each.paths[0] for each in written), written[0].advice)
 
 

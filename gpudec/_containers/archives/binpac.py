@@ -2,7 +2,11 @@
 
 import struct
 
-from gpudec._containers.container import Archive, Listing, Member
+from gpudec._containers.archive import Archive
+from gpudec._containers.container import Listing, Member
+from gpudec._containers.placing import Placing
+from gpudec._containers.rebuild import Rebuild
+from gpudec._core.changes import Change
 from gpudec._core.errors import CorruptError, UnsupportedError, truncated
 from gpudec._core.names import stored_name
 from gpudec._core.span import Span
@@ -33,10 +37,16 @@ class Binpac(Archive):
         if end > span.size:
             raise truncated("the BINPAC directory", end - span.size)
         entries = entry.iter_unpack(span.read(_HEADER.size, end - _HEADER.size))
-        members = [
-            Member(stored_name(name), start, size, size_fields=(_HEADER.size + number * entry.size + 4,))
-            for number, (start, size, name) in enumerate(entries)
-        ]
+        members = []
+        for number, (start, size, name) in enumerate(entries):
+            field = _HEADER.size + number * entry.size
+            members.append(Member(stored_name(name), start, size, size_fields=(field + 4,), start_fields=(field,)))
         if all(member.start >= span.size for member in members if member.size):
             return Listing(())  # a .HED file: a copy of the directory, with no data behind it
         return Listing(members, end)
+
+    def directory_changes(self, placing: Placing, listing: Listing, rebuild: Rebuild) -> list[Change]:
+        changes = super().directory_changes(placing, listing, rebuild)
+        if changes:
+            rebuild.warnings.append("a BINPAC's directory changes; a .HED file that copies it must be made again")
+        return changes

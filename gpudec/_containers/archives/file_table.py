@@ -31,7 +31,8 @@ def read_file_table(span: Span, table_start: int, table_size: int) -> list[Membe
         if len(folder + name) > LONGEST_PATH:
             raise CorruptError("damaged directory: its folders are nested too deeply")
         if word >> 24 == 0:
-            members.append(Member(folder + name, start, size, size_fields=(table_start + number * _ENTRY.size + 8,)))
+            field = table_start + number * _ENTRY.size + 4
+            members.append(Member(folder + name, start, size, size_fields=(field + 4,), start_fields=(field,)))
         elif number:
             folders.append((folder if name == "." else f"{folder}{name}/", min(size, folder_end)))
     return members

@@ -2,10 +2,16 @@
 
 import struct
 from bisect import bisect_right
+from collections.abc import Sequence
 
-from gpudec._containers.compressions.prs import prs_member
-from gpudec._containers.container import Archive, Listing, Member, check_count
+from gpudec._containers.archive import Archive
+from gpudec._containers.compressions.prs import expanded_size, prs_member
+from gpudec._containers.container import Listing, Member, check_count
+from gpudec._containers.placing import Placing
+from gpudec._containers.rebuild import Rebuild
+from gpudec._core.changes import Change
 from gpudec._core.errors import CorruptError, truncated
+from gpudec._core.format import round_up
 from gpudec._core.names import stored_name
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
@@ -18,6 +24,10 @@ _SHADOW_TABLE = 64 + 2 * 56  # behind two empty entries
 
 def _stated_end(span: Span) -> int:
     return _CHUNK.size + int.from_bytes(span.read(4, 4), "little")
+
+
+def _new_length(placing: Placing) -> list[Change]:
+    return placing.added_to_field(4, placing.size - placing.span.size)
 
 
 class HeroesOne(Archive):
@@ -48,11 +58,28 @@ class HeroesOne(Archive):
         errors = [truncated("the ONE archive", end - span.size)] if end > span.size and not is_cut_in_a_member else []
         return Listing(members, first, errors=errors)
 
+    def alignment(self, span: Span, starts: Sequence[int]) -> int:
+        return 1
+
+    def is_dense(self, span: Span, listing: Listing, alignment: int) -> bool:
+        return True
+
+    def can_shift(self, listing: Listing) -> bool:
+        return True
+
+    def stored_size(self, old_size: int, size: int) -> int:
+        return round_up(size, 4)
+
+    def directory_changes(self, placing: Placing, listing: Listing, rebuild: Rebuild) -> list[Change]:
+        return super().directory_changes(placing, listing, rebuild) + _new_length(placing)
+
 
 class ShadowOne(Archive):
     """Each entry has a name, the expanded size, an offset from byte 12, and 1 if it is compressed."""
 
     name = "one"
+    largest_alignment = 32
+    states_expanded_sizes = True
 
     def __init__(self) -> None:
         self.signature = Signature(b"One ", rb"Ver[ ]0\.[56]0", self.is_likely, tag_offset=12)
@@ -71,9 +98,17 @@ class ShadowOne(Archive):
         last_start = max(starts, default=0)
         ends = [*starts, _stated_end(span) if _stated_end(span) > last_start else max(span.size, last_start)]
         members = []
-        for name, expanded_size, offset, is_compressed in entries:
-            start = _CHUNK.size + offset
-            member = Member(stored_name(name), start, ends[bisect_right(starts, start)] - start)
-            is_plain = not is_compressed and expanded_size <= member.size
-            members.append(member._replace(size=expanded_size) if is_plain else prs_member(span, member))
+        for number, (name, plain_size, offset, is_compressed) in enumerate(entries):
+            start, field = _CHUNK.size + offset, _SHADOW_TABLE + number * entry.size + len(name) + 4
+            member = Member(stored_name(name), start, ends[bisect_right(starts, start)] - start, start_fields=(field,))
+            is_plain = not is_compressed and plain_size <= member.size
+            members.append(member._replace(size=plain_size) if is_plain else prs_member(span, member))
         return Listing(members, table_end)
+
+    def directory_changes(self, placing: Placing, listing: Listing, rebuild: Rebuild) -> list[Change]:
+        changes = super().directory_changes(placing, listing, rebuild) + _new_length(placing)
+        for member in listing.members:
+            if contents := placing.contents(member.start, member.size):
+                size = expanded_size(contents) if member.layer else contents.size
+                changes += placing.field(member.start_fields[0] - 4, size)
+        return changes

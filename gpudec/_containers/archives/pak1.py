@@ -3,8 +3,9 @@
 import struct
 from itertools import pairwise
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.compressions.lzss import Tales
-from gpudec._containers.container import SECTOR, Archive, Listing, Member
+from gpudec._containers.container import SECTOR, Listing, Member
 from gpudec._core.span import Span
 
 _ENTRY = struct.Struct("<II")
@@ -14,6 +15,7 @@ _MOST_PADDING = 64
 
 class Pak1(Archive):
     name = "pak1"
+    largest_alignment = 16
 
     def recognises(self, head: bytes, span: Span) -> bool:
         """Many games have such tables. This one's members must fill it, and one of them must be a Tales stream."""
@@ -28,10 +30,13 @@ class Pak1(Archive):
             return False
         return any(Tales().may_be(span.part(member.start, member.size), "") for member in members)
 
+    def is_dense(self, span: Span, listing: Listing, alignment: int) -> bool:
+        return True
+
     def read_directory(self, span: Span) -> Listing:
         table = span.read(4, int.from_bytes(span.read(0, 4), "little") * _ENTRY.size)
         members = [
-            Member("", start, size, size_fields=(8 + number * _ENTRY.size,))
+            Member("", start, size, size_fields=(8 + number * _ENTRY.size,), start_fields=(4 + number * _ENTRY.size,))
             for number, (start, size) in enumerate(_ENTRY.iter_unpack(table))
         ]
         return Listing(members, 4 + len(table))

@@ -2,8 +2,9 @@
 
 import struct
 
+from gpudec._containers.archive import Archive
 from gpudec._containers.archives.file_table import read_file_table
-from gpudec._containers.container import Archive, Listing
+from gpudec._containers.container import Listing
 from gpudec._core.errors import truncated
 from gpudec._core.signature import Signature
 from gpudec._core.span import Span
@@ -14,15 +15,14 @@ _HEADER = struct.Struct(">4xII")  # the table's offset and size
 
 class U8(Archive):
     name = "u8"
+    byte_order = "big"
+    largest_alignment = 32
 
     def __init__(self) -> None:
         self.signature = Signature(_MAGIC, rb"\0\0\0\x20", self.is_likely)
 
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(_MAGIC)
-
-    def size_field(self, size: int) -> bytes:
-        return size.to_bytes(4, "big")
 
     def read_directory(self, span: Span) -> Listing:
         if span.size < _HEADER.size:

@@ -1,19 +1,21 @@
 """ZIP, through the standard library, which is imported late because that is slow."""
 
 import io
-import struct
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import Archive, Listing, Member, check_count
+from gpudec._containers.archive import Archive
+from gpudec._containers.archives.zip_rebuild import LOCAL_HEADER, SUMS, SUMS_IN_HEADER, new_record, rebuilt
+from gpudec._containers.container import Listing, Member, check_count
+from gpudec._containers.rebuild import ChangedMember, Rebuild
+from gpudec._core.changes import Change, Edited
 from gpudec._core.errors import CorruptError, Error, UnsupportedError
 from gpudec._core.limits import MAX_EXPANDED
 from gpudec._core.names import stored_name
 from gpudec._core.span import Layer, Span
 
 _MAGIC = b"PK\3\4"
-_LOCAL_HEADER = struct.Struct("<4s22xHH")  # the magic, and the sizes of the name and extra field that follow
 _ENCRYPTED, _UTF8_NAME = 0x001, 0x800
 _STORED, _DEFLATED = 0, 8
 
@@ -31,7 +33,6 @@ class _Entry(NamedTuple):
 
 class Zip(Archive):
     name = "zip"
-    patch_refusal = "a ZIP's checksums and offsets would change; unzip it, and patch that file"
 
     def recognises(self, head: bytes, span: Span) -> bool:
         return head.startswith(_MAGIC)
@@ -48,7 +49,7 @@ class Zip(Archive):
             if not info.flag_bits & _UTF8_NAME:
                 name = stored_name(name.encode("cp437", "replace"))
             start = info.header_offset
-            size = _LOCAL_HEADER.size + info.compress_size if info.file_size else 0
+            size = LOCAL_HEADER.size + info.compress_size if info.file_size else 0
             entry = _Entry(name, info.flag_bits, info.compress_type, info.CRC, info.compress_size, info.file_size)
             # Only the local header tells where the data ends, so the layer runs to the end of the archive.
             layer = Layer(self, span.start + start, span.size - start, entry, info.file_size)
@@ -64,11 +65,30 @@ class Zip(Archive):
                 f"its {entry.size:,} bytes are past the limit of {MAX_EXPANDED >> 20} MiB; unzip it first"
             )
         with _as_errors():
-            magic, name_size, extra_size = _LOCAL_HEADER.unpack(packed.read(0, _LOCAL_HEADER.size))
+            magic, name_size, extra_size = LOCAL_HEADER.unpack(packed.read(0, LOCAL_HEADER.size))
             if magic != _MAGIC:
                 raise CorruptError("truncated or damaged ZIP: the member has no header")
-            data = _expand(packed.part(_LOCAL_HEADER.size + name_size + extra_size), entry)
+            data = _expand(packed.part(LOCAL_HEADER.size + name_size + extra_size), entry)
         return Span.from_bytes(data, (*packed.layers, layer))
+
+    def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
+        """Just the member's own header and data, though its layer runs to the end of the archive."""
+        plain = unpacked.applied_to(self.unpack(packed, layer))
+        record = new_record(packed, cast(_Entry, layer.detail).method, plain)
+        return Edited([Change(0, record)], len(record))
+
+    def layer_after(self, layer: Layer, patched: Span) -> Layer:
+        crc, packed_size, size = SUMS.unpack(patched.read(SUMS_IN_HEADER, SUMS.size))
+        return layer._replace(detail=cast(_Entry, layer.detail)._replace(crc=crc, packed_size=packed_size, size=size))
+
+    def with_members(self, span: Span, changed: Sequence[ChangedMember], rebuild: Rebuild) -> Edited:
+        listing = self.read_directory(span)
+        placing, changes = rebuilt(span, listing, changed, rebuild)
+        edited = placing.edited(changes)
+        starts = [member.start for member in self.read_directory(edited.applied_to(span)).members]
+        if starts != [placing.position(member.start) for member in listing.members]:
+            raise Error("rebuilt, its ZIP does not list its members as it should")
+        return edited
 
 
 def _expand(packed: Span, entry: _Entry) -> bytes:

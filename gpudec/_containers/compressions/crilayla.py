@@ -18,6 +18,7 @@ _KIND = StreamKind("CRILAYLA", "crilayla_expand", 7, 255)
 
 class Crilayla(SizedCompression):
     name = "crilayla"
+    least_contents = _PLAIN_PART + 1
 
     def __init__(self) -> None:
         self.signature = Signature(MAGIC[:4], MAGIC[4:], self.is_likely)
@@ -32,6 +33,9 @@ class Crilayla(SizedCompression):
     def parse_header(self, head: bytes) -> Header:
         _, size, stream_size = _HEADER.unpack(head)
         return Header(_KIND, _HEADER.size, size, stream_size + _PLAIN_PART)
+
+    def whole_size(self, packed: Span) -> int:
+        return self.read_header(packed).expanded_size + _PLAIN_PART
 
     def peek(self, packed: Span) -> bytes:
         try:

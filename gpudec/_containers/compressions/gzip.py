@@ -8,7 +8,7 @@ import zlib
 from collections import OrderedDict
 
 from gpudec._containers.blocks import open_once
-from gpudec._containers.container import Opened, PlainCopy, PlainFile, Wrapper, chunks_of, replace_stream
+from gpudec._containers.container import Opened, PlainCopy, Wrapper, plain_part, replace_stream
 from gpudec._core.changes import Edited
 from gpudec._core.errors import CorruptError, UnsupportedError
 from gpudec._core.format import divide_up
@@ -48,12 +48,14 @@ class Gzip(Wrapper):
         if store.is_truncated:
             raise CorruptError("cannot be patched: the gzip stream is truncated")
         plain = unpacked.applied_to(Span(store, 0, store.size))
-        stream = zlib.compress(plain.read(0, plain.size), 9, _WITH_GZIP_HEADER)
-        return replace_stream(packed, 0, store.packed_size, stream)
+        return replace_stream(packed, 0, store.packed_size, self.new_file(plain.read(0, plain.size)))
+
+    def new_file(self, plain: bytes) -> bytes:
+        return zlib.compress(plain, 9, _WITH_GZIP_HEADER)
 
     def plain_copy(self, packed: Span, layer: Layer, patched: Span, name: str) -> PlainCopy:
         plain_name = name[:-3] if name.lower().endswith(".gz") and name[:-3] else name
-        return PlainCopy([PlainFile(plain_name, chunks_of(patched))], "gzip FILE")
+        return PlainCopy([plain_part(plain_name, patched)], "gzip FILE")
 
 
 def _open(packed: Span) -> _GzipStore:

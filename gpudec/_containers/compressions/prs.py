@@ -178,14 +178,18 @@ def prs_member(archive: Span, member: Member) -> Member:
     return member._replace(layer=Layer(_ListedPrs(), archive.start + member.start, member.size))
 
 
+def expanded_size(stream: Span) -> int:
+    return EXPANDER.measure(stream.read(0, stream.size), MAX_EXPANDED).produced
+
+
 def _stated_sizes(span: Span) -> tuple[int, int]:
     field = span.read(0, 4)
     return int.from_bytes(field, "little"), int.from_bytes(field, "big")
 
 
-def _longest_stream(expanded_size: int) -> int:
+def _longest_stream(size: int) -> int:
     """All literals, and then padding to a sector."""
-    return expanded_size + expanded_size // 8 + 4 + SECTOR
+    return size + size // 8 + 4 + SECTOR
 
 
 def _expand_start(start: bytes) -> Output:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from gpudec._consoles.dreamcast.formats import NAME as DREAMCAST
 from gpudec._containers.container import Opened, Wrapper, replace_stream
 from gpudec._core.changes import Edited
-from gpudec._core.errors import CorruptError, Error, truncated
+from gpudec._core.errors import CorruptError, Error, UnsupportedError, truncated
 from gpudec._core.signature import Signature
 from gpudec._core.span import Layer, Span
 from gpudec._files.file_type import FileType
@@ -17,6 +17,7 @@ from gpudec._files.sega.pvr import is_likely_pvr, is_pvr_header, read_header, re
 _SIZE_FIELD = 4
 _LONGEST_RUN = 256
 _MOST_PADDING = 32
+_LONGEST_HEADERS = 256
 
 
 class _Header(NamedTuple):
@@ -63,13 +64,21 @@ class Pvz(Wrapper):
         return Span.from_bytes(b"".join([packed.read(_SIZE_FIELD, header.size), *texels]), (*packed.layers, layer))
 
     def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
-        header, plain = _sound_header(packed), unpacked.applied_to(self.unpack(packed, layer))
-        runs = _pack_runs(plain.read(header.size, plain.size), header.texel_size)
-        start, old_size = _SIZE_FIELD + header.size, len(_read_runs(packed, header).packed)
-        is_whole_file = packed.start == 0 and not packed.layers and packed.size <= start + old_size + _MOST_PADDING
-        if is_whole_file and len(runs) > old_size:  # then whatever follows is only padding
-            old_size = packed.size - start
-        return replace_stream(packed, start, old_size, runs)
+        old, plain = _sound_header(packed), unpacked.applied_to(self.unpack(packed, layer))
+        stated_size = int.from_bytes(packed.read(0, _SIZE_FIELD), "little")
+        growth = plain.size - (old.size + old.texel_count * old.texel_size)
+        size_field = (stated_size + growth).to_bytes(_SIZE_FIELD, "little")
+        header = _read_header(Span.from_bytes(size_field + plain.read(0, _LONGEST_HEADERS)))
+        if header is None or header.size + header.texel_count * header.texel_size != plain.size:
+            raise UnsupportedError("a PVZ can hold only a PVR of one level, with at least 8 bits a texel")
+        entry = (
+            size_field + plain.read(0, header.size) + _pack_runs(plain.read(header.size, plain.size), header.texel_size)
+        )
+        old_size = self.stated_size(packed)
+        is_whole_file = packed.start == 0 and not packed.layers and packed.size <= old_size + _MOST_PADDING
+        if is_whole_file and len(entry) > old_size:  # then whatever follows is only padding
+            old_size = packed.size
+        return replace_stream(packed, 0, old_size, entry)
 
 
 def _pvr_lead_in(span: Span, tag_position: int) -> int:

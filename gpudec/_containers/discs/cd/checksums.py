@@ -12,30 +12,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpudec._containers.discs.cd.loops import edc
-from gpudec._containers.discs.cd.tracks import RAW_SECTOR, SYNC
+from gpudec._containers.discs.cd.tracks import RAW_SECTOR
 from gpudec._core.arrays import Bytes, Positions
 
 _HEADER, _MODE, _SUBMODE = 12, 15, 18
-_IS_FORM_2 = 0x20
+IS_FORM_2 = 0x20
 # The bytes that make each parity word, counted from the header.
 _P_WORDS = np.add.outer(np.arange(86), 86 * np.arange(24))
 _Q_WORDS = np.add.outer(np.arange(52) // 2 * 86 + np.arange(52) % 2, 88 * np.arange(43)) % 2236
 
 
-def repaired(stored: bytes, sector_size: int) -> bytes:
-    """What is stored of a sector, with checksums that match its data. One of 2336 bytes lacks its sync and header."""
-    if sector_size < 2336:
-        return stored
-    front = SYNC + b"\0\0\0\2" if sector_size == 2336 else b""
-    sector = bytearray((front + stored).ljust(RAW_SECTOR, b"\0"))
-    is_form_2 = sector[_MODE] == 2 and sector[_SUBMODE] & _IS_FORM_2
-    start, end = (0, 2064) if sector[_MODE] != 2 else (16, 2348) if is_form_2 else (16, 2072)
-    sector[end : end + 4] = edc(bytes(sector[start:end])).to_bytes(4, "little")
-    if sector[_MODE] != 2:
-        sector[2068:2076] = bytes(8)
-    if not is_form_2:
-        write_parity(np.frombuffer(sector, np.uint8)[None])
-    return bytes(sector[len(front) : len(front) + len(stored)])
+def repair(sectors: Bytes) -> None:
+    """Gives each row, which is a raw sector, the checksums that match its data."""
+    is_mode_2 = sectors[:, _MODE] == 2
+    is_form_2 = is_mode_2 & (sectors[:, _SUBMODE] & IS_FORM_2 > 0)
+    for sector, has_subheader, is_long in zip(sectors, is_mode_2, is_form_2, strict=True):
+        start, end = (16, 2348) if is_long else (16, 2072) if has_subheader else (0, 2064)
+        sector[end : end + 4].view("<u4")[0] = edc(sector[start:end].tobytes())
+    sectors[~is_mode_2, 2068:2076] = 0
+    with_parity = sectors[~is_form_2]
+    write_parity(with_parity)
+    sectors[~is_form_2] = with_parity
 
 
 def write_parity(sectors: Bytes) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import CUE_SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, chunks_of
+from gpudec._containers.container import CUE_SHEET_SUFFIXES, Opened, PlainCopy, PlainFile, Wrapper, plain_part
 from gpudec._containers.discs.cd.cue_sheet_text import Sheet, as_bytes, looks_like_sheet, read_cue, read_gdi
 from gpudec._containers.discs.cd.cue_sheet_tracks import TrackFile, place_tracks
 from gpudec._containers.discs.cd.sectors import open_tracks
@@ -55,14 +55,15 @@ class CueSheet(Wrapper):
             new_name = file.name if stem == old_stem else _renamed(file.name, old_stem, stem)
             if new_name.casefold() in tracks:
                 raise CorruptError(f"cannot be patched: two of its files are named {file.name}")
-            tracks[new_name.casefold()] = PlainFile(new_name, chunks_of(patched.part(start, file.size)))
+            is_last = start + file.size == layer.unpacked_size and file.size > 0  # which may have grown
+            tracks[new_name.casefold()] = plain_part(new_name, patched, start, None if is_last else file.size)
             start += file.size
             if os.fsencode(new_name) != entry.name:
                 needs_quotes = " " in new_name or suffix.lower() == ".cue"
                 pieces += text[copied : entry.place[0]], os.fsencode(f'"{new_name}"' if needs_quotes else new_name)
                 copied = entry.place[1]
         sheet_name = name if name.lower().endswith(suffix.lower()) else stem + suffix
-        return PlainCopy([PlainFile(sheet_name, [*pieces, text[copied:]]), *tracks.values()])
+        return PlainCopy([PlainFile(sheet_name, Span.from_bytes(b"".join([*pieces, text[copied:]]))), *tracks.values()])
 
 
 class SheetSet(NamedTuple):

@@ -17,7 +17,7 @@ class LoneImage(Wrapper):
     def recognises(self, head: bytes, span: Span) -> bool:
         if span.size < _SMALLEST_LIKELY:  # most members are, and must not cost many reads
             return _raw_mode(span, 0) is not None
-        return _find_track(span) is not None or _has_other_sectors(span, None) or _is_nero(span)
+        return _find_track(span) is not None or _has_other_sectors(span, None) or is_nero(span)
 
     def open(self, span: Span) -> Opened:
         track = _find_track(span)
@@ -75,7 +75,7 @@ def _is_mode_2(span: Span) -> bool:
     return edc(span.read(0, 2056)).to_bytes(4, "little") == span.read(2056, 4)
 
 
-def _is_nero(span: Span) -> bool:
+def is_nero(span: Span) -> bool:
     """It ends with a tag, and the offset of its table of tracks."""
     footer = span.read(span.size - 12, 12)
     if footer.startswith(b"NER5"):

@@ -1,11 +1,11 @@
 """The 2048 bytes of data in each sector of a disc's tracks, as one span in which a sector is at its LBA."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from gpudec._containers.container import SECTOR, Container, Opened, slot_error
+from gpudec._containers.container import SECTOR, Container, Opened
 from gpudec._containers.discs.cd.tracks import MOST_SECTORS, MOST_TRACKS, RAW_SECTOR, SYNC, Track, stated_lba
-from gpudec._core.changes import Change, Edited
+from gpudec._core.changes import Edited
 from gpudec._core.errors import CorruptError, Error, UnreadableError, unreadable
 from gpudec._core.format import divide_up
 from gpudec._core.processes.notices import notify
@@ -37,25 +37,17 @@ class Sectors(Container):
         return None
 
     def put_back(self, packed: Span, layer: Layer, unpacked: Edited) -> Edited:
-        """A sector whose data stays as it was is not touched, even if its checksums are wrong."""
-        from gpudec._containers.discs.cd.checksums import repaired
+        from gpudec._containers.discs.cd.patching import with_new_data
 
-        if unpacked.size != layer.unpacked_size:
-            raise slot_error(unpacked.size, layer.unpacked_size)
-        sectors: dict[int, tuple[Track, bytearray]] = {}  # by where they are stored
-        for sector, within, data in _by_sector(unpacked.changes):
-            track = _track_at(_tracks(layer), sector)
-            assert track is not None, "it was read from there"
-            start = track.start + (sector - track.lba) * track.stride
-            if start not in sectors:
-                sectors[start] = track, bytearray(packed.read(start, track.sector_size))
-            sectors[start][1][track.data_start + within : track.data_start + within + len(data)] = data
-        changes = [
-            Change(start, repaired(bytes(stored), track.sector_size))
-            for start, (track, stored) in sectors.items()
-            if stored != packed.read(start, track.sector_size)
-        ]
-        return Edited(changes, packed.size)
+        return with_new_data(packed, _tracks(layer), self.unpack(packed, layer), unpacked)
+
+    def layer_after(self, layer: Layer, patched: Span) -> Layer:
+        if patched.size == layer.size:
+            return layer
+        *others, last = _tracks(layer)
+        whole_sectors = min(last.sector_count, (layer.size - last.start) // last.stride)
+        last = last.ending_at(last.lba + whole_sectors + (patched.size - layer.size) // last.stride)
+        return layer._replace(size=patched.size, detail=(*others, last), unpacked_size=last.end * SECTOR)
 
 
 def open_tracks(image: Span, tracks: Sequence[Track], *, trusts_headers: bool = True) -> Opened:
@@ -120,15 +112,6 @@ def _tracks(layer: Layer) -> tuple[Track, ...]:
 
 def _track_at(tracks: Sequence[Track], sector: int) -> Track | None:
     return next((track for track in tracks if track.is_data and track.lba <= sector < track.end), None)
-
-
-def _by_sector(changes: Sequence[Change]) -> Iterator[tuple[int, int, bytes]]:
-    for offset, data in changes:
-        done = 0
-        while done < len(data):
-            sector, within = divmod(offset + done, SECTOR)
-            yield sector, within, data[done : done + SECTOR - within]
-            done += SECTOR - within
 
 
 class _SectorStore(NamedTuple):

@@ -2,7 +2,7 @@
 
 import os
 from array import array
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from gpudec._containers.blocks import BlockStore, forget_open_images, open_once
@@ -11,7 +11,7 @@ from gpudec._containers.discs.cd.marks import tracks_by_marks
 from gpudec._containers.discs.cd.sectors import open_tracks
 from gpudec._containers.discs.cd.tracks import AUDIO, FRAME, RAW_SECTOR, Track, as_time
 from gpudec._core.errors import CorruptError, UnsupportedError
-from gpudec._core.format import round_up
+from gpudec._core.format import divide_up, round_up
 from gpudec._core.span import Layer, Span
 
 if TYPE_CHECKING:
@@ -28,7 +28,6 @@ _TYPES = {  # the mode, and how much of a sector is stored
     "MODE2_FORM_MIX": (2, 2336),
     "MODE2_RAW": (2, RAW_SECTOR),
 }
-_FRAMES_AT_ONCE = 2048
 _GDI = "the plain image that `chdman extractcd` writes as a GDI, not to Redump's BIN files"
 _CUE = "the plain image that `chdman extractcd` writes as a CUE and one BIN"
 _MOST_PADDING = 4  # frames that fill the last hunk
@@ -80,7 +79,8 @@ class Chd(Wrapper):
             raise _ends_early(disc)
         if not tracks:
             return plain_image(patched, name, "chdman createdvd -i FILE -o NEW.chd")
-        stem = os.path.splitext(name)[0]
+        added = (patched.size - layer.unpacked_size) // FRAME
+        stem, tracks = os.path.splitext(name)[0], (*tracks[:-1], tracks[-1].ending_at(tracks[-1].end + added))
         files = _gdi_files(patched, tracks, stem) if is_gd_rom else _cue_files(patched, tracks, stem)
         return PlainCopy(files, "chdman createcd -i FILE -o NEW.chd", _GDI if is_gd_rom else _CUE)
 
@@ -136,8 +136,8 @@ def _gdi_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[Plain
         name = f"{stem}{number:02}.{'bin' if track.is_data else 'raw'}"
         shown = f'"{name}"' if " " in name else name
         lines.append(f"{number} {track.lba} {4 if track.is_data else 0} {track.sector_size} {shown} 0")
-        files.append(PlainFile(name, _sectors(frames, track, 0)))
-    return [PlainFile(f"{stem}.gdi", [os.fsencode("\r\n".join([*lines, ""]))]), *files]
+        files.append(_TrackSectors.as_file(name, frames, [track._replace(stored_gap=0)]))
+    return [_text_file(f"{stem}.gdi", lines), *files]
 
 
 def _cue_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[PlainFile]:
@@ -150,16 +150,55 @@ def _cue_files(frames: Span, tracks: tuple[Track, ...], stem: str) -> list[Plain
             lines.append(f"    INDEX 00 {as_time(stored)}")
         lines.append(f"    INDEX 01 {as_time(stored + track.stored_gap)}")
         stored, lba = stored + track.stored_gap + track.sector_count, track.end
-    sectors = (chunk for track in tracks for chunk in _sectors(frames, track, track.stored_gap))
-    return [PlainFile(f"{stem}.cue", [os.fsencode("\r\n".join([*lines, ""]))]), PlainFile(f"{stem}.bin", sectors)]
+    return [_text_file(f"{stem}.cue", lines), _TrackSectors.as_file(f"{stem}.bin", frames, tracks)]
 
 
-def _sectors(frames: Span, track: Track, gap: int) -> Iterator[bytes]:
-    """Without their subcodes. A CHD keeps audio with its bytes swapped."""
-    own = frames.part(track.start - gap * FRAME, (gap + track.sector_count) * FRAME)
-    for start in range(0, own.size, _FRAMES_AT_ONCE * FRAME):
-        data = memoryview(own.read(start, _FRAMES_AT_ONCE * FRAME))
+def _text_file(name: str, lines: list[str]) -> PlainFile:
+    return PlainFile(name, Span.from_bytes(os.fsencode("\r\n".join([*lines, ""]))))
+
+
+class _TrackSectors(NamedTuple):
+    """Tracks back to back, with their stored gaps and without their subcodes. A CHD keeps audio's bytes swapped."""
+
+    frames: Span
+    tracks: Sequence[Track]  # each starts with its gap
+    is_on_disk: bool = False
+    is_costly: bool = True
+    path: None = None
+
+    @classmethod
+    def as_file(cls, name: str, frames: Span, tracks: Sequence[Track]) -> PlainFile:
+        with_gaps = [
+            each._replace(start=each.start - each.stored_gap * FRAME, sector_count=each.stored_gap + each.sector_count)
+            for each in tracks
+        ]
+        store, size = cls(frames, with_gaps), sum(each.sector_count * each.sector_size for each in with_gaps)
+        return PlainFile(name, Span(store, 0, size), store.position_of)
+
+    def position_of(self, position: int) -> int | None:
+        before = 0
+        for track in self.tracks:
+            number, within = divmod(position - track.start, FRAME)
+            if 0 <= number < track.sector_count:
+                return before + number * track.sector_size + min(within, track.sector_size - 1)
+            before += track.sector_count * track.sector_size
+        return None
+
+    def read(self, start: int, count: int) -> bytes:
+        parts = []
+        for track in self.tracks:
+            size = track.sector_count * track.sector_size
+            if (taken := min(size - start, count)) > 0:
+                parts.append(self._read_in(track, start, taken))
+                count -= taken
+            start = max(start - size, 0)
+        return b"".join(parts)
+
+    def _read_in(self, track: Track, start: int, count: int) -> bytes:
+        first, within = divmod(start, track.sector_size)
+        size = divide_up(within + count, track.sector_size) * FRAME
+        data = memoryview(self.frames.read(track.start + first * FRAME, size))
         sectors = array("H", b"".join([data[at : at + track.sector_size] for at in range(0, len(data), FRAME)]))
         if not track.is_data:
             sectors.byteswap()
-        yield sectors.tobytes()
+        return sectors.tobytes()[within : within + count]

@@ -4,17 +4,15 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from gpudec._containers.container import SECTOR, Archive, Listing, Member, check_count, gaps_between
-from gpudec._containers.discs.cd.sectors import tracks_of
-from gpudec._containers.discs.cd.tracks import LEAD_IN, SYNC, Track
+from gpudec._containers.container import SECTOR, Listing, Member, check_count, gaps_between
+from gpudec._containers.discs.cd.tracks import LEAD_IN, Track
 from gpudec._core.errors import CorruptError, Error, UnreadableError, UnsupportedError
-from gpudec._core.format import round_up
 from gpudec._core.names import stored_name
 from gpudec._core.span import Span
 
-_DESCRIPTOR = 16 * SECTOR
-_VOLUME_SIZE = _DESCRIPTOR + 80
-_ROOT = _DESCRIPTOR + 156
+DESCRIPTOR = 16 * SECTOR
+VOLUME_SIZE = DESCRIPTOR + 80
+_ROOT = DESCRIPTOR + 156
 # Length, sectors to skip, first sector, size, flags, the name's length. The big-endian copies are passed over.
 _RECORD = struct.Struct("<BBI4xI4x7xB6xB")
 _SIZE_FIELD = 10
@@ -31,64 +29,35 @@ class _Record(NamedTuple):
     size_fields: tuple[int, ...] = ()
 
 
-class HoldsAVolume(Archive):
-    def size_field(self, size: int) -> bytes:
-        return size.to_bytes(4, "little") + size.to_bytes(4, "big")
-
-    def end_of_slot(self, span: Span, listing: Listing, member: Member) -> int:
-        return member.start + round_up(member.size, SECTOR)
-
-
-class Iso9660(HoldsAVolume):
-    name = "iso"
-
-    def recognises(self, head: bytes, span: Span) -> bool:
-        if tracks := tracks_of(span):
-            return not _are_raw_after_all(span, tracks)
-        return has_volume(span, 0) or has_volume(span, LEAD_IN * SECTOR)
-
-    def read_directory(self, span: Span) -> Listing:
-        tracks = tracks_of(span)
-        if not tracks:  # Nero keeps the lead-in
-            return read_volume(span, 0 if has_volume(span, 0) else LEAD_IN * SECTOR)
-        readable = [track for track in tracks if track.is_data and not track.problem]
-        stretches = [(track.lba * SECTOR, min(track.end * SECTOR, span.size)) for track in readable]
-        starts = [start for start, _ in stretches if has_volume(span, start)]
-        if not starts and has_volume(span, LEAD_IN * SECTOR):
-            starts = [LEAD_IN * SECTOR]
-        return _read_volumes(span, starts, stretches, tracks)
-
-
-def _are_raw_after_all(span: Span, tracks: Sequence[Track]) -> bool:
-    """As in a CHD that was made with a sheet which said 2048 of a raw track."""
-    try:
-        return tracks[0].sector_size == SECTOR and span.read(0, len(SYNC)) == SYNC
-    except UnreadableError:
-        return False
+class Volume(NamedTuple):
+    start: int
+    origin: int  # from which its records count their sectors
 
 
 def has_volume(span: Span, start: int) -> bool:
     try:
-        return span.read(start + _DESCRIPTOR, 6) == b"\x01CD001"
+        return span.read(start + DESCRIPTOR, 6) == b"\x01CD001"
     except UnreadableError:  # the search reports it
         return False
 
 
 def read_volume(span: Span, start: int) -> Listing:
     """`start` is where in the span the image starts. A dual-layer DVD has a second volume at the first one's end."""
-    second = start + int.from_bytes(span.read(start + _VOLUME_SIZE, 4), "little") * SECTOR - _DESCRIPTOR
+    second = start + int.from_bytes(span.read(start + VOLUME_SIZE, 4), "little") * SECTOR - DESCRIPTOR
     starts = [start, second] if second > start and has_volume(span, second) else [start]
     is_behind_lead_in = start == LEAD_IN * SECTOR
-    return _read_volumes(span, starts, [(0 if is_behind_lead_in else start, span.size)], ())
+    return read_volumes(span, starts, [(0 if is_behind_lead_in else start, span.size)], ())
 
 
-def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]], tracks: Sequence[Track]) -> Listing:
+def read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]], tracks: Sequence[Track]) -> Listing:
     members: list[Member] = []
     errors: list[Error] = []
+    volumes = []
     earlier: dict[str, Member] = {}
     later_fields: dict[str, tuple[int, ...]] = {}
     for number, start in enumerate(starts, 1):
         origin = _find_origin(span, start, usual=0 if tracks and start != LEAD_IN * SECTOR else start)
+        volumes.append(Volume(start, origin))
         files = _VolumeReader(span, origin, errors).read_files(start)
         for name, file_start, size, _, fields in files:
             namesake = earlier.get(name)
@@ -102,8 +71,16 @@ def _read_volumes(span: Span, starts: list[int], stretches: list[tuple[int, int]
     members = [
         each.with_size_fields(later_fields[each.name]) if each.name in later_fields else each for each in members
     ]
-    directory_end = starts[0] + _DESCRIPTOR + SECTOR if starts else 0
-    return Listing(members, directory_end, gaps_between(members, stretches, alignment=SECTOR), errors)
+    directory_end = starts[0] + DESCRIPTOR + SECTOR if starts else 0
+    return Listing(
+        members, directory_end, gaps_between(members, stretches, alignment=SECTOR), errors, detail=tuple(volumes)
+    )
+
+
+def files_of_descriptor(span: Span, volume: Volume, number: int) -> list[Member]:
+    """As a later descriptor lists them, such as Joliet's. Their names are no use."""
+    records = _VolumeReader(span, volume.origin, []).read_files(volume.start + number * SECTOR)
+    return [Member("", record.start, record.size, size_fields=record.size_fields) for record in records]
 
 
 def _is_audio(start: int, tracks: Sequence[Track]) -> bool:
@@ -132,7 +109,7 @@ def _find_origin(span: Span, start: int, usual: int) -> int:
     except UnreadableError:
         pass
     try:
-        positions = range(start + _DESCRIPTOR + SECTOR, start + _FARTHEST_ROOT * SECTOR, SECTOR)
+        positions = range(start + DESCRIPTOR + SECTOR, start + _FARTHEST_ROOT * SECTOR, SECTOR)
         return next((position - root_sector * SECTOR for position in positions if is_root(position)), usual)
     except UnreadableError:
         return usual
