@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
-from gpudec._containers.registry import base_name
+from gpudec._containers.registry import base_name, compressed_as_named, without_compression_suffix
 from gpudec._core import files, fs
 from gpudec._core.errors import ArgumentError, Error, UnknownFormatError
 from gpudec._core.origin import Origin
@@ -39,7 +39,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PICTURE",
         help="or a texture, FILE::MEMBER, or a folder",
     )
-    parser.add_argument("-o", "--output", required=True, metavar="FILE", help=f"a {listed(list(_types()), 'or')}")
+    parser.add_argument(
+        "-o",
+        "--output",
+        required=True,
+        metavar="FILE",
+        help=f"a {listed(list(_types()), 'or')}; add .prs or .gz to compress it",
+    )
     parser.add_argument("--format", metavar="F", help="default: the smallest that is exact, or else the best")
     parser.add_argument("--mips", action="store_true", help="add the smaller levels")
     parser.add_argument(
@@ -57,9 +63,12 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._edit.create import Creator
     from gpudec._edit.outputs import Outputs
 
-    suffix = os.path.splitext(arguments.output)[1]
+    plain_name = without_compression_suffix(arguments.output)
+    suffix = os.path.splitext(plain_name)[1]
     if suffix.lower() not in _types():
-        raise ArgumentError(f"its suffix must be {listed(list(_types()), 'or')}", arguments.output)
+        raise ArgumentError(
+            f"its suffix must be {listed(list(_types()), 'or')}, which .prs or .gz may follow", arguments.output
+        )
     output_type, texture_type = _types()[suffix.lower()]
     creator = Creator(texture_type, arguments.format, mips=arguments.mips)
     paths = [split_label(argument)[0] for argument in arguments.pictures]
@@ -83,7 +92,8 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         terminal.reached(created.texture.origin.source, created.texture.origin.rough_position, 1)
     terminal.require_some(len(textures), "picture")
 
-    contents = _as_files(textures, output_type, arguments.output)
+    contents = _as_files(textures, output_type, plain_name)
+    contents = {arguments.output: compressed_as_named(contents.pop(plain_name), arguments.output), **contents}
     being_read = [each.origin.source for each in textures]
     outputs.check(list(contents), being_read)
     for together in filter(None, (new_palette, contents)):
