@@ -24,6 +24,10 @@ COMMANDS = {
     "extract": Command(
         "write out the files of a disc or archive", ("game.iso -o files", 'game.iso::DATA.CPK -o data --only "*.bin"')
     ),
+    "insert": Command(
+        "put any file in a member's place, in a copy of its disc or archive",
+        ("game.iso::DATA.CPK/text.bin text.bin -o new.iso --move-files", "stage.one::A.DFF a.dff -o new.one --dry-run"),
+    ),
     "view": Command("browse textures in a window", ("game.iso", "game.iso pictures", "unknown.bin")),
     "find": Command(
         "list the textures that look most like a picture", ("seen.png game.iso", "dump.png game.iso --top 3 --json")
