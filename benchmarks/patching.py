@@ -3,10 +3,12 @@
 import io
 import multiprocessing
 import os
+import random
 import shutil
 import struct
 from contextlib import redirect_stdout
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import numpy as np
@@ -14,14 +16,15 @@ from PIL import Image
 
 import gpudec
 from benchmarks import baseline
-from benchmarks.containers import write_disc
-from benchmarks.harness import Bench, best_of, python, row, seconds
+from benchmarks.containers import SECTOR, write_directory, write_disc
+from benchmarks.harness import Bench, Run, best_of, python, row, seconds
 from gpudec._cli.main import main
 
 
 def run(bench: Bench) -> None:
     _one_texture(bench)
     _large_image(bench)
+    _growing_member(bench)
     _texture_pack(bench)
 
 
@@ -83,6 +86,52 @@ def _large_image(bench: Bench) -> None:
     patch = min(python(*importing).seconds for _ in range(bench.rounds(3)))
     row("its xdelta patch, against copying it", patch / copy, "x", f"{patch:.1f} s", most=2)
     disc.unlink()
+
+
+def _growing_member(bench: Bench) -> None:
+    """The first member of a 1 GB AFS, so that all the rest shifts, and the AFS moves to the end of the image."""
+    disc, pictures, out = (bench.scratch / name for name in ("grow.iso", "grow-pictures", "grow-out"))
+    _write_disc_with_afs(bench, disc)
+    texture = next(gpudec.scan(disc))
+    gpudec.export(f"{disc}::{texture.member}", pictures)
+    (picture,) = pictures.rglob("*.png")
+    Image.fromarray(gpudec.decode(texture).repeat(2, axis=0).repeat(2, axis=1)).save(picture)
+    importing = "-m", "gpudec", "import", pictures, "-o", out, "--resize", "--move-files", "--quiet"
+
+    def timed(*command: object) -> Run:
+        out.mkdir()
+        os.sync()
+        measured = python(*command)
+        shutil.rmtree(out)
+        return measured
+
+    copying = "-c", "import shutil, sys; shutil.copyfile(*sys.argv[1:])", disc, out / "copy"
+    copy, grown = map(min, zip(*((timed(*copying), timed(*importing)) for _ in range(bench.rounds(3))), strict=True))
+    row(
+        "growing a member of a 1 GB AFS, against a copy",
+        grown.seconds / copy.seconds,
+        "x",
+        f"{grown.seconds:.1f} s",
+        most=2,
+    )
+    row("its memory", grown.mebibytes, "MiB", most=300)
+    python(*importing, "--patch")
+    row("its patch, the new texture included", (out / "grow.iso.xdelta").stat().st_size / 1e6, "MB", most=1)
+    disc.unlink()
+
+
+def _write_disc_with_afs(bench: Bench, path: Path) -> None:
+    noise = random.Random(0).randbytes(1 << 20)
+    texture = next(iter(bench.mix.picks(1, with_glide=False)))
+    members = [texture + bytes(-len(texture) % SECTOR), *[noise] * bench.count(950)]
+    starts = accumulate(map(len, members[:-1]), initial=4 * SECTOR)
+    table = b"".join(struct.pack("<II", start, len(data)) for start, data in zip(starts, members, strict=True))
+    with path.open("wb") as file:
+        pack = file.seek(18 * SECTOR)
+        file.writelines([struct.pack("<4sI", b"AFS", len(members)) + table.ljust(4 * SECTOR - 8, b"\0"), *members])
+        film = file.tell()
+        file.writelines([noise] * bench.count(2865))
+        write_directory(file, {b"DATA.AFS;1 ": (pack, film), b"FILM.SFD;1 ": (film, file.tell())})
 
 
 def _texture_pack(bench: Bench) -> None:

@@ -137,4 +137,4 @@ class _ChangedStore:
                 parts.append(self._old.read(position, gap).ljust(gap, b"\0"))
             parts.append(piece.read(piece.offset, piece.end))
             position = piece.end
-        return b"".join(parts)
+        return b"".join(filter(None, parts))  # which does not copy a single part

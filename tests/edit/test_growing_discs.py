@@ -195,7 +195,7 @@ REFUSALS = {
     "first layer": (discs.dual_layer(SMALL, [("C", b"c")]), "A", "first volume"),
     "cdi": (discs.cdi((discs.sectors(discs.iso_at(0, *SMALL), 2336), 2336, 2, 0)), "A", "dcp"),
     "nero": (discs.nero(discs.iso_at(0, *SMALL)), "A", "Nero"),
-    "full dvd": (discs.iso_at(0, *SMALL, sectors=2_295_102), "A", "the disc is full"),
+    "full dvd": (discs.iso_at(0, *SMALL, sectors=4_173_822), "A", "the disc is full"),
     "full cd": (discs.sectors(discs.iso_at(0, *SMALL, sectors=359_999)), "A", "the disc is full"),
     "form 2": (form_2_image(), "A/a", "form 2"),
 }
@@ -207,6 +207,12 @@ def test_a_disc_that_cannot_take_it_says_why(insert, tmp_path, image, member, ca
     result = insert("a.bin", member, "--move-files")
     assert result.status == 1 and cause in result.err
     assert tree(tmp_path) == ["a.bin", "contents"] and (tmp_path / "a.bin").read_bytes() == image
+
+
+def test_outgrowing_one_layer_gets_a_warning(insert, tmp_path):
+    write_tree(tmp_path, {"a.iso": discs.iso_at(0, *SMALL, sectors=2_295_102)})
+    result = insert("a.iso", "A", "--move-files", "--dry-run")
+    assert result.status == 0 and "cannot be burnt" in result.err and "moves to sector 2,295,102" in result.out
 
 
 def test_the_second_layer_of_a_dvd_can_grow(insert, tmp_path):

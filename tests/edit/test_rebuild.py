@@ -4,12 +4,13 @@ import gzip
 import json
 import random
 import struct
+import sys
 import zipfile
 
 import pytest
 from builders import build, discs, pack
 from PIL import Image
-from support import COLLECTIONS, CORPUS, DATA, tree, write_tree
+from support import COLLECTIONS, CORPUS, DATA, run, tree, write_tree
 
 import gpudec
 from gpudec._containers.rebuild import ChangedMember, Rebuild
@@ -271,3 +272,23 @@ def test_create_writes_a_compressed_file(cli, tmp_path, suffix):
         assert cli("create", tmp_path / "a.png", "-o", tmp_path / name).status == 0
     (file,) = gpudec.files(tmp_path / name)
     assert file.read() == (tmp_path / "a.pvm").read_bytes() and (tmp_path / name).stat().st_size < file.size / 2
+
+
+@pytest.mark.posix("SIGKILL")
+def test_a_kill_leaves_no_output_and_the_next_run_clears_up(cli, tmp_path):
+    source = write_tree(tmp_path, {"a.afs": pack.afs(("a", b"a"), ("b", bytes(99))), "new": b"n" * 99}) / "a.afs"
+    arguments, before = ["insert", f"{source}::a", tmp_path / "new", "-o", tmp_path / "out/b.afs"], source.read_bytes()
+    program = (
+        "import os, sys; from gpudec._cli.main import main; from gpudec._edit.copy import Patch; "
+        "Patch._read_back = lambda *_: os.kill(os.getpid(), 9); main(sys.argv[1:])"
+    )
+    assert run(sys.executable, "-c", program, *arguments).returncode == -9
+    assert not (tmp_path / "out/b.afs").exists() and source.read_bytes() == before
+    assert cli(*arguments).status == 0 and tree(tmp_path / "out") == ["b.afs"]
+
+
+def test_a_limit_of_the_format_is_named(cli, tmp_path):
+    with open(tmp_path / "new", "wb") as file:
+        file.truncate(129 << 20)
+    result = cli("insert", f"{DATA}/sega/img/v2.img::car.dff", tmp_path / "new", "-o", tmp_path / "out")
+    assert result.status == 1 and "only 128 MiB" in result.err and tree(tmp_path) == ["new"]

@@ -21,7 +21,7 @@ from gpudec._core.span import Span
 
 _PRIMARY, _SUPPLEMENTARY, _TERMINATOR = 1, 2, 255  # types of descriptor
 _MOST_DESCRIPTORS = 16
-_DVD_SECTORS = (2_295_104, 4_173_824)  # with one layer, and with two
+_ONE_LAYER, _TWO_LAYERS = 2_295_104 * SECTOR, 4_173_824 * SECTOR  # of a DVD
 _LARGEST_FILE = 0xFFFFFFFF
 _MARGIN = 16 * SECTOR  # behind a GD-ROM's directories, whose last sectors may be zeros
 
@@ -106,15 +106,19 @@ class IsoRebuilder:
     def _first_free(self) -> int:
         """Sectors that no record lists are not free: games keep data there. A trimmed image lacks its last."""
         size = int.from_bytes(self._span.read(self._last.start + VOLUME_SIZE, 4), "little") * SECTOR
-        stated_end = self._last.origin + size if size <= _DVD_SECTORS[-1] * SECTOR else 0
+        stated_end = self._last.origin + size if size <= _TWO_LAYERS else 0
         return round_up(max(self._span.size, stated_end), SECTOR)
 
     def _append(self, size: int) -> int | None:
         if is_nero(self._span):
             raise UnsupportedError("a Nero image cannot grow; convert it to an ISO first")
         start = max(round_up(self._end, SECTOR), self._first_free())
-        capacity = next((count * SECTOR for count in _DVD_SECTORS if self._span.size <= count * SECTOR), None)
-        return None if capacity and start + round_up(size, SECTOR) + SECTOR > capacity else start
+        end = start + round_up(size, SECTOR) + SECTOR  # with room for UDF's anchor
+        if start <= _ONE_LAYER < end:
+            self._rebuild.warnings.append(
+                "the image outgrows a DVD of one layer, so it cannot be burnt to one; use it in an emulator or a loader"
+            )
+        return None if start <= _TWO_LAYERS < end else start
 
     def _take_gd_room(self, size: int) -> int | None:
         """A GD-ROM is filled to its end. Its free room is the zeros between the directories and the first file."""
