@@ -47,7 +47,8 @@ def check_extents(listing: Listing, span: Span) -> dict[int, Verdict]:
         elif is_outside:
             verdicts[extent.number] = Verdict(0, CorruptError("truncated: the container ends before it starts"))
         elif is_repeat:
-            verdicts[extent.number] = verdicts.get(previous.number, Verdict(extent.size))._replace(is_repeat=True)
+            size, error, _ = verdicts.get(previous.number, Verdict(extent.size))
+            verdicts[extent.number] = Verdict(size, error and CorruptError(error.args[0]), is_repeat=True)
         elif overlaps_previous and not _is_plainly_in_place(extent, previous, span):
             verdicts[extent.number] = Verdict(0, CorruptError("it overlaps another entry"))
         else:
