@@ -2,17 +2,28 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from gpudec._core.arrays import Rgba
 from gpudec._core.errors import ArgumentError
 from gpudec._core.texture import TextureRecord
 
 
+class PixelKind(NamedTuple):
+    """A dump and a texture can be compared only if they have the same."""
+
+    mode: int = 0  # of storage, where a dump's name tells it
+    mask: int = 0xFFFFFFFF  # the bits of R, G, B and A, from the lowest, that a dump shows as gpudec does
+
+
 class Emulator(ABC):
     name: str  # of the pack, and of the JSON field that lists the names
     title: str
+    console: str
     opaque_alpha = 0xFF
     is_upside_down = False
+    loads_dds = False
+    loads_mip_files = False  # named as `mip_name` says
     setting = ""  # what a game chooses at run time that changes the names, as the user would type it
 
     @abstractmethod
@@ -29,6 +40,29 @@ class Emulator(ABC):
 
     def names_to_write(self, texture: TextureRecord) -> list[str]:
         return self.file_names(texture)[:1]
+
+    def weak_name(self, texture: TextureRecord) -> str | None:
+        """One that covers so little of it that another texture may have it too."""
+        return None
+
+    def mip_name(self, name: str, level: int) -> str:
+        raise NotImplementedError
+
+    def declared_size(self, texture: TextureRecord) -> tuple[int, int]:
+        """What a replacement under `names_to_write` is stretched over."""
+        return texture.width, texture.height
+
+    def is_loaded(self, dump: str) -> bool:
+        """Whether a replacement could have that file's name. A lower level's may not."""
+        return True
+
+    def pixel_kind(self, texture: TextureRecord) -> PixelKind | None:
+        """None if its colours are unknown, or it is another console's."""
+        is_known = texture.layout.format.console == self.console and not (texture.needs_palette or texture.missing)
+        return PixelKind() if is_known else None
+
+    def pixel_kinds_of_dump(self, dump: str, rgba: Rgba) -> list[PixelKind]:
+        return [PixelKind()]
 
     def search_text(self, texture: TextureRecord) -> str:
         """Text in which to look for `search_terms`."""

@@ -83,3 +83,8 @@ def divide_up(value: int, divisor: int) -> int:
 
 def round_up(value: int, multiple: int) -> int:
     return divide_up(value, multiple) * multiple
+
+
+def next_power_of_two(side: int) -> int:
+    """Itself, if it is one."""
+    return 1 << (side - 1).bit_length()

@@ -93,7 +93,9 @@ def _with_full_alpha(picture: Picture, texture: TextureRecord, alpha: Alpha) -> 
     emulator = emulator_for(texture)
     if alpha != "raw" or emulator is None or texture.or_grey().has_scalable_alpha:
         return picture
-    opaque = emulator.opaque_alpha
+    format, opaque = texture.layout.format, emulator.opaque_alpha
+    if opaque != 0xFF and not (format.alpha.bits or format.palette_size):  # then its alpha is only TEXA's
+        return Picture(picture.rgba | np.array([0, 0, 0, 255], np.uint8))
     if opaque == 0xFF or picture.rgba[..., 3].max() > opaque:
         return picture
 

@@ -72,8 +72,8 @@ FILES = {
 def test_a_pack(cli, tmp_path):
     source, out = write_tree(tmp_path / "in", FILES), tmp_path / "out"
     result = cli("export", source, "-o", out, "--format", "pcsx2", "--indexed")
-    assert result.status == 0 and "7 files written, 1 duplicate, 3 skipped" in result.out
-    assert result.err.count("no PCSX2 name for 1 texture") == 3
+    assert result.status == 0 and "8 files written, 1 duplicate, 2 skipped" in result.out
+    assert result.err.count("no PCSX2 name for 1 texture") == 2
     direct, chain = (names_of(gpudec.load(data)) for data in (FILES["a.svr"], CHAIN))
     written = [chain[number] for number in (0, 1, 4, 5)]  # level 0 alone, and from each level to the last
     assert f"a.svr/{direct[0]}" in tree(out) and tree(out / "disc.afs") == sorted(written)
@@ -82,7 +82,7 @@ def test_a_pack(cli, tmp_path):
         assert np.array_equal(picture(out / "disc.afs" / name), gpudec.decode(gpudec.load(CHAIN), alpha="raw"))
     records = manifest(out)
     assert records[1]["pcsx2"] == chain and [records[n]["kind"] for n in (2, -1)] == ["duplicate", "skipped"]
-    assert "0 files written, 7 existing kept" in cli("export", source, "-o", out, "--format", "pcsx2").out
+    assert "0 files written, 8 existing kept" in cli("export", source, "-o", out, "--format", "pcsx2").out
     assert manifest(out) == records
 
 

@@ -6,6 +6,7 @@ from xxhash import xxh32_intdigest
 
 from gpudec._consoles.dreamcast.formats import CODEBOOK_ENTRY_SIZE, CODEBOOK_FORMATS, NAME, PAL4, PAL8, PIXEL_FORMATS
 from gpudec._consoles.emulator import Emulator, last_step
+from gpudec._core.format import next_power_of_two
 from gpudec._core.layout import ROWS
 from gpudec._core.texture import TextureRecord
 
@@ -17,16 +18,15 @@ _DUMP_NAME = re.compile(r"([0-9a-f]{6,8})|([0-9a-f]{1,8})\.(?:png|jpe?g)")
 class Flycast(Emulator):
     name = "flycast"
     title = "Flycast"
+    console = NAME
     is_upside_down = True
 
     def problem(self, texture: TextureRecord) -> str | None:
-        format, codebook, palette = texture.layout.format, texture.layout.codebook, texture.palette
+        format, palette = texture.layout.format, texture.palette
         if format.console != NAME:
             return "it is not a Dreamcast texture"
         if CODEBOOK_FORMATS.get(format, format) not in _TYPES:
             return f"the console cannot sample {format.name}"
-        if codebook and codebook.entry_count < 256:
-            return "its codebook is small, and the hash takes in what lies next to it in video memory"
         if texture.height.bit_count() != 1:
             return "its height is not a power of two"
         if texture.needs_palette:
@@ -41,15 +41,19 @@ class Flycast(Emulator):
             return []
         codebook, level, mode = texture.layout.codebook, texture.level(0), _mode(texture)
         stored = texture.data[level.offset : level.end]
+        if codebook and codebook.entry_count < 256:  # the present hash takes in what lies next to it in video memory
+            return _older_vq_names(texture)
         if codebook:
             stored = texture.data[codebook.offset : codebook.offset + 256 * CODEBOOK_ENTRY_SIZE] + stored
             return [f"{xxh32_intdigest(stored, _SEED) ^ mode:x}.png", *_older_vq_names(texture)]
         return _with_and_without(mode, xxh32_intdigest(stored, _SEED) ^ _palette_hash(texture))
 
-    def search_text(self, texture: TextureRecord) -> str:
-        """A small codebook has only the older names."""
-        names = self.file_names(texture) or _older_vq_names(texture)
-        return "".join(f" {name} " for name in names)
+    def weak_name(self, texture: TextureRecord) -> str | None:
+        return next(iter(_older_vq_names(texture)), None)
+
+    def declared_size(self, texture: TextureRecord) -> tuple[int, int]:
+        """A stride texture's is wider than it."""
+        return next_power_of_two(texture.width), texture.height
 
     def match_dumps(self, texture: TextureRecord, dumps: frozenset[str]) -> dict[str, str]:
         """Not by an older name, which covers so little that other textures may have it too."""

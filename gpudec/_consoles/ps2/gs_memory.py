@@ -66,13 +66,10 @@ def block_addresses(mode: Format) -> NDArray[np.intp]:
     return np.block(rows).astype(np.intp)
 
 
-def as_blocks(mode: Format, values: NDArray[Any]) -> NDArray[Any] | None:
-    """A picture's blocks, in rows, each as memory holds it. None if it is smaller than one."""
+def as_blocks(mode: Format, values: NDArray[Any]) -> NDArray[Any]:
+    """A picture's blocks, in rows, each as memory holds it."""
     block_height, block_width = block_addresses(mode).shape
-    height, width = values.shape
-    if height < block_height or width < block_width:
-        return None
-    blocks = values.reshape(height // block_height, block_height, -1, block_width).swapaxes(1, 2)
+    blocks = values.reshape(len(values) // block_height, block_height, -1, block_width).swapaxes(1, 2)
     return blocks.reshape(-1, block_height * block_width).take(_block_order(mode), axis=1, mode="clip")
 
 

@@ -1,4 +1,4 @@
-"""The GS's TEXA register, with which a game gives 16-bit colours their alpha."""
+"""The GS's TEXA register, with which a game gives 16- and 24-bit colours their alpha."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,6 +25,19 @@ class Texa(NamedTuple):
         rgb = (words & 0x1F) << 3 | (words & 0x3E0) << 6 | (words & 0x7C00) << 9
         alpha = np.where(words & 0x8000, self.ta1, np.where((rgb == 0) & bool(self.aem), 0, self.ta0))
         return np.asarray(rgb | alpha << 24, "<u4").tobytes()
+
+    def widen_24_bits(self, values: Values) -> bytes:
+        import numpy as np
+
+        rgb = values.astype("<u4")
+        return np.asarray(rgb | np.where((rgb == 0) & bool(self.aem), 0, self.ta0) << 24, "<u4").tobytes()
+
+    def with_24_bit_alpha(self, rgba: Rgba) -> Rgba:
+        result = rgba.copy()
+        result[..., 3] = self.ta0
+        if self.aem:
+            result[~rgba[..., :3].any(axis=-1), 3] = 0
+        return result
 
     def with_its_alpha(self, rgba: Rgba) -> Rgba:
         """From a picture in which that bit is 0 or 255, or after scaling, between them."""
