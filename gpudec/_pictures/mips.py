@@ -1,4 +1,4 @@
-"""Real chains stop early, and some engines refuse those."""
+"""Makes lower levels: real chains stop early, which some engines refuse, and an emulator's pack has none."""
 
 from collections.abc import Sequence
 
@@ -15,6 +15,28 @@ def complete_chain(levels: Sequence[Rgba]) -> list[Rgba]:
     while chain[-1].shape[:2] != (1, 1):
         chain.append(_halve(chain[-1]))
     return chain
+
+
+def chain_that_respects_alpha(rgba: Rgba) -> list[Rgba]:
+    """Down to 1x1. Each colour counts as much as it is opaque, so that hidden ones do not bleed into edges."""
+    chain, is_even = [rgba], bool((rgba[..., 3] == rgba[0, 0, 3]).all())
+    while chain[-1].shape[:2] != (1, 1):
+        half = _halve(chain[-1])
+        if not is_even:
+            _weigh_edges(chain[-1], half)
+        chain.append(half)
+    return chain
+
+
+def _weigh_edges(level: Rgba, half: Rgba) -> None:
+    """Where four alphas are equal, the plain mean is right."""
+    height, width, _ = level.shape
+    words = np.ascontiguousarray(level).view("<u4")[..., 0]
+    corners = [words[rows, columns] for rows in _pairs(height) for columns in _pairs(width)]
+    is_edge = (corners[0] ^ corners[1] | corners[0] ^ corners[2] | corners[0] ^ corners[3]) >= 1 << 24
+    texels = np.stack([corner[is_edge] for corner in corners]).view(np.uint8).reshape(4, -1, 4).astype(np.float32)
+    weights = texels[..., 3:]
+    half[is_edge, :3] = (texels[..., :3] * weights).sum(axis=0) / weights.sum(axis=0) + 0.5
 
 
 def _halve(level: Rgba) -> Rgba:
