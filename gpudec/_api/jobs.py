@@ -164,12 +164,15 @@ def pack(
     source: Path | Iterable[Path] = (),
     overwrite: bool = False,
     jobs: int | None = None,
+    from_dir: Path | None = None,
+    format: Literal["png", "dds"] = "png",
     plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Turn the pictures in `export_dir` into a texture pack for `emulator`, in the folder `output`."""
     from gpudec._jobs.texture_pack import job
 
     check_choice(checked(emulator, str, "emulator").lower(), list(emulators()), "emulator")
+    check_choice(format, ["png", "dds"], "format")
     folder = path_of(export_dir, "export_dir")
     settings = job.PackSettings(
         path_of(output, "output"),
@@ -180,6 +183,8 @@ def pack(
         overwrite=overwrite,
         source=paths_of(source, "source"),
         jobs=_checked_jobs(jobs),
+        from_dir=None if from_dir is None else path_of(from_dir, "from_dir"),
+        format=format,
     )
     return _Callbacks(progress, on_error).report_on(
         paths_of(plugin, "plugin"), lambda listener: job.pack(folder, settings, listener)

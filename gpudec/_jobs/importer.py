@@ -164,7 +164,7 @@ class _Importer:
             other, used = printable(originals.passed_over), printable(originals.path)
             outcome.warnings.append(f"{other} is not the file that was exported, so {used} is used")
 
-        for (record, path, alpha, is_flipped), texture in zip(pictures, originals.textures, strict=True):
+        for (record, path, alpha, is_flipped, _), texture in zip(pictures, originals.textures, strict=True):
             try:
                 edit = make_edit(
                     texture,

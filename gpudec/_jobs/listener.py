@@ -58,8 +58,12 @@ class Listener:
             raise Error("; ".join(filter(None, (f"no {noun} found", self.tally.describe()))))
 
 
-def describe_counts(written: int, *, kept: int = 0, duplicates: int = 0, skipped: int = 0, failed: int = 0) -> str:
+def describe_counts(
+    written: int, *, unchanged: int = 0, kept: int = 0, duplicates: int = 0, skipped: int = 0, failed: int = 0
+) -> str:
     parts = [f"{counted(written, 'file')} written"]
+    if unchanged:
+        parts.append(f"{unchanged:,} unchanged")
     if kept:
         parts.append(f"{kept:,} existing kept")
     if duplicates:

@@ -2,7 +2,8 @@
 
 import io
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import lru_cache
 
 import numpy as np
@@ -31,13 +32,19 @@ def read_edit(path: str, texture: TextureRecord, *, is_flipped: bool, may_resize
 
 
 def _read_file(path: str, texture: TextureRecord | None, advice: str = "") -> Picture:
-    try:
+    with _as_errors(path):
         with Image.open(fs.long(path)) as image:
             check_size(image.size, texture, path, advice)
             image.verify()  # decoding passes over a PNG's checksums
         with Image.open(fs.long(path)) as image:
             _check_values(image, path)
             return _as_picture(image)
+
+
+@contextmanager
+def _as_errors(path: str) -> Iterator[None]:
+    try:
+        yield
     except Error:
         raise
     except UnidentifiedImageError:
@@ -46,6 +53,11 @@ def _read_file(path: str, texture: TextureRecord | None, advice: str = "") -> Pi
         if isinstance(error, OSError) and error.errno:
             raise file_error(error, path, "read it") from None
         raise CorruptError(f"cannot read the picture: {error}", path) from None
+
+
+def picture_size(path: str) -> tuple[int, int]:
+    with _as_errors(path), Image.open(fs.long(path)) as image:
+        return image.size
 
 
 def _check_values(image: Image.Image, path: str) -> None:

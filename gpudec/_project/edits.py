@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -22,10 +22,13 @@ class ChangedPicture(NamedTuple):
     path: str
     alpha: Alpha  # that it was written with
     is_flipped: bool
+    is_upscaled: bool = False  # by a program that may have lost its alpha
 
 
 class ExportedFolder:
-    def __init__(self, folder: str) -> None:
+    def __init__(self, folder: str, upscaled: Mapping[str, str] | None = None) -> None:
+        """`upscaled` has the paths of pictures that stand in for some of its own."""
+        self._upscaled = upscaled or {}
         self.changed: defaultdict[str, list[ChangedPicture]] = defaultdict(list)  # by the recorded source
         self.changed_mips: defaultdict[str, list[tuple[Record, str]]] = defaultdict(list)  # likewise, with names
         self.missing: list[str] = []
@@ -79,6 +82,10 @@ class ExportedFolder:
         changed = []
         for name, recorded_hash in record["files"].items():
             self._recorded.add(fingerprint(name))
+            if name in self._upscaled:
+                is_flipped = records.is_flipped(record)
+                changed.append(ChangedPicture(record, self._upscaled[name], record["alpha"], is_flipped, True))
+                continue
             path = os.path.join(self.folder, name)
             present_hash = records.hash_of_file(path)
             if present_hash == recorded_hash:

@@ -48,7 +48,8 @@ def test_export_gives_the_commands_folder_and_prints_nothing(cli, capsys, tmp_pa
 @pytest.mark.parametrize(("command", "job"), [("export", "export"), ("import", "import_edits"), ("pack", "pack")])
 def test_every_flag_is_a_keyword(cli, command, job):
     flags = set(re.findall(r"^  (?:-\w[^,\n]*, )?--([\w-]+)", cli(command, "--help").out, re.MULTILINE))
-    keywords = {"emulator" if flag == "for" else flag.replace("-", "_") for flag in flags - {"help", "quiet"}}
+    renamed = {"for": "emulator", "from": "from_dir"}
+    keywords = {renamed.get(flag, flag.replace("-", "_")) for flag in flags - {"help", "quiet"}}
     assert len(keywords) > 5 and keywords <= set(inspect.signature(getattr(gpudec, job)).parameters)
 
 

@@ -92,12 +92,12 @@ def test_edited_pictures_of_any_size_get_each_emulators_names_and_ways(cli, tmp_
     expected = {
         "pcsx2": ("copy.svr", large["copy"], 4),
         "flycast": ("d.pvr", large["d"][::-1], 1),
-        "dolphin": ("g.gvr", large["g"], 1),
+        "dolphin": ("g.gvr", large["g"], 2),
     }
     for emulator, (source, rgba, count) in expected.items():
         result = cli("pack", exported, "--for", emulator, "-o", tmp_path / emulator)
-        names = tree(tmp_path / emulator)
-        assert result.status == 0 and "name for 2 textures: it is not a" in result.err and len(names) == count
+        names = [name for name in tree(tmp_path / emulator) if "_mip" not in name]
+        assert result.status == 0 and result.err.count("; pack it with --for") == 2 and len(names) == count
         for name in names:
             assert np.array_equal(picture(tmp_path / emulator / name), rgba)
             assert source in cli("info", tmp_path / "in", "--only", name).out
@@ -105,7 +105,7 @@ def test_edited_pictures_of_any_size_get_each_emulators_names_and_ways(cli, tmp_
 
 @pytest.mark.parametrize("jobs", [1, 2])
 def test_all_of_them_and_a_second_run(cli, tmp_path, exported, monkeypatch, jobs):
-    monkeypatch.setattr("gpudec._jobs.texture_pack.job._SOURCES_IN_A_CALL", 1)
+    monkeypatch.setattr("gpudec._jobs.texture_pack.calls._SOURCES_IN_A_CALL", 1)
     command, out = ("pack", exported, "--for=pcsx2", "--all", "-j", jobs, "-o", tmp_path / "pack"), tmp_path / "pack"
     enlarge(exported / "copy.png")
     assert "8 files written, 1 duplicate, 2 skipped" in cli(*command).out
@@ -116,7 +116,7 @@ def test_all_of_them_and_a_second_run(cli, tmp_path, exported, monkeypatch, jobs
     (out / ".gpudec-1-1.part").touch()
     result = cli(*command)
     assert "0 files written, 8 existing kept" in result.out and "2 existing files kept, though different" in result.err
-    assert "8 files written" in cli(*command, "--overwrite").out and len(tree(out)) == 8
+    assert "2 files written, 6 unchanged" in cli(*command, "--overwrite").out and len(tree(out)) == 8
     kits = gpudec.load(FILES["kits.tm2"])
     away = kits.with_palette(kits.palettes[1])
     assert np.array_equal(picture(out / names_of("pcsx2", away)[0])[::3, ::3, :3], gpudec.decode(away)[..., :3])

@@ -45,7 +45,10 @@ COMMANDS = {
     ),
     "pack": Command(
         "turn an export's pictures into a texture pack for an emulator",
-        ("pictures --for pcsx2 -o replacements --dumps dumps", "pictures --for dolphin -o GSNE8P --all"),
+        (
+            "pictures --for pcsx2 -o replacements --dumps dumps",
+            "pictures --for dolphin -o GSNE8P --from results --format dds",
+        ),
     ),
     "create": Command(
         "make a new texture or archive from pictures",
