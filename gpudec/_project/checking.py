@@ -26,6 +26,7 @@ _OPTIONAL: _Types = {
     "files": dict,
     "key": str,
     "bank": int,
+    "level_count": int,
     "swizzle": str,
 }
 

@@ -14,6 +14,8 @@ from gpudec._project.manifest import current_records
 from gpudec._project.names import fingerprint, safe_folder, safe_step
 from gpudec._project.records import Record
 
+_MOST_LEVELS = 14
+
 
 class ChangedPicture(NamedTuple):
     """Its bytes differ from the export's. Whether its pixels do is found out later."""
@@ -35,6 +37,7 @@ class ExportedFolder:
         self.unreached: list[Record] = []  # duplicates of a changed picture that now shows another texture
         self.folder = folder
         self.texture_count = 0  # without the salvaged
+        self.shapes: set[tuple[int, int, int]] = set()  # the textures' widths, heights and counts of levels
         self.sources: dict[str, None] = {}
         self.palette_users: Counter[tuple[str, str]] = Counter()  # by an external palette's source and member
         # Each source and palette file with its relative path, by its file name.
@@ -46,6 +49,7 @@ class ExportedFolder:
         for record in current_records(folder):
             self._note_inputs(record)
             self.texture_count += not record.get("salvaged")
+            self.shapes.add((record["width"], record["height"], min(record.get("level_count", 1), _MOST_LEVELS)))
             self.sources[record["source"]] = None
             if (palette := record.get("palette")) and not palette["embedded"]:
                 self.palette_users[palette["source"], palette["member"]] += 1

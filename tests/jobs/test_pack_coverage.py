@@ -301,3 +301,14 @@ def test_a_name_that_fits_two_pictures_is_settled_by_path_then_by_pixels_or_refu
     assert [packed_for(tmp_path, name).shape[0] for name in ("b/x.gvr", "a/y.gvr", "w.gvr")] == [64, 96, 128]
     assert result.out.startswith("3 pictures") and "keep their folders: z_out.png" in result.err
     assert "aspect: long_out.png, other.png" in result.err
+
+
+def test_the_mips_that_a_killed_run_left_are_made_again(packer, tmp_path):
+    pack = packer({"a.gvr": consoles.gvrt(5, 8, 8)})
+    pack("dolphin", "--all")
+    whole = {name: (tmp_path / "pack" / name).read_bytes() for name in tree(tmp_path / "pack")}
+    main, mip, *_ = whole
+    (tmp_path / "pack" / main).unlink()
+    (tmp_path / "pack" / mip).write_bytes(b"")
+    assert "2 files written" in pack("dolphin", "--all").out
+    assert {name: (tmp_path / "pack" / name).read_bytes() for name in tree(tmp_path / "pack")} == whole

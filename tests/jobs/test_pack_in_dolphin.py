@@ -28,7 +28,7 @@ def as_gx(texture, has_mip_filter):
 
 def repainted(rgba):
     """Nothing like the original, and with a chequer that only a lower level shows as flat."""
-    large = (rgba // 2 + 32).repeat(4, axis=0).repeat(4, axis=1)
+    large = (rgba // 8 + 64).repeat(4, axis=0).repeat(4, axis=1)
     large[..., :3] = 200 - large[..., :3]
     large[::2, ::2, :3] += 40
     large[1::2, 1::2, :3] += 40
@@ -56,7 +56,7 @@ def game(tmp_path_factory):
     return folder, edits
 
 
-@pytest.mark.parametrize(("format", "tolerance"), [("png", 0.5), ("dds", 10)])  # without mips, it would be 15
+@pytest.mark.parametrize(("format", "tolerance"), [("png", 0.5), ("dds", 4)])  # without mips, it would be 15
 def test_dolphin_draws_every_replacement_and_its_levels(game, format, tolerance):
     folder, edits = game
     gpudec.pack(folder / "pictures", folder / format, emulator="dolphin", format=format)

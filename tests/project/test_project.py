@@ -276,7 +276,7 @@ def test_a_job_reads_each_folder_and_directory_a_fixed_number_of_times(cli, tmp_
     for owner, name in ((os, "scandir"), (os, "listdir"), (Afs, "read_directory")):
         original = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *given, call=original: listings.append(1) or call(*given))
-    monkeypatch.setattr("gpudec._jobs.texture_pack.job._RECORDS_IN_A_CALL", 2)
+    monkeypatch.setattr("gpudec._jobs.texture_pack.calls._RECORDS_IN_A_CALL", 2)
 
     def count_for(count):
         pairs = {

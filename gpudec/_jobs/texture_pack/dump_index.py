@@ -42,6 +42,9 @@ class Part(NamedTuple):
     by_width: NDArray[np.uint64]
 
 
+_PartsBySize: TypeAlias = dict[tuple[int, int], dict[str, Part]]  # and then by name
+
+
 class Fingerprint(NamedTuple):
     name: str
     kind: PixelKind
@@ -72,8 +75,8 @@ def fingerprint(name: str, kind: PixelKind, pixels: Pixels, sizes: Iterable[tupl
 class DumpIndex:
     def __init__(self, fingerprints: Iterable[Fingerprint]) -> None:
         self._by_corner: defaultdict[int, list[tuple[str, int, int]]] = defaultdict(list)
-        self._by_anchor: defaultdict[tuple[PixelKind, int], dict[str, Part]] = defaultdict(dict)
-        self._anchors_of: defaultdict[str, list[tuple[PixelKind, int]]] = defaultdict(list)
+        self._by_anchor: dict[tuple[PixelKind, int], _PartsBySize] = {}
+        self._listed_in: defaultdict[str, list[dict[str, Part]]] = defaultdict(list)
         self._may_be_anchor = np.zeros(1 << _FILTER_BITS, bool)
         self.kinds: set[PixelKind] = set()
         for name, kind, width, height, corners, part in fingerprints:
@@ -81,8 +84,9 @@ class DumpIndex:
             for key in corners:
                 self._by_corner[key].append((name, width, height))
             if part:
-                self._by_anchor[kind, part.anchor][name] = part
-                self._anchors_of[name].append((kind, part.anchor))
+                alike = self._by_anchor.setdefault((kind, part.anchor), {}).setdefault((width, height), {})
+                alike[name] = part
+                self._listed_in[name].append(alike)
                 self._may_be_anchor[part.anchor >> 32 - _FILTER_BITS] = True
 
     def dumps_that_start_with(self, kind: PixelKind, level: Pixels) -> list[tuple[str, Area]]:
@@ -101,13 +105,14 @@ class DumpIndex:
         for place, anchor in zip(places.tolist(), runs[places].tolist(), strict=True):
             by_anchor[anchor].append(place)
         for anchor, own_places in by_anchor.items():
-            for name, part in list(self._by_anchor.get((kind, anchor), {}).items()):
-                if area := _find_part(part, level, own_places):
-                    yield name, area
+            for (width, height), alike in self._by_anchor.get((kind, anchor), {}).items():
+                for name, part in list(alike.items()) if width < level.shape[1] or height < level.shape[0] else ():
+                    if area := _find_part(part, level, own_places):
+                        yield name, area
 
     def stop_looking_inside_for(self, name: str) -> None:
-        for key in self._anchors_of.pop(name, ()):
-            del self._by_anchor[key][name]
+        for alike in self._listed_in.pop(name, ()):
+            del alike[name]
 
 
 def _may_be_declared_as(side: int, dumped_side: int) -> bool:
@@ -137,9 +142,10 @@ def _detail(pixels: Pixels) -> int:
 
 def _run_hashes(pixels: Pixels) -> Pixels:
     """Of the run that starts at each pixel. Those that go on in the next row do no harm."""
-    hashes = pixels.ravel()
+    hashes: Pixels = pixels.ravel() >> np.uint32(15)  # so that a change of alpha reaches the low bits
+    hashes ^= pixels.ravel()
     for length, multiplier in _RUN_MULTIPLIERS.items():
-        hashes = (hashes[:-length] ^ hashes[length:] >> 15) * np.uint32(multiplier) + hashes[length:]
+        hashes = hashes[:-length] * np.uint32(multiplier) + hashes[length:]
     return hashes
 
 

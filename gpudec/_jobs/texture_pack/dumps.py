@@ -117,6 +117,10 @@ class Verdicts:
         elif sighting.rank == best.rank:
             self.ambiguous.add(name)
 
+    def forget(self, names: Iterable[str]) -> None:
+        for name in names:
+            self._best.pop(name, None)
+
     def targets(self, paths: dict[str, str]) -> dict[tuple[str, str], list[DumpTarget]]:
         """By source and member."""
         targets = defaultdict(list)

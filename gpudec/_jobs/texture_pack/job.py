@@ -20,6 +20,7 @@ from gpudec._jobs.texture_pack.dumps import DumpTarget, Verdicts, fingerprints_o
 from gpudec._jobs.texture_pack.output import PackFolder
 from gpudec._jobs.texture_pack.pictures import (
     ForAnyPalette,
+    NameMatch,
     OldAlphaKept,
     Packed,
     PackWorker,
@@ -130,8 +131,7 @@ class _TexturePack:
         self._listener.expect(self._exported.texture_count if self._settings.all else len(changed))
         try:
             if self._dumps:
-                self._match_dumps_by_name()
-                self._match_dumps_by_pixels()
+                self._match_dumps()
             if self._settings.all or any(map(_may_have_a_weak_name, changed)):
                 self._find_shared_names()
             self._pack_all(changed)
@@ -192,35 +192,34 @@ class _TexturePack:
             if record["kind"] not in records.UNWRITTEN and not record.get("salvaged"):
                 yield Wanted(record, None, record["alpha"])
 
-    def _match_dumps_by_name(self) -> None:
+    def _match_dumps(self) -> None:
         """The setting that most of them show becomes the pack's. Those that a name states are more complete."""
-        votes = Counter(self._emulator.settings_in(sorted(self._dumps)))
-        if votes and self._settings.texa is None:
-            self._emulator = self._emulator.with_setting(votes.most_common(1)[0][0])
+        self._take_commonest_setting(Counter(self._emulator.settings_in(sorted(self._dumps))))
+        self._workers.tell_all(PackWorker.look_for, self._index_of_dumps())
         shown: Counter[str] = Counter()
         for call, matches in self._workers.on_textures(PackWorker.match_dumps, self._everything(), self._emulator):
-            self._matched_by_name.update(name for name, _ in matches)
-            shown.update(setting for _, setting in matches if setting)
+            for match in matches:
+                if isinstance(match, NameMatch):
+                    self._matched_by_name.add(match.name)
+                    shown.update(filter(None, [match.setting]))
+                else:
+                    self._verdicts.add(*match)
             self._listener.reached(call[-1].record["source"], 0, 0)
-        if shown and self._settings.texa is None:
-            self._emulator = self._emulator.with_setting(shown.most_common(1)[0][0])
-
-    def _match_dumps_by_pixels(self) -> None:
-        left = [each for each in self._dumps.items() if each[0] not in self._matched_by_name]
-        if not left:
-            return
-        shapes = {(record["width"], record["height"], record["level_count"]) for record, *_ in self._everything()}
-        sizes = {(max(width >> n, 1), max(height >> n, 1)) for width, height, count in shapes for n in range(count)}
-        parts = (left[start : start + _DUMPS_IN_A_CALL] for start in range(0, len(left), _DUMPS_IN_A_CALL))
-        fingerprints: list[Fingerprint] = []
-        for _, made in self._workers.map(_fingerprints, parts, self._emulator, sizes):
-            fingerprints += made
-        self._workers.tell_all(PackWorker.look_for, DumpIndex(fingerprints))
-        for call, sightings in self._workers.on_textures(PackWorker.find_dumps, self._everything(), self._emulator):
-            for sighting in sightings:
-                self._verdicts.add(*sighting)
-            self._listener.reached(call[-1].record["source"], 0, 0)
+        self._take_commonest_setting(shown)
+        self._verdicts.forget(self._matched_by_name)
         self._targets = self._verdicts.targets(self._dumps)
+
+    def _take_commonest_setting(self, votes: Counter[str]) -> None:
+        if votes and self._settings.texa is None:
+            self._emulator = self._emulator.with_setting(votes.most_common(1)[0][0])
+
+    def _index_of_dumps(self) -> DumpIndex:
+        shapes, dumps = self._exported.shapes, list(self._dumps.items())
+        sizes = {(max(width >> n, 1), max(height >> n, 1)) for width, height, count in shapes for n in range(count)}
+        parts = (dumps[start : start + _DUMPS_IN_A_CALL] for start in range(0, len(dumps), _DUMPS_IN_A_CALL))
+        return DumpIndex(
+            chain.from_iterable(made for _, made in self._workers.map(_fingerprints, parts, self._emulator, sizes))
+        )
 
     def _find_shared_names(self) -> None:
         contents = defaultdict(set)
@@ -268,7 +267,7 @@ def _fingerprints(
 
 
 def _may_have_a_weak_name(wanted: Wanted) -> bool:
-    return "_vq_" in wanted.record["format"]
+    return "_vq_" in str(wanted.record.get("format"))
 
 
 def _by_texture(pictures: Sequence[ChangedPicture]) -> Iterator[ChangedPicture]:

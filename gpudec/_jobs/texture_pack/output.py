@@ -7,6 +7,7 @@ from itertools import count, takewhile
 
 from gpudec._consoles.emulator import Emulator
 from gpudec._core import files, fs
+from gpudec._core.errors import file_error
 from gpudec._project import records
 
 
@@ -25,27 +26,40 @@ class PackFolder:
         """`name` ends in .png. `levels` has the main file, and then those of any mips."""
         stem = name.removesuffix(".png")
         names = [stem + suffix, *(self._emulator.mip_name(name, level) for level in range(1, len(levels)))]
-        stale = [each for each in self._files_of(name) if each not in names]
-        is_same = {
-            each: self._holds(each, data) for each, data in zip(names, levels, strict=True) if each in self._existing
-        }
-        other_main = [each for each in stale if each.startswith(f"{stem}.")]
-        if not self._overwrite and (other_main or is_same.get(names[0]) is False):
-            self.kept += len(is_same) + len(stale)
-            self.differing.append(other_main[0] if other_main else names[0])
+        existing = self._files_of(name)
+        if not existing:
+            self._write_new(names, levels)
             return
+        is_same = {each: each in existing and self._holds(each, data) for each, data in zip(names, levels, strict=True)}
+        main = next((each for each in existing if each.startswith(f"{stem}.")), None)  # without it, a run was killed
+        if main and not self._overwrite and not is_same.get(main):
+            self.kept += len(existing)
+            self.differing.append(main)
+            return
+        may_replace = self._overwrite or main is None
         # The main file comes last, so that it is never there without its mips.
         for each, data in reversed(list(zip(names, levels, strict=True))):
-            if each not in is_same or (self._overwrite and not is_same[each]):
-                files.write(os.path.join(self._folder, each), [data])
-                self.written += 1
-            elif self._overwrite:
+            if is_same[each] and self._overwrite:
                 self.unchanged += 1
-            else:
+            elif is_same[each] or (each in existing and not may_replace):
                 self.kept += 1
                 self.differing += [] if is_same[each] else [each]
-        for each in stale if self._overwrite else ():
+            else:
+                files.write(os.path.join(self._folder, each), [data])
+                self.written += 1
+        for each in set(existing).difference(names) if may_replace else ():
             files.remove_quietly(os.path.join(self._folder, each))
+
+    def _write_new(self, names: Sequence[str], levels: Sequence[bytes]) -> None:
+        """Mips need no temporary names: they count for nothing until the main file is there."""
+        for name, data in zip(names[1:], levels[1:], strict=True):
+            path = os.path.join(self._folder, name)
+            try:
+                files.write_in_place(path, data)
+            except OSError as error:
+                raise file_error(error, path, "write it") from None
+        files.write(os.path.join(self._folder, names[0]), levels[:1])
+        self.written += len(names)
 
     def _files_of(self, name: str) -> list[str]:
         """Those that exist. Dolphin refuses a DDS that has a PNG mip beside it."""

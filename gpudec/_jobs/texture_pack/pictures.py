@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, groupby
+from itertools import groupby
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -72,6 +72,17 @@ class ForAnyPalette(NamedTuple):
 Result: TypeAlias = Packed | Skipped | Unedited | OldAlphaKept | ForAnyPalette | Error
 
 
+class NameMatch(NamedTuple):
+    name: str
+    setting: str | None  # that it shows, if it shows one
+
+
+class PixelMatch(NamedTuple):
+    source: str
+    member: str
+    sighting: Sighting
+
+
 class _Read(NamedTuple):
     wanted: Wanted
     texture: TextureRecord
@@ -103,22 +114,15 @@ class PackWorker:
         textures = self._textures_if_there(wanted)
         return [(name, texture.content_hash()) for texture in textures if (name := emulator.weak_name(texture))]
 
-    def find_dumps(self, wanted: list[Wanted], emulator: Emulator) -> list[tuple[str, str, Sighting]]:
-        """By their pixels. Each comes with its record's source and member."""
+    def match_dumps(self, wanted: list[Wanted], emulator: Emulator) -> list[NameMatch | PixelMatch]:
         assert self._dump_finder is not None
-        return [
-            (each.record["source"], each.record["member"], sighting)
-            for each, texture in zip(wanted, self._textures_if_there(wanted), strict=False)
-            for variant in _with_each_palette(texture)
-            for sighting in self._dump_finder.sightings_in(variant, emulator)
-        ]
-
-    def match_dumps(self, wanted: list[Wanted], emulator: Emulator) -> list[tuple[str, str | None]]:
-        """Each dump that is of one of the textures, with the setting that it shows, if it shows one."""
-        matches = []
-        for variant in chain.from_iterable(map(_with_each_palette, self._textures_if_there(wanted))):
-            for name, setting in emulator.match_dumps(variant, self._dumps).items():
-                matches.append((name, setting if emulator.uses_setting(variant) else None))
+        matches: list[NameMatch | PixelMatch] = []
+        for (record, *_), texture in zip(wanted, self._textures_if_there(wanted), strict=False):
+            for variant in _with_each_palette(texture):
+                for name, setting in emulator.match_dumps(variant, self._dumps).items():
+                    matches.append(NameMatch(name, setting if emulator.uses_setting(variant) else None))
+                for sighting in self._dump_finder.sightings_in(variant, emulator):
+                    matches.append(PixelMatch(record["source"], record["member"], sighting))
         return matches
 
     def pack(self, wanted: list[Wanted], emulator: Emulator) -> list[Result]:
