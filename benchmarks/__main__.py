@@ -15,6 +15,7 @@ SECTIONS = (
     "export",
     "plugins",
     "patching",
+    "packs",
     "scaling",
     "raw",
     "find",

@@ -1,7 +1,6 @@
 """Putting a picture back."""
 
 import io
-import multiprocessing
 import os
 import random
 import shutil
@@ -17,7 +16,7 @@ from PIL import Image
 import gpudec
 from benchmarks import baseline
 from benchmarks.containers import SECTOR, write_directory, write_disc
-from benchmarks.harness import Bench, Run, best_of, python, row, seconds
+from benchmarks.harness import Bench, Run, best_of, python, row
 from gpudec._cli.main import main
 
 
@@ -25,7 +24,6 @@ def run(bench: Bench) -> None:
     _one_texture(bench)
     _large_image(bench)
     _growing_member(bench)
-    _texture_pack(bench)
 
 
 def _one_texture(bench: Bench) -> None:
@@ -132,28 +130,3 @@ def _write_disc_with_afs(bench: Bench, path: Path) -> None:
         film = file.tell()
         file.writelines([noise] * bench.count(2865))
         write_directory(file, {b"DATA.AFS;1 ": (pack, film), b"FILM.SFD;1 ": (film, file.tell())})
-
-
-def _texture_pack(bench: Bench) -> None:
-    count, exported, out = bench.count(5000), bench.scratch / "pictures", bench.scratch / "pack"
-    python("-m", "gpudec", "export", bench.packed(count), "-o", exported)
-    paths = list(exported.rglob("*.png"))
-    with multiprocessing.get_context("spawn").Pool(os.cpu_count()) as pool:
-        pool.map(_enlarge, paths)
-        out.mkdir()
-        theirs = seconds(lambda: pool.starmap(_copy, [(path, out / f"{n}.png") for n, path in enumerate(paths)]))
-    shutil.rmtree(out)
-    ours = python("-m", "gpudec", "pack", exported, "--for=pcsx2", "-o", out).seconds
-    note = f"{ours:.1f} s; Pillow {theirs:.1f}"
-    row(f"packing {count:,} enlarged pictures, against Pillow", ours / theirs, "x", note, most=1.2)
-    shutil.rmtree(out)
-
-
-def _enlarge(path: Path) -> None:
-    with Image.open(path) as image:
-        image.resize((image.width * 2, image.height * 2)).save(path, compress_level=1)
-
-
-def _copy(path: Path, target: Path) -> None:
-    with Image.open(path) as image:
-        image.save(target)
