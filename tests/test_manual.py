@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 from PIL import Image
@@ -16,6 +17,14 @@ _STEP = re.compile(r"^\$ gpudec (.*)\n((?:(?!\$ |```).*\n)*)|<!-- test: (\w+) (\
 def enlarge(path):
     with Image.open(path) as image:
         image.resize((image.width * 4, image.height * 4)).save(path)
+
+
+def upscale(folder):
+    for path in Path(folder).rglob("*.png"):
+        result = Path("results", path.relative_to(folder)).with_name(f"{path.stem}_out.png")
+        result.parent.mkdir(parents=True, exist_ok=True)
+        with Image.open(path) as image:
+            image.convert("RGB").resize((image.width * 2, image.height * 2)).save(result, compress_level=1)
 
 
 def recolour(path):
@@ -38,7 +47,7 @@ def test_the_recipes(cli, needs_gl, tmp_path, monkeypatch):
     assert len(steps) > 15
     for command, printed, edit, picture in steps:
         if edit:
-            {"paint": paint, "enlarge": enlarge, "recolour": recolour}[edit](picture)
+            {"paint": paint, "enlarge": enlarge, "upscale": upscale, "recolour": recolour}[edit](picture)
             continue
         result = cli(*shlex.split(command))
         assert result.status == command.startswith("diff")
