@@ -49,7 +49,8 @@ class ExportedFolder:
         for record in current_records(folder):
             self._note_inputs(record)
             self.texture_count += not record.get("salvaged")
-            self.shapes.add((record["width"], record["height"], min(record.get("level_count", 1), _MOST_LEVELS)))
+            if record["kind"] not in records.UNWRITTEN:
+                self.shapes.add((record["width"], record["height"], min(record.get("level_count", 1), _MOST_LEVELS)))
             self.sources[record["source"]] = None
             if (palette := record.get("palette")) and not palette["embedded"]:
                 self.palette_users[palette["source"], palette["member"]] += 1
