@@ -10,7 +10,7 @@ from PIL import Image, ImageFile
 from gpudec._consoles.decode import decode_level
 from gpudec._consoles.registry import CONSOLES
 from gpudec._core import fs
-from gpudec._core.errors import Error, FileError, UnsupportedError
+from gpudec._core.errors import Error, FileError, UnknownFormatError, UnsupportedError
 from gpudec._core.text import label, listed
 from gpudec._core.texture import TextureRecord
 from gpudec._files.file_type import FileType
@@ -63,7 +63,7 @@ class TextureFile(ImageFile.ImageFile):
     def _is_ours(self, frame: TextureRecord | Error) -> bool:
         """Several file types may share a magic."""
         if isinstance(frame, Error):
-            return not isinstance(frame, UnsupportedError)
+            return not isinstance(frame, UnsupportedError | UnknownFormatError)
         return frame.layout.container == self.file_type.container
 
     def _choose(self, frame: int) -> None:

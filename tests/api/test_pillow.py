@@ -51,3 +51,10 @@ def test_arrays_and_notebooks():
     for shown in (texture, decoded):
         assert np.array_equal(picture(io.BytesIO(shown._repr_png_())), decoded.levels[0])
     assert gpudec.load(build.svr(0x62))._repr_png_().startswith(b"\x89PNG")
+
+
+def test_a_tga_that_starts_like_a_bti_stays_pillows(tmp_path):
+    """Pillow asks its own TGA reader last, as that has no magic."""
+    Image.new("RGB", (80, 80), "red").save(tmp_path / "a.tga")
+    with Image.open(tmp_path / "a.tga", formats=["BTI", "TGA"]) as image:
+        assert image.format == "TGA"
