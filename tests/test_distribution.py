@@ -42,7 +42,7 @@ def test_the_wheel_decodes_on_the_gpu_outside_the_checkout(needs_gl, tmp_path):
 
 
 @pytest.mark.posix("git")
-@pytest.mark.parametrize("route", ["sdist", "git"])
+@pytest.mark.parametrize("route", [pytest.param("sdist", marks=pytest.mark.slow), "git"])
 def test_an_installed_copy_exports_on_the_shaders(needs_gl, tmp_path, route):
     source, site = tmp_path / "source", tmp_path / "site"
     shutil.copytree(ROOT, source, ignore=NOT_SOURCE)
@@ -114,6 +114,7 @@ def test_many_discs(needs_gl, tmp_path):
     assert len(tree(tmp_path / "out/1-textures")) == 18
 
 
+@pytest.mark.slow
 @pytest.mark.posix("getrusage")
 def test_the_benchmarks_run(needs_gl):
     result = run(sys.executable, "-m", "benchmarks", "--scale", "0.002", "--release", ROOT, cwd=ROOT)

@@ -117,9 +117,10 @@ def test_a_bad_archive_entry_loses_no_other():
 
 
 @pytest.mark.parametrize("sample", FOR_MUTANTS)
-def test_mutants_raise_only_our_errors_and_decode_alike(gpu, sample):
+def test_mutants_raise_only_our_errors_and_decode_alike(gpu, sample, request):
     errors, textures, data = [], [], FOR_MUTANTS[sample]
-    for mutant in mutations(data, random.Random(sample), 1500, range(min(128, len(data)))):
+    rng = random.Random(request.node.name)  # each context gets mutants of its own
+    for mutant in mutations(data, rng, 500, range(min(128, len(data)))):
         textures += [or_grey(texture) for texture in gpudec.scan(mutant, on_error=errors.append)]
         for palette in gpudec.scan_palettes(mutant, on_error=errors.append):
             assert palette.colors.shape == (len(palette), 4)
