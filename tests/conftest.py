@@ -21,6 +21,13 @@ def pytest_runtest_setup(item):
         pytest.skip("only for Windows")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _folders_of_its_own(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GPUDEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 def open_decoder(kind):
     """`card` is the first kind, with the kernels and the readback that a graphics card gets, whatever the renderer."""
     if kind == "numpy":

@@ -52,6 +52,7 @@ def export(
     only: str | Iterable[str] = (),
     filter: str = "",
     no_search: bool = False,
+    no_cache: bool = False,
     palette: Path | None = None,
     palette_bank: int | Literal["all"] | None = None,
     palette_format: str | None = None,
@@ -103,6 +104,7 @@ def export(
             swizzle=swizzle,
             palette_bank=_checked_bank(palette_bank),
             palette_format=palette_format,
+            no_cache=no_cache,
         )
         return job.export(selection, settings, listener)
 

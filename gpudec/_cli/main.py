@@ -72,6 +72,7 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
             subparser.add_argument(
                 "--plugin", action="append", default=[], metavar="FILE", help="Python that teaches gpudec a format"
             )
+            subparser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache")
             subparser.set_defaults(run=command.run)
             command.add_arguments(subparser)
     if asked_for and asked_for == argv[0] and asked_for not in COMMANDS:

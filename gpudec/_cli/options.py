@@ -170,7 +170,7 @@ def png_path(text: str) -> str:
 def read_selection(arguments: Namespace, terminal: Terminal) -> Selection:
     names = "only", "filter", "no_search", "palette", "palette_bank", "palette_format", "salvage", "swizzle"
     flags = {name: getattr(arguments, name) for name in names}
-    return select(arguments.paths, terminal.warn, **flags)
+    return select(arguments.paths, terminal.warn, **flags, no_cache=arguments.no_cache)
 
 
 def read_settings(kind: type[_Settings], arguments: Namespace) -> _Settings:
@@ -178,9 +178,8 @@ def read_settings(kind: type[_Settings], arguments: Namespace) -> _Settings:
     return kind(**{name: getattr(arguments, name) for name in kind.__annotations__})
 
 
-def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord | PaletteRecord]:
+def items_in(selection: Selection, terminal: Terminal) -> Iterator[TextureRecord | PaletteRecord]:
     """Errors are reported. A texture comes once for each palette and bank that was asked for."""
-    selection = read_selection(arguments, terminal)
     for item, _, is_wanted in selection.everything(terminal.tally):
         if not is_wanted:
             continue
@@ -196,10 +195,10 @@ def selected_items(arguments: Namespace, terminal: Terminal) -> Iterator[Texture
                 terminal.error(error)
 
 
-def selected_textures(arguments: Namespace, terminal: Terminal) -> Iterator[TextureRecord]:
+def textures_in(selection: Selection, terminal: Terminal) -> Iterator[TextureRecord]:
     """With progress."""
-    terminal.begin(arguments.paths)
-    for item in selected_items(arguments, terminal):
+    terminal.begin(selection.paths)
+    for item in items_in(selection, terminal):
         if isinstance(item, TextureRecord):
             terminal.reached(item.origin.source, item.origin.rough_position, 1)
             yield item

@@ -29,6 +29,11 @@ class Progress:
         self._bar.set_description_str(counted(self._textures, "texture"), refresh=False)
         self._bar.update(max(position - self._bar.n, 0))
 
+    def count(self, verb: str, done: int, total: int) -> None:
+        self._bar.total = total
+        self._bar.set_description_str(f"{counted(done, 'texture')} {verb}", refresh=False)
+        self._bar.update(done - self._bar.n)
+
     def clear(self) -> None:
         self._bar.clear()
 

@@ -30,6 +30,15 @@ class Terminal(Listener):
         if self._progress:
             self._progress.reached(source, position, textures)
 
+    def count(self, verb: str, done: int, total: int) -> None:
+        """For work on a known number of textures."""
+        if not self._progress and not self._quiet and sys.stderr.isatty():
+            from gpudec._cli.progress import Progress
+
+            self._progress = Progress([])
+        if self._progress:
+            self._progress.count(verb, done, total)
+
     def diagnose(self, line: str) -> None:
         if self._progress:
             self._progress.clear()

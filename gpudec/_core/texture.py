@@ -185,6 +185,10 @@ class TextureRecord(NamedTuple):
     def with_data(self, data: bytes) -> TextureRecord:
         return self._replace(data=data)
 
+    def loaded(self) -> TextureRecord:
+        """One that holds its bytes, as all do but those from the cache."""
+        return self
+
     def or_grey(self) -> TextureRecord:
         """Itself, with a grey palette if it needs one."""
         return self.with_palette(grey_palette(self.palette_size)) if self.needs_palette else self

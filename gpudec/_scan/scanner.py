@@ -41,12 +41,16 @@ class Scanner:
         load_usual()
         self._wanted = MemberFilter(members)
         self._neighbours = neighbours or new_neighbours(for_export=for_export)
-        self._ledger = ledger
+        self._ledger, self._search, self._salvage = ledger, search, salvage
         self._reader = ContentReader(self._wanted, self._neighbours, ledger, search=search, salvage=salvage)
 
     def of_members(self, members: Iterable[str]) -> "Scanner":
         """One with the usual settings, which need not list again the folders that this one has."""
         return Scanner(members=members, neighbours=self._neighbours)
+
+    def with_ledger(self, ledger: Ledger | None) -> "Scanner":
+        """Of everything, with the same settings."""
+        return Scanner(search=self._search, salvage=self._salvage, neighbours=self._neighbours, ledger=ledger)
 
     def scan(self, source: Source) -> Iterator[Item]:
         """Its textures, palettes and errors, lazily and in a stable order."""

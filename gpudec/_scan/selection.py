@@ -16,6 +16,7 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import label
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._scan.banks import BankChoice, bank_suffix, in_banks
+from gpudec._scan.cache.use import CacheUse, is_worth_caching
 from gpudec._scan.legacy import legacy_members, may_name_a_legacy_member
 from gpudec._scan.listing.ledger import Ledger
 from gpudec._scan.members import nothing_in
@@ -85,6 +86,8 @@ class Selection(NamedTuple):
     filter: str = ""
     palette_format: str | None = None
     palette_bank: BankChoice = None
+    cache: CacheUse = "off"
+    needed: Mapping[str, Sequence[str]] | None = None  # members by source, if it is known that no other matters
 
     @property
     def is_whole(self) -> bool:
@@ -103,6 +106,13 @@ class Selection(NamedTuple):
     def of_picked(self, picked: Picked) -> "Selection":
         return self._replace(picked=picked)
 
+    def needing(self, needed: Mapping[str, Sequence[str]]) -> "Selection":
+        return self._replace(needed=needed)
+
+    def with_cache(self, cache: CacheUse) -> "Selection":
+        """Unless the user has turned it off."""
+        return self if self.cache == "off" else self._replace(cache=cache)
+
     def with_only_its_first_palette(self) -> "Selection":
         return self._replace(palettes=self.palettes[:1], each_palette=False)
 
@@ -110,7 +120,7 @@ class Selection(NamedTuple):
         return self._replace(only=(), filter="")
 
     def wants_file(self, path: str) -> bool:
-        return self.picked is None or path in self.picked
+        return all(sources is None or path in sources for sources in (self.picked, self.needed))
 
     def roots(self) -> list[Root]:
         members: dict[str, list[str]] = defaultdict(list)
@@ -133,8 +143,8 @@ class Selection(NamedTuple):
 
     def make_scanner(self, roots: Sequence[Root], ledger: Ledger | None = None, *, for_export: bool = False) -> Scanner:
         members = [member for root in roots for member in root.members]
-        if self.picked is not None:
-            members = [member for each in self.picked.values() for member in each]
+        if (by_source := self.picked if self.needed is None else self.needed) is not None:
+            members = [member for each in by_source.values() for member in each]
         return Scanner(search=self.search, salvage=self.salvage, members=members, for_export=for_export, ledger=ledger)
 
     def everything(self, ledger: Ledger | None = None) -> Iterator[Selected]:
@@ -142,12 +152,23 @@ class Selection(NamedTuple):
         for root in self.roots():
             scanner = whole if root.members == WHOLE else self.make_scanner([root], ledger)
             unseen = dict.fromkeys(filter(None, root.members))
-            for item in scanner.scan(root.path):
+            for item in self._scan(scanner, root, ledger):
                 for member in root.members_that_have(item) if unseen else ():
                     unseen.pop(member, None)
                 yield self.judge(item, root)
             for member in unseen:
                 yield Selected(nothing_in(root.path, member), root.tree_path, True)
+
+    def _scan(self, scanner: Scanner, root: Root, ledger: Ledger | None) -> Iterator[Item]:
+        is_all_of_it = root.members == WHOLE and self.picked is None
+        if self.cache == "off" or not is_all_of_it or not is_worth_caching(root.path):
+            return scanner.scan(root.path)
+        from gpudec._scan.cache.lists import scan_or_replay
+
+        def scan(ledger: Ledger | None) -> Iterator[Item]:
+            return scanner.with_ledger(ledger).scan(root.path)
+
+        return scan_or_replay(root.path, scan, (self.search, self.salvage), ledger, self.cache)
 
     def judge(self, item: Item, root: Root) -> Selected:
         if self.swizzle != "none" and isinstance(item, TextureRecord):
@@ -273,6 +294,7 @@ def select(
     swizzle: str,
     palette_format: str | None,
     palette_bank: BankChoice,
+    no_cache: bool,
 ) -> Selection:
     """From the flags that commands share."""
     palettes, each_palette = _read_palettes(palette, warn) if palette else ([], False)
@@ -290,6 +312,7 @@ def select(
         filter=filter,
         palette_format=palette_format,
         palette_bank=palette_bank,
+        cache="off" if no_cache else "on",
     )
 
 

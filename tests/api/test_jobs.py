@@ -49,7 +49,8 @@ def test_export_gives_the_commands_folder_and_prints_nothing(cli, capsys, tmp_pa
 def test_every_flag_is_a_keyword(cli, command, job):
     flags = set(re.findall(r"^  (?:-\w[^,\n]*, )?--([\w-]+)", cli(command, "--help").out, re.MULTILINE))
     renamed = {"for": "emulator", "from": "from_dir"}
-    keywords = {renamed.get(flag, flag.replace("-", "_")) for flag in flags - {"help", "quiet"}}
+    without_effect = {"help", "quiet"} if command == "export" else {"help", "quiet", "no-cache"}
+    keywords = {renamed.get(flag, flag.replace("-", "_")) for flag in flags - without_effect}
     assert len(keywords) > 5 and keywords <= set(inspect.signature(getattr(gpudec, job)).parameters)
 
 

@@ -30,7 +30,8 @@ COMMANDS = {
     ),
     "view": Command("browse textures in a window", ("game.iso", "game.iso pictures", "unknown.bin")),
     "find": Command(
-        "list the textures that look most like a picture", ("seen.png game.iso", "dump.png game.iso --top 3 --json")
+        "find the textures in a screenshot, or those like a picture",
+        ("seen.png game.iso", "dump.png game.iso --whole --top 3 --json"),
     ),
     "sheet": Command(
         "make labelled pages of thumbnails", ("game.iso -o sheet.png", "game.iso -o kits.png --only kits --columns 6")

@@ -4,6 +4,8 @@ from argparse import ArgumentParser, Namespace
 from gpudec._cli import options
 from gpudec._cli.terminal import Terminal
 from gpudec._core.errors import BackendError
+from gpudec._core.text import printable
+from gpudec._scan.cache.store import SIZE_LIMIT, Cache
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,8 +21,12 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
 
     diagnosis = diagnose(arguments.backend, arguments.device)
     facts, benchmark = diagnosis.as_json(), None
+    cache = Cache()
+    size = cache.size()
+    facts["cache"] = {"folder": cache.folder, "bytes": size, "limit": SIZE_LIMIT}
     if not arguments.json:
-        print(*diagnosis.lines(), sep="\n", flush=True)
+        about_cache = f"Cache: {printable(cache.folder)}, {size / (1 << 20):,.0f} MiB of at most {SIZE_LIMIT >> 20:,}"
+        print(*diagnosis.lines(), about_cache, sep="\n", flush=True)
     if arguments.benchmark:
         from gpudec._jobs.benchmark import run_benchmark
 

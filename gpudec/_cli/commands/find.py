@@ -19,7 +19,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     from gpudec._pictures.reading import read_picture
 
     picture = read_picture(arguments.picture).rgba
-    textures = options.selected_textures(arguments, terminal)
+    textures = options.textures_in(options.read_selection(arguments, terminal), terminal)
     with Backend(arguments.backend, arguments.device) as backend:
         matches = find_nearest(picture, textures, lambda each: each, backend, arguments.top)
     terminal.require_some(len(matches))

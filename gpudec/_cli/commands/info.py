@@ -23,7 +23,7 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
         _summarise(arguments, terminal)
         return
     count = 0
-    for item in options.selected_items(arguments, terminal):
+    for item in options.items_in(options.read_selection(arguments, terminal), terminal):
         print(json.dumps(as_record(item)) if arguments.json else as_line(item))
         count += 1
     terminal.require_some(count, "texture or palette")
@@ -34,7 +34,7 @@ def _summarise(arguments: Namespace, terminal: Terminal) -> None:
 
     census, count = Census(), 0
     terminal.begin(arguments.paths)
-    for item in options.selected_items(arguments, terminal):
+    for item in options.items_in(options.read_selection(arguments, terminal), terminal):
         census.add(item)
         count += 1
         terminal.reached(item.origin.source, item.origin.rough_position, isinstance(item, TextureRecord))

@@ -18,7 +18,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace, terminal: Terminal) -> None:
     ledger = FileList()
-    scan = Selection(arguments.paths, search=not arguments.no_search).everything(ledger)
+    selection = Selection(arguments.paths, search=not arguments.no_search, cache="off" if arguments.no_cache else "on")
+    scan = selection.everything(ledger)
     files: Iterable[ListedFile] = ledger.during((found.item for found in scan), terminal.error)
     if arguments.unread:
         files = sorted((file for file in files if file.is_unread), key=lambda file: -file.note.size)

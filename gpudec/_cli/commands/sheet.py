@@ -36,7 +36,10 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
     sheet = ContactSheet(arguments.thumbnail, arguments.columns, arguments.rows)
     written = kept = 0
     with Backend(arguments.backend, arguments.device) as backend:
-        textures = (_drawable(each, terminal) for each in options.selected_textures(arguments, terminal))
+        textures = (
+            _drawable(each, terminal)
+            for each in options.textures_in(options.read_selection(arguments, terminal).with_cache("off"), terminal)
+        )
         decoded = _with_hint(backend.decode(textures, arguments.alpha, mips=False), arguments.palette_bank)
         for number, page in enumerate(sheet.pages(decoded), 1):
             path = page_path(arguments.output, number)

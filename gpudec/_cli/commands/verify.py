@@ -16,7 +16,10 @@ def run(arguments: Namespace, terminal: Terminal) -> None:
 
     textures = levels = different = 0
     with Backend("gpu", arguments.device) as backend:
-        found = (texture.or_grey() for texture in options.selected_textures(arguments, terminal))
+        found = (
+            texture.or_grey()
+            for texture in options.textures_in(options.read_selection(arguments, terminal).with_cache("off"), terminal)
+        )
         for texture, shader_levels, _ in backend.decode(found, arguments.alpha, mips=True):
             textures += 1
             levels += len(shader_levels)

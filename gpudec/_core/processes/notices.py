@@ -4,7 +4,10 @@ import inspect
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
+from typing import TypeVar
+
+_Item = TypeVar("_Item")
 
 _RECEIVER: ContextVar[Callable[[str], None] | None] = ContextVar("receiver", default=None)
 
@@ -31,6 +34,21 @@ def notices_to(warn: Callable[[str], None]) -> Iterator[None]:
         yield
     finally:
         _RECEIVER.reset(token)
+
+
+def overhearing(items: Iterator[_Item], hear: Callable[[str], None]) -> Iterator[_Item]:
+    """`hear` also gets each notice that comes while an item is made, but none from the code that takes the items."""
+    callers, own = copy_context(), copy_context()
+    heard: set[str] = set()
+
+    def receive(text: str) -> None:
+        if text not in heard:
+            heard.add(text)
+            hear(text)
+        callers.run(notify, text)
+
+    own.run(_RECEIVER.set, receive)
+    return iter(lambda: own.run(next, items), object())
 
 
 def _depth_of_caller() -> int:

@@ -10,6 +10,7 @@ from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._scan.banks import bank_suffix
+from gpudec._scan.cache.lazy import LazyTexture
 from gpudec._scan.selection import Selected
 from gpudec._scan.words import words_about
 
@@ -55,8 +56,12 @@ def make_entry(selected: Selected) -> Entry:
     elif isinstance(item, TextureRecord):
         entry.title = printable(item.origin.name or leaf) + bank_suffix(bank)
         entry.caption = f"{item.layout.format.name} {item.width}x{item.height}"
-        entry.emulator_names = emulator_search_text(item)
+        entry.emulator_names = (
+            item.emulator_names or "" if isinstance(item, LazyTexture) else emulator_search_text(item)
+        )
         entry.texels, entry.content = item.width * item.height, item.content_hash()
-        if fs.isfile(source):  # a pipe cannot be read twice
+        if isinstance(item, LazyTexture):
+            entry.item, entry.size = item.with_data(b""), item.size
+        elif fs.isfile(source):  # a pipe cannot be read twice
             entry.item, entry.size = item.with_data(b""), len(item.data)
     return entry
