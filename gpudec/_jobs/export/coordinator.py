@@ -48,6 +48,7 @@ class Export:
         self._device: LocalDevice | DeviceProcess | None = None
         self._texels_until_device = texels_that_repay_a_device()
         self._has_warned_of_shaders = False
+        self._tally = listener.tally if selection.needed is None else Tally()  # or the listener's is complete already
         self._cutters_tally = Tally()
         self._roots = roots = selection.roots()
         self._cutter = PartCutter(
@@ -61,7 +62,10 @@ class Export:
         self._has_all_parts = False
         self._budgets: dict[str, WorkBudget] = {}  # of the large sources
         self._empty_files = {
-            (root.path, member): None for root in roots if not root.is_folder for member in root.members
+            (root.path, member): None
+            for root in roots
+            if not root.is_folder and selection.wants_file(root.path)
+            for member in root.members
         }
         # Each is in scan order.
         self._scanning: deque[_Step[Scanned]] = deque()
@@ -107,7 +111,7 @@ class Export:
             self._pool.stop()
             remove_partials(self._settings.output)
             raise
-        self._listener.tally.add(self._cutters_tally)
+        self._tally.add(self._cutters_tally)
         for path, member in self._empty_files if self._selection.picked is None else ():
             self._fail(nothing_in(path, member))
         if self._selection.is_whole:
@@ -205,7 +209,7 @@ class Export:
             self._manifest.add_failure(for_manifest)
 
     def _take_note(self, scanned: Scanned, large_source: str | None) -> None:
-        self._listener.tally.add(scanned.tally)
+        self._tally.add(scanned.tally)
         for source in scanned.sources:
             self._empty_files.pop(source, None)
         for error in scanned.errors:

@@ -7,6 +7,7 @@ from gpudec._core.errors import ArgumentError
 from gpudec._core.text import counted, printable
 from gpudec._jobs.export.coordinator import Export
 from gpudec._jobs.export.messages import Totals
+from gpudec._jobs.export.narrowing import is_worth_narrowing, narrowed
 from gpudec._jobs.export.settings import Settings
 from gpudec._jobs.export.stored import StoredExport
 from gpudec._jobs.listener import Counts, Listener, describe_counts
@@ -21,6 +22,8 @@ def export(selection: Selection, settings: Settings, listener: Listener) -> Coun
     if settings.format == "stored":
         return StoredExport(selection, settings, listener).run()
     started, emulator = time.perf_counter(), emulators().get(settings.format)
+    if is_worth_narrowing(selection):
+        selection = narrowed(selection, listener)
     totals = Export(selection, settings._replace(alpha="raw") if emulator else settings, listener).run()
     if emulator:
         for reason, count in totals.skipped.most_common():
