@@ -19,6 +19,7 @@ SECTIONS = (
     "scaling",
     "raw",
     "find",
+    "screenshots",
     "viewer",
     "release",
 )
@@ -47,6 +48,7 @@ def main() -> None:
     compileall.compile_dir(CHECKOUT / "gpudec", quiet=1)  # as installing does, so that no run is timed compiling it
     release = arguments.release.resolve() if arguments.release else None
     with tempfile.TemporaryDirectory(prefix="gpudec-benchmark-") as scratch:
+        os.environ["GPUDEC_CACHE"] = os.path.join(os.devnull, "none")  # a section that measures it names its own
         bench = Bench(arguments.textures, Path(scratch), arguments.scale, arguments.device, release)
         print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
         print(f"OpenGL: {bench.renderer or 'none'}{'' if bench.has_hardware else ' (no hardware GPU)'}")

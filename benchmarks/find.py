@@ -28,7 +28,7 @@ def run(bench: Bench) -> None:
             )
         note = f"{finding:.1f} s; {decoding:.1f}"
         row(f"find on {name}, against a scan and decode", finding / decoding, "x", note, most=1.3)
-        flags = [f"--backend={name}"]
+        flags = [f"--backend={name}", "--no-cache"]
         if name == "gpu" and bench.device:
             flags.append(f"--device={bench.device}")
         small, large = (python("-m", "gpudec", "find", picture, folder, *flags).mebibytes for folder in (fewer, many))

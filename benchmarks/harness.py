@@ -18,6 +18,7 @@ CHECKOUT = Path(__file__).parents[1]
 class Bench:
     def __init__(self, textures: Path, scratch: Path, scale: float, device: str | None, release: Path | None) -> None:
         self.release = release
+        self.textures = textures
         self.mix = Mix(textures)
         self.scratch = scratch
         self.scale = scale

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TYPE_CHECKING, NamedTuple, Self
+from weakref import WeakValueDictionary
 
 from gpudec._api.arguments import check_alpha, check_numbers, checked, each_checked
 from gpudec._api.texture import Decoded, Texture
@@ -31,11 +32,18 @@ def decode(texture: Texture, *, level: int = 0, alpha: Alpha = "auto") -> Rgba:
     return decode_level(checked(texture, Texture, "texture")._record, level, alpha)
 
 
-class Match(NamedTuple):
-    """A texture, and its distance from a picture: 0 for the same picture, and about 1 for an unrelated one."""
-
+class _Pair(NamedTuple):
     texture: Texture
     distance: float
+
+
+class Match(_Pair):
+    """A texture, and its distance from a picture: up to 0.04 if the picture shows it, and about 1 if it is unrelated.
+
+    `region` is where in the picture: x, y, width and height. It is no part of the tuple.
+    """
+
+    region: tuple[int, int, int, int] = (0, 0, 0, 0)
 
 
 class Decoder:
@@ -99,18 +107,43 @@ class Decoder:
         return self._backend.upload(records, alpha, mips=True)
 
     def find(
-        self, picture: str | os.PathLike[str] | ArrayLike, textures: Iterable[Texture], *, top: int = 10
+        self,
+        picture: str | os.PathLike[str] | ArrayLike,
+        textures: Iterable[Texture],
+        *,
+        top: int = 10,
+        whole: bool = False,
     ) -> list[Match]:
-        """The textures most like a picture, nearest first. That is a path, a Pillow image, or an RGB or RGBA array."""
-        from gpudec._find.nearest import find_nearest
+        """The textures that a picture shows, and then the nearest others.
+
+        The picture is a path, a Pillow image, or an RGB or RGBA array. `whole` takes it for one whole texture.
+        """
+        from gpudec._find.search import Search
+        from gpudec._find.stored import StoredIndex
         from gpudec._pictures.reading import any_picture
 
         self._check_open()
         if top < 1:
             raise ValueError(f"top must be 1 or more, not {top}")
-        textures = each_checked(textures, Texture, "textures")
-        found = find_nearest(any_picture(picture).rgba, textures, lambda texture: texture._record, self._backend, top)
-        return [Match(texture, distance) for distance, texture in found]
+        given: WeakValueDictionary[int, Texture] = WeakValueDictionary()  # the very objects, if the caller keeps them
+        checked_textures = each_checked(textures, Texture, "textures")
+
+        def records() -> Iterator[TextureRecord]:
+            for position, texture in enumerate(checked_textures):
+                given[position] = texture
+                yield texture._record
+
+        matches = []
+        with Search(any_picture(picture).rgba, self._backend, StoredIndex(), top) as search:
+            search.compare_whole(
+                records(), "held" if isinstance(textures, Collection) else "nowhere", stops_there=whole
+            )
+            for _ in search.index():
+                pass
+            for distance, position, record, region in search.results():
+                matches.append(Match(given.get(position) or Texture(record.loaded()), distance))
+                matches[-1].region = region.x, region.y, region.width, region.height
+        return matches
 
     def close(self) -> None:
         """Release the buffers, and the context unless it is the caller's."""

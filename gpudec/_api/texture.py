@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 class Texture:
     """An immutable, picklable texture that owns its stored bytes. Get one from `load` or `scan`."""
 
-    __slots__ = ("_record",)
+    __slots__ = ("__weakref__", "_record")
 
     def __init__(self, record: TextureRecord) -> None:
         self._record = record

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpudec._core.arrays import Rgba
-from gpudec._core.descriptor import CELLS, Descriptor, describe
+from gpudec._core.descriptor import CELLS, describe
 
 Vectors: TypeAlias = NDArray[np.float32]
 
@@ -22,14 +22,20 @@ _MARGIN_COST = 0.25
 _SIDE = 256  # at which those margins are tried
 
 
+def _with_full_alpha(rgba: Rgba) -> Rgba:
+    """Emulators dump the PS2's as it is, up to 0x80."""
+    if rgba[..., 3].max() > 0x80:
+        return rgba
+    return np.dstack([rgba[..., :3], (rgba[..., 3].astype(np.uint16) * 255 // 0x80).astype(np.uint8)])
+
+
 class Query:
     """The picture, as each of the ways in which it may differ from its texture."""
 
     def __init__(self, rgba: Rgba) -> None:
         from PIL import Image
 
-        if rgba[..., 3].max() <= 0x80:  # the PS2's alpha, as emulators dump it
-            rgba = np.dstack([rgba[..., :3], (rgba[..., 3].astype(np.uint16) * 255 // 0x80).astype(np.uint8)])
+        rgba = _with_full_alpha(rgba)
         crops = [(describe(rgba), 0.0)]
         channels = [Image.fromarray(rgba[..., number]) for number in range(4)]  # apart, or hidden colours are lost
         square = np.dstack([np.asarray(each.resize((_SIDE, _SIDE), Image.Resampling.BOX)) for each in channels])
@@ -53,7 +59,7 @@ class Query:
 class Candidates:
     """Some textures' descriptors, made ready for any number of queries."""
 
-    def __init__(self, descriptors: Descriptor) -> None:
+    def __init__(self, descriptors: NDArray[np.floating]) -> None:
         self._count = len(descriptors)
         self._vectors, self._owners = _vectors_of(descriptors)
 
@@ -63,7 +69,7 @@ class Candidates:
         return nearest
 
 
-def _vectors_of(descriptors: Descriptor) -> tuple[Vectors, NDArray[np.intp]]:
+def _vectors_of(descriptors: NDArray[np.floating]) -> tuple[Vectors, NDArray[np.intp]]:
     """Each without its alpha, and if it has any, also over black and over white. With the number of its descriptor."""
     cells = descriptors.reshape(-1, CELLS * CELLS, 4).transpose(0, 2, 1).astype(np.float32, order="C")
     colours, alpha = cells[:, :3], cells[:, 3:] / 255

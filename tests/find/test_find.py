@@ -92,6 +92,7 @@ def test_the_command(cli, tmp_path):
     lines = cli("find", tmp_path / "見た.jpg", EXAMPLES, "--top=3").out.splitlines()
     assert len(lines) == 3 and lines[0].endswith("planet.svr")
     first = json.loads(cli("find", tmp_path / "見た.jpg", EXAMPLES, "--json").out.splitlines()[0])
+    assert first.pop("region") == [0, 0, 762, 762]
     assert first.pop("distance") < 0.05 and first == json.loads(cli("info", first["source"], "--json").out)
     result = cli("find", EXAMPLES / "ps2/planet.svr.png", EXAMPLES)
     assert result.status == 1 and "planet.svr.png" in result.err
