@@ -42,6 +42,13 @@ class Events:
         """A character, or a name such as `enter` or `ctrl+s`."""
         self._queue.append(partial(self._key, name, shift))
 
+    def paste_into_filter(self) -> bool:
+        """False if the clipboard has no text."""
+        if not self._clipboard().strip():
+            return False
+        self._queue.extendleft(partial(self._key, each, False) for each in ("ctrl+v", "end", "ctrl+f"))
+        return True
+
     def move(self, point: Point | None) -> None:
         self._queue.append(partial(self._move, point))
 
@@ -77,9 +84,6 @@ class Events:
             if state.typing and name in ("enter", "escape"):  # they leave the filter, and then act on the grid
                 self._queue.insert(_FRAMES_TO_SETTLE - 1, partial(self._press, name))
             return True
-        if name == "ctrl+v" and not state.opened:
-            self._queue.extendleft(partial(self._key, each, False) for each in ("ctrl+v", "end"))
-            name = "ctrl+f"
         is_extending = shift and state.view == "Grid" and name in keys.MOVES
         return self._press(f"shift+{name}" if is_extending else name)
 

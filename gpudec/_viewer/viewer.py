@@ -20,6 +20,7 @@ from gpudec._viewer.draw import chrome, grid_view, texture_view
 from gpudec._viewer.draw.canvas import Canvas, Ink
 from gpudec._viewer.draw.pictures import Pictures
 from gpudec._viewer.draw.residency import Residency
+from gpudec._viewer.draw.screenshot_view import ScreenshotView
 from gpudec._viewer.draw.widgets import Widgets
 from gpudec._viewer.events import Events
 from gpudec._viewer.explorer import view as explorer_view
@@ -28,7 +29,7 @@ from gpudec._viewer.model import keys
 from gpudec._viewer.model.explorer import Explorer
 from gpudec._viewer.model.geometry import Camera, Screen
 from gpudec._viewer.model.state import Look, Request, State
-from gpudec._viewer.work import exporting
+from gpudec._viewer.work import clipboard, exporting
 from gpudec._viewer.work.background import Job
 from gpudec._viewer.work.edit_watcher import EditWatcher
 from gpudec._viewer.work.library import Library
@@ -53,7 +54,7 @@ class Viewer:
         context: moderngl.Context,
         options: Options,
         wake: Callable[[], object],
-        clipboard: Callable[[], str] = str,
+        clipboard_text: Callable[[], str] = str,
     ) -> None:
         self.state = state = State(Screen(*options.size, options.scale), Look(options.alpha))
         state.export_folder = options.folder or state.export_folder
@@ -70,10 +71,11 @@ class Viewer:
         self._loader = Loader(wake)
         self._canvas = Canvas(context)
         self._pictures = Pictures(context, state)
+        self._screenshot_view = ScreenshotView(context)
         self.residency = Residency(state, self._backend, self._loader, self._pictures)
         self.explorer_pictures = ExplorerPictures(context, self._backend, self._pictures)
         self.widgets = Widgets(state, self._canvas)
-        self.events = Events(state, clipboard)
+        self.events = Events(state, clipboard_text)
 
     @property
     def is_loaded(self) -> bool:
@@ -114,6 +116,8 @@ class Viewer:
             elif state.opened and state.entry:
                 texture_view.draw(state, state.entry, canvas, widgets, self._pictures, self.residency)
             else:
+                if state.screenshot:
+                    self._screenshot_view.draw(state, state.screenshot, canvas, widgets, self._pictures)
                 grid_view.draw(state, canvas, widgets, self._pictures, self.residency)
             chrome.status_bar(state, canvas)
             if state.help:
@@ -134,7 +138,7 @@ class Viewer:
             self.state.explorer.change_clut(file=paths[0], offset=0)
         elif is_one_file and paths[0].lower().endswith(PICTURE_SUFFIXES):
             try:
-                self._ranking.find(read_picture(paths[0]).rgba, os.path.basename(paths[0]))
+                self._ranking.find(read_picture(paths[0]).rgba, os.path.basename(paths[0]), shows_it=True)
             except Error as error:
                 self.state.notice = str(error)
         elif paths:
@@ -152,6 +156,8 @@ class Viewer:
             state.notice = "Exporting…" if self._export else "No texture to export"
         elif request == "explore":
             self._start_explorer()
+        elif request == "paste":
+            self._paste()
         elif entry is None or state.texture is None:
             state.notice = "No texture to export" if request == "save" else "No texture is selected"
         elif texture is None:
@@ -159,9 +165,21 @@ class Viewer:
         elif request == "save":
             state.notice = exporting.save_png(texture, entry.path, self._png_folder, state.look.alpha)
         else:
-            self._ranking.find(decode_level(texture, 0, "auto"), entry.title)
+            self._ranking.find(decode_level(texture, 0, "auto"), entry.title, shows_it=False)
         state.settle()
         return True
+
+    def _paste(self) -> None:
+        """A picture is searched for, copied files are opened, and text goes to the filter."""
+        try:
+            pasted = clipboard.read_picture_or_files()
+        except Error as error:
+            self.state.notice = "" if self.events.paste_into_filter() else str(error)
+            return
+        if isinstance(pasted, list):
+            self.drop(pasted)
+        else:
+            self._ranking.find(pasted, "the clipboard", shows_it=True)
 
     def _follow_export(self) -> bool:
         if self._export is None:
@@ -170,8 +188,8 @@ class Viewer:
             self.state.notice = line
         if not self._export.finished:
             return False
-        if self._export.has_died:
-            self.state.notice = "The export ended early: its process died"
+        if self._export.failure:
+            self.state.notice = f"The export ended early: {self._export.failure}"
         self._export = None
         self._edits.follow([self.state.export_folder])
         return True

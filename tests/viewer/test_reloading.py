@@ -12,7 +12,7 @@ class HeldJob:
     """It reads the file at once, and gives its results when it is let go."""
 
     def __init__(self, work):
-        self._results, self.is_let_go, self.finished, self.has_died = list(work()), False, False, False
+        self._results, self.is_let_go, self.finished, self.failure = list(work()), False, False, False
 
     def take(self):
         self.finished = self.is_let_go

@@ -70,6 +70,8 @@ def badges_of(state: State, entry: Entry) -> Iterator[tuple[str, Ink]]:
     texture = entry.item
     if not isinstance(texture, TextureRecord):
         return
+    if state.screenshot and entry.key in state.screenshot.matches:
+        yield "match", Ink.EDITED
     if texture.level_count > 1:
         yield "mips", Ink.TEXT
     if texture.needs_palette and not state.palette_of(texture):
@@ -83,7 +85,9 @@ def badges_of(state: State, entry: Entry) -> Iterator[tuple[str, Ink]]:
 
 
 def _nothing(state: State, canvas: Canvas) -> None:
-    if state.catalogue.entries:
+    if state.screenshot and state.screenshot.focus:
+        lines = "Searching…" if state.searching else "No match in this box", ""
+    elif state.catalogue.entries:
         lines = "Nothing matches the filter", "Esc clears it"
     elif state.scanning:
         lines = "Scanning…", ""

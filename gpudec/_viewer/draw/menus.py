@@ -14,6 +14,7 @@ def file_menu(state: State, widgets: Widgets) -> None:
     if not widgets.opens_menu("File", "Export, copy and search"):
         return
     _texture_actions(state, widgets)
+    widgets.menu_action("Paste a screenshot", "ctrl+v")
     imgui.separator()
     widgets.label("Export to", 66)
     if (folder := widgets.field("export folder", state.export_folder, width=widgets.px(170))) is not None:

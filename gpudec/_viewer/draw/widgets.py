@@ -84,8 +84,9 @@ class Widgets:
         imgui.end()
 
     @contextmanager
-    def bar(self, name: str, rect: Rect) -> Iterator[None]:
-        with self.panel(name, rect, _Window.NO_SCROLLBAR | _Window.NO_SCROLL_WITH_MOUSE):
+    def bar(self, name: str, rect: Rect, *, has_background: bool = True) -> Iterator[None]:
+        background = _Window.NONE if has_background else _Window.NO_BACKGROUND
+        with self.panel(name, rect, _Window.NO_SCROLLBAR | _Window.NO_SCROLL_WITH_MOUSE | background):
             yield
 
     def action(

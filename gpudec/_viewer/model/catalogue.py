@@ -3,7 +3,7 @@
 import math
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -30,6 +30,7 @@ class Arrangement:
     order: str = "place"
     hides_duplicates: bool = False
     distances: Mapping[Key, float] | None = None  # from a picture. They take the order's place.
+    only: Collection[Key] | None = None
 
 
 class Catalogue:
@@ -44,8 +45,18 @@ class Catalogue:
         self._ranked: tuple[TextureRecord, list[PaletteRecord]] | None = None
 
     def add(self, found: Iterable[Entry]) -> None:
-        """What is there already is left alone, as when a file of an open folder is dropped."""
-        new = [entry for entry in self._without_palettes(found) if entry.key not in self.by_key]
+        """What is there already is left alone, as when a file of an open folder is dropped.
+
+        It only gains the emulators' names, which a cached list may lack.
+        """
+        new, has_new_names = [], False
+        for entry in self._without_palettes(found):
+            if not (old := self.by_key.get(entry.key)):
+                new.append(entry)
+            elif entry.emulator_names and not old.emulator_names:
+                old.emulator_names, has_new_names = entry.emulator_names, True
+        if has_new_names and WordFilter(self.arrangement.filter).dump_terms:
+            self.arrange(self.arrangement)
         self.by_key.update((entry.key, entry) for entry in new)
         self.entries += new
         self.tree.add(new)
@@ -91,6 +102,8 @@ class Catalogue:
 
     def _show(self, entries: Sequence[Entry]) -> None:
         arrangement = self.arrangement
+        if arrangement.only is not None:
+            entries = [entry for entry in entries if entry.key in arrangement.only]
         if arrangement.folder:
             entries = [entry for entry in entries if entry.folder.startswith(arrangement.folder)]
         if arrangement.filter:

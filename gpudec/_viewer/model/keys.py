@@ -105,7 +105,8 @@ def _start_typing(state: State, _: int) -> None:
 
 
 def _clear(state: State, _: int) -> None:
-    state.arrange(keeps_place=True, filter="", distances=None)
+    state.screenshot = None
+    state.arrange(keeps_place=True, filter="", distances=None, only=None)
     state.marked = set()
 
 
@@ -194,6 +195,7 @@ BINDINGS = (
     Binding("Anywhere", ("[", "]"), "[ ]", "Palette or bank, likeliest first", _cycle_palette),
     Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _request("explore")),
     Binding("Anywhere", ("s",), "S", "Find similar; or drop a picture", _request("find similar")),
+    Binding("Anywhere", ("ctrl+v",), "Ctrl+V", "Paste a screenshot, or into the filter", _request("paste")),
     Binding("Anywhere", ("e",), "E", "Flip between edit and original", _toggle("edits")),
     Binding("Anywhere", ("ctrl+c",), "Ctrl+C", "Copy FILE::MEMBER", _copy_paths),
     Binding("Anywhere", ("ctrl+e",), "Ctrl+E", "Export for editing and import", _request("export")),

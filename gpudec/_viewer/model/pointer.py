@@ -17,7 +17,9 @@ class Pointer:
     def move(self, point: Point) -> None:
         state = self._state
         before, state.cursor = state.cursor or point, point
-        if self._dragging and state.opened:
+        if state.screenshot and state.screenshot.drag:
+            state.screenshot.drag = state.screenshot.drag[0], self._in_screenshot(point)
+        elif self._dragging and state.opened:
             state.camera.pan(point[0] - before[0], point[1] - before[1])
         elif self._dragging:
             self._move_handle(point[1] - before[1])
@@ -32,6 +34,8 @@ class Pointer:
             state.help = False
         elif state.opened:
             self._dragging = state.stage.holds(state.cursor)
+        elif state.screenshot and state.screenshot_area.holds(state.cursor):
+            state.screenshot.drag = (self._in_screenshot(state.cursor),) * 2
         else:
             self._press_in_grid(state.cursor, time, ctrl, shift)
 
@@ -48,6 +52,13 @@ class Pointer:
 
     def release(self) -> None:
         self._dragging = False
+        state, screenshot = self._state, self._state.screenshot
+        if not (screenshot and screenshot.drag):
+            return
+        box, outline = screenshot.dragged_box(), screenshot.outline_at(screenshot.drag[0])
+        screenshot.drag, screenshot.box_to_search = None, box
+        is_new_outline = outline and outline.region != screenshot.focus
+        state.focus_on(box or (outline.region if outline and is_new_outline else None))
 
     def wheel(self, notches: float) -> None:
         state = self._state
@@ -78,6 +89,13 @@ class Pointer:
         else:
             state.marked = set()
         state.settle()
+
+    def _in_screenshot(self, point: Point) -> Point:
+        """The nearest point of it."""
+        assert self._state.screenshot is not None
+        place, (_, _, width, height) = self._state.screenshot_place, self._state.screenshot.everywhere
+        across, down = (point[0] - place.x) / place.width, (point[1] - place.y) / place.height
+        return min(max(across, 0), 1) * width, min(max(down, 0), 1) * height
 
     def _move_handle(self, distance: float) -> None:
         state, grid = self._state, self._state.grid

@@ -10,13 +10,15 @@ from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.text import counted
 from gpudec._core.texture import TextureRecord
+from gpudec._find.found import Region
 from gpudec._scan.selection import Colouring
 from gpudec._viewer.model.catalogue import Catalogue
 from gpudec._viewer.model.entry import Entry, Key, key_of
 from gpudec._viewer.model.explorer import Explorer
 from gpudec._viewer.model.geometry import Camera, Grid, Point, Rect, Screen
+from gpudec._viewer.model.screenshot import Screenshot
 
-Request: TypeAlias = Literal["save", "export", "find similar", "explore"]  # what needs files
+Request: TypeAlias = Literal["save", "export", "find similar", "explore", "paste"]  # what needs files
 
 
 class PaletteChoice(NamedTuple):
@@ -58,6 +60,7 @@ class State:
     edits: dict[Key, TextureRecord | Error] = field(default_factory=dict)  # as they would be stored
     export_folder: str = "gpudec-export"
     query_name: str = ""  # of the picture that the grid was last sorted by
+    screenshot: Screenshot | None = None  # that picture, if the user gave it
     typing: bool = False  # in the filter
     help: bool = False
     scanning: bool = True
@@ -94,7 +97,7 @@ class State:
 
     @property
     def grid(self) -> Grid:
-        left = self.tree_area.width
+        left = self.tree_area.width + self.screenshot_area.width
         area = self.screen.body.adjusted(x=left, width=self.screen.width - left)
         return Grid(self.screen, area, self.look.thumbnail, len(self.catalogue.shown))
 
@@ -104,7 +107,25 @@ class State:
         screen = self.screen
         is_shown = self.look.tree and screen.width >= screen.px(600) and len(self.catalogue.tree.rows) > 1
         width = screen.px(250 if screen.width >= screen.px(1000) else 190)
-        return screen.body.adjusted(width=width if is_shown else 0)
+        return screen.body.adjusted(width=width if is_shown and not self.screenshot else 0)
+
+    @property
+    def screenshot_area(self) -> Rect:
+        return self.screen.body.adjusted(width=self.screen.width * 11 // 20 if self.screenshot else 0)
+
+    @property
+    def screenshot_place(self) -> Rect:
+        """It leaves room for a caption."""
+        assert self.screenshot is not None
+        inside = self.screenshot_area.inset(self.screen.px(12))
+        room = inside.adjusted(height=max(inside.height - self.screen.px(90), 1))
+        return room.fit(*self.screenshot.everywhere[2:]).adjusted(y=room.y)
+
+    def focus_on(self, region: Region | None) -> None:
+        """The grid then shows only the textures of that part of the screenshot."""
+        assert self.screenshot is not None
+        self.screenshot.focus = region
+        self.arrange(only=self.screenshot.keys_in_focus())
 
     @property
     def on_screen(self) -> list[Entry]:

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, Generic, TypeVar
 
 from gpudec._core.errors import Error
-from gpudec._core.processes.workers import Worker
+from gpudec._core.processes.workers import Worker, WorkerDiedError
 from gpudec._plugins.loading import with_plugins
 
 _Result = TypeVar("_Result")
@@ -22,7 +22,7 @@ class Job(Generic[_Result]):
     def __init__(self, work: Callable[[], Iterable[_Result]], wake: Callable[[], object]) -> None:
         self._batches: deque[list[_Result] | None] = deque()
         self.finished = False
-        self.has_died = False
+        self.failure: str | None = None
         self._worker = Worker(with_plugins(partial(_Results, work)))
         self._thread = threading.Thread(target=self._receive, args=(wake,), daemon=True)
         self._thread.start()
@@ -47,8 +47,10 @@ class Job(Generic[_Result]):
             while batch := self._worker.result_of(self._worker.call(_Results.take)):
                 self._batches.append(batch)
                 wake()
-        except Error:
-            self.has_died = True
+        except WorkerDiedError:
+            self.failure = "its process died"
+        except Error as error:
+            self.failure = str(error)
         self._batches.append(None)
         wake()
         self._worker.stop()
@@ -59,7 +61,7 @@ class _Results:
 
     def __init__(self, work: Callable[[], Iterable[object]]) -> None:
         self._found: deque[Any] = deque()
-        self._is_complete = False
+        self._failure: Error | None = Error("the work failed")
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -69,11 +71,14 @@ class _Results:
             self._thread.join(_SEND_EVERY)
             if self._found:
                 break
-        if not self._found and not self._is_complete:
-            raise Error("the work failed")
+        if not self._found and self._failure:
+            raise self._failure
         return [self._found.popleft() for _ in range(min(len(self._found), _MOST_AT_ONCE))]
 
     def _run(self, work: Callable[[], Iterable[object]]) -> None:
-        for result in work():
-            self._found.append(result)
-        self._is_complete = True
+        try:
+            for result in work():
+                self._found.append(result)
+            self._failure = None
+        except Error as error:
+            self._failure = error

@@ -28,8 +28,8 @@ class _Scan:
 
     def take(self) -> list[Entry]:
         found = self.job.take()
-        if self.job.finished and self.job.has_died:
-            failure = Error("the scan ended early: its process died", self.path)
+        if self.job.finished and self.job.failure:
+            failure = Error(f"the scan ended early: {self.job.failure}", self.path)
             found.append(make_entry(Selected(failure, os.path.basename(self.path), True)))
         return found
 

@@ -1,58 +1,39 @@
-"""What the background processes look for: entries for the catalogue, and descriptors for the search by picture."""
+"""What the background processes look for: entries for the catalogue."""
 
 import os
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
-from gpudec._backend.backend import Backend
-from gpudec._backend.names import BackendName
 from gpudec._core import fs
 from gpudec._core.errors import Error
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._files.registry import palette_types
+from gpudec._scan.cache.lazy import LazyTexture
 from gpudec._scan.scanner import Scanner
 from gpudec._scan.selection import Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._viewer.model.entry import Entry, Key, key_of, make_entry
-
-if TYPE_CHECKING:
-    from gpudec._find.likeness import Candidates
+from gpudec._viewer.model.entry import Entry, make_entry
 
 
 def scan_entries(selection: Selection, *, nearby_palettes: bool) -> Iterator[Entry]:
-    for each in selection.everything():
-        if each.is_wanted or isinstance(each.item, PaletteRecord):
-            yield from map(make_entry, _in_banks(each, selection))
+    """A list that another command has cached lacks the emulators' names. It is shown first, and then made anew."""
+    lacks_names = False
+    for each in selection.with_cache("with names").everything():
+        lacks_names |= isinstance(each.item, LazyTexture) and each.item.emulator_names is None
+        yield from _entries_of(each, selection)
     if nearby_palettes:
         yield from map(make_entry, _palettes_beside(selection))
+    for each in selection.with_cache("renew").everything() if lacks_names else ():
+        yield from _entries_of(each, selection)
 
 
-def scan_descriptors(
-    selection: Selection, palettes: Sequence[PaletteRecord], backend_name: BackendName
-) -> Iterator[tuple[list[Key], "Candidates"]]:
-    from gpudec._find.likeness import Candidates
-
-    keys: deque[Key] = deque()
-
-    def textures() -> Iterator[TextureRecord]:
-        wanted = (each for found in selection.everything() if found.is_wanted for each in _in_banks(found, selection))
-        for item, _, _ in wanted:
-            if isinstance(item, TextureRecord):
-                keys.append(key_of(item))
-                given = (
-                    next(filter(item.can_take, palettes), None) if item.has_external_palette and not item.bank else None
-                )
-                yield item.with_palette(given) if given else item.or_grey()
-
-    with Backend(backend_name) as backend:
-        for descriptors in backend.describe(textures()):
-            yield [keys.popleft() for _ in range(len(descriptors))], Candidates(descriptors)
+def _entries_of(found: Selected, selection: Selection) -> Iterator[Entry]:
+    if found.is_wanted or isinstance(found.item, PaletteRecord):
+        yield from map(make_entry, in_banks(found, selection))
 
 
-def _in_banks(found: Selected, selection: Selection) -> list[Selected]:
+def in_banks(found: Selected, selection: Selection) -> list[Selected]:
     if selection.palette_bank is None or not isinstance(found.item, TextureRecord):
         return [found]
     try:
