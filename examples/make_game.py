@@ -4,7 +4,8 @@ import struct
 import subprocess
 from pathlib import Path
 
-from PIL import Image, ImageEnhance
+import numpy as np
+from PIL import Image
 
 import gpudec
 
@@ -22,8 +23,17 @@ GAME.mkdir(exist_ok=True)
 grafts = [f"{name}={PS2 / file}" for name, file in DISC.items()]
 subprocess.run(["genisoimage", "-quiet", "-no-pad", "-o", GAME / "game.iso", "-graft-points", *grafts], check=True)
 
-water = Image.fromarray(gpudec.decode(gpudec.load(PS2 / "stage.svm", member="water"))[2:-1, 1:-2, :3])
-ImageEnhance.Brightness(water.resize((150, 150))).enhance(0.7).save(GAME / "seen.jpg", quality=60)
+screen = Image.new("RGB", (480, 360), "#7fa6d0")
+# Each with its repeats, and the perspective from the screen to its texels.
+for name, repeats, perspective in (
+    ("stage.svm::cobbles", 2, (3.0, 2.2, -700, 0, 4.6, -920, 0, 0.008)),
+    ("stage.svm::planks", 1, (0.35, 0, 0, -0.2, 0.42, -10, -0.004, 0)),
+    ("shield.tm2", 1, (1.23, 0, -443, 0, 1.23, -17, 0, 0)),
+):
+    texture = Image.fromarray(np.tile(gpudec.decode(gpudec.load(f"{PS2}/{name}")), (repeats, repeats, 1)))
+    drawn = texture.transform(screen.size, Image.Transform.PERSPECTIVE, perspective, Image.Resampling.BILINEAR)
+    screen.paste(drawn, mask=drawn)
+screen.save(GAME / "seen.jpg", quality=70)
 
 # The format that raw_format.py reads.
 bricks = gpudec.decode(gpudec.load(PS2 / "bricks.svr"))

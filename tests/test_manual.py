@@ -36,8 +36,9 @@ def recolour(path):
 
 
 def comparable(text):
-    """Without times, devices and the working folder, and with either separator."""
+    """Without times, devices, a search's figures and the working folder, and with either separator."""
     text = text.replace("C:\\mods\\", "").replace(os.getcwd() + os.sep, "")
+    text = re.sub(r"(?m)^0\.\d{3}  \d+x\d+ at \d+,\d+ +", "", text)
     return re.sub(r"( in [\d.]+ s)? on (numpy|llvmpipe|[A-Z]).*", "", text).replace("\\", "/")
 
 
