@@ -168,6 +168,7 @@ def pack(
     jobs: int | None = None,
     from_dir: Path | None = None,
     format: Literal["png", "dds"] = "png",
+    dry_run: bool = False,
     plugin: Path | Iterable[Path] = (),
 ) -> Report:
     """Turn the pictures in `export_dir` into a texture pack for `emulator`, in the folder `output`."""
@@ -187,6 +188,7 @@ def pack(
         jobs=_checked_jobs(jobs),
         from_dir=None if from_dir is None else path_of(from_dir, "from_dir"),
         format=format,
+        dry_run=dry_run,
     )
     return _Callbacks(progress, on_error).report_on(
         paths_of(plugin, "plugin"), lambda listener: job.pack(folder, settings, listener)

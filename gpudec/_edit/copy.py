@@ -30,6 +30,7 @@ PatchForm: TypeAlias = Literal["copy", "xdelta", "dcp"]
 class Written(NamedTuple):
     paths: list[str]  # the first is the one to open
     advice: str | None = None
+    size: int = 0
 
 
 def check_patchable(origin: Origin) -> None:
@@ -90,13 +91,14 @@ class Patch:
             copies |= {self._name_beside(output, path): (path, edited) for path, edited in self._beside.items()}
             copies |= {os.path.join(folder, os.path.basename(sheet)): (sheet, None) for sheet in sheets}
             self._write_with(partial(self._write_over_copies, list(copies.values())), list(copies), outputs, is_dry_run)
-            return Written(list(copies))
+            return Written(list(copies), size=self._edited.size)
 
         copy = self._plain_copy(self._patched(), name)
         paths = [os.path.join(folder, file.name) for file in copy.files]
         self._write_with(partial(self._write_set, copy), paths, outputs, is_dry_run)
         command = copy.compress_command and copy.compress_command.replace("FILE", f'"{printable(paths[0])}"')
-        return Written(paths, command and f"it is not compressed; to compress it again, run: {command}")
+        advice = command and f"it is not compressed; to compress it again, run: {command}"
+        return Written(paths, advice, sum(file.contents.size for file in copy.files))
 
     def _write_xdelta(self, output: str, outputs: Outputs, is_dry_run: bool) -> Written:
         """A patch for each file that a copy would change."""

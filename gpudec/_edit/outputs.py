@@ -42,10 +42,9 @@ class Outputs:
     @contextmanager
     def appearing(self, paths: Sequence[str], being_read: Sequence[str] = ()) -> Iterator[list[str]]:
         """Gives temporary paths, with the same names, for files of one folder. The first appears last."""
-        folder, name = os.path.split(paths[0])
-        self._sweep(folder)
+        self._sweep(os.path.dirname(paths[0]))
         self.check(paths, being_read)
-        work = os.path.join(folder, f".gpudec-{zlib.crc32(os.fsencode(name.casefold())):08x}.part")
+        work = _work_folder_for(paths[0])
         try:
             with _claimed(work) as is_ours:
                 if not is_ours:
@@ -70,17 +69,34 @@ class Outputs:
         return self._sheets[folder].get(track, [])
 
     def _sweep(self, folder: str) -> None:
-        """Removes what runs that were killed have left."""
-        if folder in self._swept:
-            return
-        self._swept.add(folder)
-        for path in _paths_in(folder):
-            with suppress(OSError):
-                if _WORK_FOLDER.fullmatch(os.path.basename(path)) and not os.path.islink(fs.long(path)):
-                    with _claimed(path):
-                        pass
-                elif files.is_partial(os.path.basename(path)) and _is_abandoned(path):
-                    _remove(path)
+        if folder not in self._swept:
+            self._swept.add(folder)
+            sweep(folder)
+
+
+def sweep(folder: str) -> None:
+    """Removes what runs that were killed have left."""
+    for path in _paths_in(folder):
+        with suppress(OSError):
+            if _WORK_FOLDER.fullmatch(os.path.basename(path)) and not os.path.islink(fs.long(path)):
+                with _claimed(path):
+                    pass
+            elif files.is_partial(os.path.basename(path)) and _is_abandoned(path):
+                _remove(path)
+
+
+def bytes_so_far(output: str) -> int:
+    """Of an output that is being written, and the files that go with it."""
+    size = 0
+    for path in _paths_in(_work_folder_for(output)):
+        with suppress(OSError):
+            size += fs.getsize(path)
+    return size
+
+
+def _work_folder_for(output: str) -> str:
+    folder, name = os.path.split(output)
+    return os.path.join(folder, f".gpudec-{zlib.crc32(os.fsencode(name.casefold())):08x}.part")
 
 
 def refuse_inputs(output: str, inputs: Iterable[str]) -> None:

@@ -127,7 +127,9 @@ class _Importer:
             listener.tell(edit.summary())
         for note in outcome.notes:
             listener.tell(note)
-        paths, advice = outcome.written or ([], None)
+        paths, advice, size = outcome.written or Written([])
+        if paths:
+            listener.writes(paths, size)
         if paths and (advice or settings.dry_run or settings.form != "copy"):
             line = f"{'would write' if settings.dry_run else 'wrote'} {printable(', '.join(paths))}"
             listener.tell(f"{line}: {advice}" if advice else line)

@@ -56,7 +56,7 @@ def insert(target: str, path: str, settings: InsertSettings, listener: Listener)
     patch = Patch(source, stamp, [Insertion(origin, contents, path, is_change)], rebuild)
     if rebuild.errors:
         raise rebuild.errors[0]
-    paths, advice = patch.write(settings.output, outputs, is_dry_run=settings.dry_run)
+    paths, advice, _ = patch.write(settings.output, outputs, is_dry_run=settings.dry_run)
     for warning in rebuild.warnings:
         listener.warn(warning)
     outcome = f"{'replaced' if is_change else 'unchanged'}; {'would write' if settings.dry_run else 'wrote'}"

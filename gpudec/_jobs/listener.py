@@ -33,6 +33,9 @@ class Listener:
     def reached(self, source: str, position: int, textures: int) -> None:
         """So many more textures are done, the last of them at this position in its file."""
 
+    def writes(self, paths: Sequence[str], size: int) -> None:
+        """Files that belong together, of about so many bytes. The first appears last. A dry run tells this too."""
+
     def tell(self, line: str) -> None:
         """Of a result."""
 
@@ -59,9 +62,16 @@ class Listener:
 
 
 def describe_counts(
-    written: int, *, unchanged: int = 0, kept: int = 0, duplicates: int = 0, skipped: int = 0, failed: int = 0
+    written: int,
+    *,
+    unchanged: int = 0,
+    kept: int = 0,
+    duplicates: int = 0,
+    skipped: int = 0,
+    failed: int = 0,
+    is_dry_run: bool = False,
 ) -> str:
-    parts = [f"{counted(written, 'file')} written"]
+    parts = [f"{counted(written, 'file')} {'would be written' if is_dry_run else 'written'}"]
     if unchanged:
         parts.append(f"{unchanged:,} unchanged")
     if kept:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from builders import build, consoles
 from PIL import Image
-from support import CORPUS, DATA, paint, picture, tree, write_tree
+from support import CORPUS, DATA, EXAMPLES, paint, picture, tree, write_tree
 from xxhash import xxh3_64_intdigest
 
 import gpudec
@@ -312,3 +312,14 @@ def test_the_mips_that_a_killed_run_left_are_made_again(packer, tmp_path):
     (tmp_path / "pack" / mip).write_bytes(b"")
     assert "2 files written" in pack("dolphin", "--all").out
     assert {name: (tmp_path / "pack" / name).read_bytes() for name in tree(tmp_path / "pack")} == whole
+
+
+def test_a_dry_run_counts_what_would_be_written(cli, tmp_path):
+    cli("export", EXAMPLES, "-o", tmp_path / "out")
+    command = "pack", tmp_path / "out", "--for=pcsx2", "--all", "-o", tmp_path / "pack"
+    dry = cli(*command, "--dry-run")
+    assert "would be written" in dry.out and not (tmp_path / "pack").exists()
+    assert dry.out.replace("would be ", "") == cli(*command).out
+    spoilt = next((tmp_path / "pack").iterdir())
+    spoilt.write_bytes(b"mine")
+    assert "1 file would be written" in cli(*command, "--dry-run", "--overwrite").out and spoilt.read_bytes() == b"mine"

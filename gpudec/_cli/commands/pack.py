@@ -20,6 +20,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--from", dest="from_dir", metavar="DIR", help="an upscaler's pictures, under its own names")
     parser.add_argument("--format", choices=("png", "dds"), default="png", type=str.lower, help="dds is BC7 with mips")
     parser.add_argument("--overwrite", action="store_true", help="replace files that differ")
+    parser.add_argument("--dry-run", action="store_true", help="report everything, and write nothing")
     options.add_sources(parser)
     options.add_jobs(parser)
 

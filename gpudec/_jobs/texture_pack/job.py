@@ -3,6 +3,7 @@
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from itertools import chain
 from typing import Literal, NamedTuple
@@ -51,6 +52,7 @@ class PackSettings(NamedTuple):
     jobs: int | None = None
     from_dir: str | None = None
     format: Literal["png", "dds"] = "png"
+    dry_run: bool = False
 
 
 def pack(folder: str, settings: PackSettings, listener: Listener) -> Counts:
@@ -69,7 +71,7 @@ def pack(folder: str, settings: PackSettings, listener: Listener) -> Counts:
     with locked(folder):
         exported = _read_export(folder, settings.from_dir, listener)
         listener.begin(list(exported.sources if settings.all else exported.changed))
-        with locked_for_export(settings.output):
+        with nullcontext() if settings.dry_run else locked_for_export(settings.output):
             return _TexturePack(exported, settings, emulator, dumps, listener).run()
 
 
@@ -109,7 +111,7 @@ class _TexturePack:
         self._dumps = dumps
         self._listener = listener
         self._suffix = f".{settings.format}"
-        self._output = PackFolder(settings.output, emulator, overwrite=settings.overwrite)
+        self._output = PackFolder(settings.output, emulator, overwrite=settings.overwrite, is_dry_run=settings.dry_run)
         self._pictures = self._duplicates = 0
         self._edited_keys: set[str] = set()
         self._with_old_alpha: dict[str, None] = {}
@@ -127,7 +129,8 @@ class _TexturePack:
         """Edits go first, as an unedited copy of a texture has the same names."""
         changed = [Wanted(*picture) for each in self._exported.changed.values() for picture in _by_texture(each)]
         self._edited_keys = {records.key(each.record) for each in changed}
-        remove_partials(self._settings.output)
+        if not self._settings.dry_run:
+            remove_partials(self._settings.output)
         self._listener.expect(self._exported.texture_count if self._settings.all else len(changed))
         try:
             if self._dumps:
@@ -174,6 +177,7 @@ class _TexturePack:
             duplicates=self._duplicates,
             skipped=self._skipped.total(),
             failed=listener.failures,
+            is_dry_run=self._settings.dry_run,
         )
         listener.tell(f"{counted(self._pictures, 'picture')} for {emulator.title}{setting}: {counts}")
 
@@ -254,7 +258,8 @@ class _TexturePack:
         for number, name in enumerate(packed.names):
             owner = self._owners.setdefault(name, own)
             if owner is own:
-                self._output.write(name, self._suffix, packed.levels)
+                if paths := self._output.write(name, self._suffix, packed.levels):
+                    self._listener.writes(paths, sum(map(len, packed.levels)))
             elif number == 0 and owner[0] != own[0] and owner[1] and packed.picture:
                 pictures = f"{printable(owner[1])} and {printable(packed.picture)}"
                 self._listener.warn(f"{pictures} are different edits of one texture; the first is packed")

@@ -12,30 +12,34 @@ from gpudec._project import records
 
 
 class PackFolder:
-    def __init__(self, folder: str, emulator: Emulator, *, overwrite: bool) -> None:
+    def __init__(self, folder: str, emulator: Emulator, *, overwrite: bool, is_dry_run: bool) -> None:
         self.written = self.kept = self.unchanged = 0
         self.differing: list[str] = []  # of those that were kept
         self._folder = folder
         self._emulator = emulator
         self._overwrite = overwrite
+        self._is_dry_run = is_dry_run
         self._existing: set[str] = set()
         with suppress(FileNotFoundError):
             self._existing.update(name.lower() for name in os.listdir(fs.long(folder)))
 
-    def write(self, name: str, suffix: str, levels: Sequence[bytes]) -> None:
-        """`name` ends in .png. `levels` has the main file, and then those of any mips."""
+    def write(self, name: str, suffix: str, levels: Sequence[bytes]) -> list[str]:
+        """`name` ends in .png. `levels` has the main file, and then those of any mips. Returns the paths written."""
         stem = name.removesuffix(".png")
         names = [stem + suffix, *(self._emulator.mip_name(name, level) for level in range(1, len(levels)))]
         existing = self._files_of(name)
         if not existing:
-            self._write_new(names, levels)
-            return
+            if not self._is_dry_run:
+                self._write_new(names, levels)
+            self.written += len(names)
+            return [os.path.join(self._folder, each) for each in names]
         is_same = {each: each in existing and self._holds(each, data) for each, data in zip(names, levels, strict=True)}
         main = next((each for each in existing if each.startswith(f"{stem}.")), None)  # without it, a run was killed
         if main and not self._overwrite and not is_same.get(main):
             self.kept += len(existing)
             self.differing.append(main)
-            return
+            return []
+        written: list[str] = []
         may_replace = self._overwrite or main is None
         # The main file comes last, so that it is never there without its mips.
         for each, data in reversed(list(zip(names, levels, strict=True))):
@@ -45,10 +49,13 @@ class PackFolder:
                 self.kept += 1
                 self.differing += [] if is_same[each] else [each]
             else:
-                files.write(os.path.join(self._folder, each), [data])
-                self.written += 1
-        for each in set(existing).difference(names) if may_replace else ():
+                written.insert(0, os.path.join(self._folder, each))
+                if not self._is_dry_run:
+                    files.write(written[0], [data])
+        for each in set(existing).difference(names) if may_replace and not self._is_dry_run else ():
             files.remove_quietly(os.path.join(self._folder, each))
+        self.written += len(written)
+        return written
 
     def _write_new(self, names: Sequence[str], levels: Sequence[bytes]) -> None:
         """Mips need no temporary names: they count for nothing until the main file is there."""
@@ -59,7 +66,6 @@ class PackFolder:
             except OSError as error:
                 raise file_error(error, path, "write it") from None
         files.write(os.path.join(self._folder, names[0]), levels[:1])
-        self.written += len(names)
 
     def _files_of(self, name: str) -> list[str]:
         """Those that exist. Dolphin refuses a DDS that has a PNG mip beside it."""
