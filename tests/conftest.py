@@ -25,6 +25,7 @@ def pytest_runtest_setup(item):
 def _folders_of_its_own(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GPUDEC_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GPUDEC_CONFIG", str(tmp_path_factory.mktemp("config")))
         yield
 
 
