@@ -11,7 +11,7 @@ from gpudec._pictures.formats import PICTURE_SUFFIXES
 from gpudec._project import records
 from gpudec._project.folder import list_tree
 from gpudec._project.manifest import current_records
-from gpudec._project.names import fingerprint, safe_folder, safe_step
+from gpudec._project.names import PUT_ASIDE, fingerprint, safe_folder, safe_step
 from gpudec._project.records import Record
 
 _MOST_LEVELS = 14
@@ -60,6 +60,7 @@ class ExportedFolder:
         if by_name:
             self._add_duplicates(by_name)
         pictures = (name for name in list_tree(folder) if name.lower().endswith(PICTURE_SUFFIXES))
+        pictures = (name for name in pictures if not name.startswith(f"{PUT_ASIDE}/"))
         self.unrecorded = sorted(name for name in pictures if fingerprint(name) not in self._recorded)
 
     def output_for(self, tree_path: str) -> tuple[str, bool]:

@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 from gpudec._core.origin import Origin
 
 MANIFEST = "manifest.jsonl"
+PUT_ASIDE = ".gpudec-reverted"  # the folder of the edits that the viewer has reverted or replaced
 
 _SEPARATOR = re.compile(r"[/\\]")
 # What Windows forbids, control and direction codes, and a dot or space at the end.
