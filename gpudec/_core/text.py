@@ -39,3 +39,10 @@ def shortened(text: str, fits: Callable[[str], bool]) -> str:
         return text
     too_many = bisect_left(range(len(text)), True, key=lambda count: not fits(keeping(count)))
     return keeping(too_many - 1) if too_many else ""
+
+
+def describe_size(size: int) -> str:
+    for unit, name in ((10**9, "GB"), (10**6, "MB"), (10**3, "kB")):
+        if size >= unit:
+            return f"{size / unit:.1f} {name}" if size < 10 * unit else f"{size / unit:.0f} {name}"
+    return counted(size, "byte")
