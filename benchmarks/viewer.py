@@ -41,16 +41,21 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
             view.picture()
             most = max(most, view.viewer.residency.thumbnail_bytes)
         row("GL textures after a long scroll", most / 2**20, "MiB", most=512)
+        row("memory before a search, with the scanner's", _peak_memory(), "MiB", most=600)
         _rearranging(view)
         row("frames due in 100 idle turns", sum(view.viewer.update() for _ in range(100)), "", most=0)
-    peaks = [resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-    row("memory, with the scanner's", sum(peaks), "MiB", most=1024)
+    row("memory, with the search's", _peak_memory(), "MiB", most=1024)
     with open_view(bench, few) as view:
         view.picture()
         fast = _scrolling(bench, view)
     row("frame while scrolling", slow * 1e3, "ms", most=bench.on_hardware(8))
     row(f"the same, against {FEW} textures", slow / fast, "x", most=1.5)
     row("frames until a palette switch shows", _palette_switch(bench), "", most=1)
+
+
+def _peak_memory() -> float:
+    """Of this process, and of the largest that it has started."""
+    return sum(resource.getrusage(who).ru_maxrss / 1024 for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
 def open_view(bench: Bench, path: Path) -> Headless:

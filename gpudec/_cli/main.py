@@ -24,9 +24,11 @@ from gpudec._plugins.loading import loaded
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL) if sys.platform == "win32" else (errno.EPIPE,)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def main(argv: Sequence[str] | None = None, *, home: str = "") -> int:
+    """`home` is where the viewer's pictures go by default, if that is not the current folder."""
     _prepare_process()
     arguments = _parse(sys.argv[1:] if argv is None else argv)
+    arguments.home = home
     terminal = Terminal(quiet=arguments.quiet)
     CORES.count = getattr(arguments, "jobs", None) or count_cores()
     try:

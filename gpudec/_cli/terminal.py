@@ -1,6 +1,7 @@
 """What a command tells the user. Results go to stdout; progress and diagnostics to stderr."""
 
 import sys
+from collections import deque
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Self
 
@@ -17,6 +18,7 @@ FAILED, UNAVAILABLE, INTERRUPTED = 1, 3, 130
 class Terminal(Listener):
     def __init__(self, *, quiet: bool) -> None:
         super().__init__()
+        self.warnings: deque[str] = deque(maxlen=100)  # the last, for a window to show too
         self._quiet = quiet
         self._progress: Progress | None = None
 
@@ -50,6 +52,7 @@ class Terminal(Listener):
 
     def warn(self, problem: str | None) -> None:
         if problem and not self._quiet:
+            self.warnings.append(problem)
             self.diagnose(f"warning: {problem}")
 
     def tell(self, line: str) -> None:

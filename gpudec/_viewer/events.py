@@ -129,6 +129,8 @@ class Events:
         io.add_mouse_button_event(button, is_down)
         if not is_down:
             self._pointer.release()
+        elif self._state.has_dialog:
+            pass
         elif self._state.help or (button != RIGHT and not io.want_capture_mouse):
             self._pointer.press(time, ctrl=ctrl, shift=shift)
         elif not io.want_capture_mouse:

@@ -8,15 +8,11 @@ import moderngl
 
 from gpudec._backend.backend import Backend
 from gpudec._backend.names import BackendName
-from gpudec._consoles.decode import decode_level
-from gpudec._core import fs
 from gpudec._core.alpha import Alpha
-from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._pictures.formats import PICTURE_SUFFIXES
-from gpudec._pictures.reading import read_picture
-from gpudec._scan.members import open_member
+from gpudec._core.errors import UnknownFormatError
 from gpudec._scan.selection import Selection
-from gpudec._viewer.draw import chrome, grid_view, texture_view
+from gpudec._viewer.actions import Actions, Folders
+from gpudec._viewer.draw import chrome, dialogs, grid_view, texture_view
 from gpudec._viewer.draw.canvas import Canvas, Ink
 from gpudec._viewer.draw.pictures import Pictures
 from gpudec._viewer.draw.residency import Residency
@@ -26,24 +22,23 @@ from gpudec._viewer.events import Events
 from gpudec._viewer.explorer import view as explorer_view
 from gpudec._viewer.explorer.pictures import ExplorerPictures
 from gpudec._viewer.model import keys
-from gpudec._viewer.model.explorer import Explorer
-from gpudec._viewer.model.geometry import Camera, Screen
-from gpudec._viewer.model.state import Look, Request, State
-from gpudec._viewer.work import clipboard, exporting
-from gpudec._viewer.work.background import Job
-from gpudec._viewer.work.edit_watcher import EditWatcher
-from gpudec._viewer.work.library import Library
+from gpudec._viewer.model.geometry import Screen
+from gpudec._viewer.model.state import Look, State
+from gpudec._viewer.settings import Remembered
 from gpudec._viewer.work.loader import Loader
-from gpudec._viewer.work.ranking import Ranking
+
+USUAL_SIZE = 1280, 800
 
 
 class Options(NamedTuple):
     selection: Selection
-    size: tuple[int, int] = (1280, 800)
+    size: tuple[int, int] = USUAL_SIZE
     alpha: Alpha = "auto"
     backend: BackendName = "auto"
     folder: str | None = None  # to export to
     scale: float = 1.0  # of a screenshot; a window has its display's
+    home: str = ""  # where pictures go if no folder is given or remembered; by default, the current folder
+    warnings: Sequence[str] = ()  # from before it opened
 
 
 class Viewer:
@@ -54,20 +49,24 @@ class Viewer:
         context: moderngl.Context,
         options: Options,
         wake: Callable[[], object],
-        clipboard_text: Callable[[], str] = str,
+        clipboard: Callable[[], str] = str,
+        remembered: Remembered | None = None,
     ) -> None:
+        remembered = remembered or Remembered()
         self.state = state = State(Screen(*options.size, options.scale), Look(options.alpha))
-        state.export_folder = options.folder or state.export_folder
-        self._png_folder = options.folder or "."
-        self._wake = wake
+        state.export_folder = (
+            options.folder or remembered.export_folder or os.path.join(options.home, state.export_folder)
+        )
+        for warning in options.warnings:
+            state.warn(warning)
         self._backend = Backend(options.backend, context=context)
+        self.events = Events(state, clipboard)
         # Another process has no window, so it may find no context where the viewer did.
-        self._helpers_backend: BackendName = "cpu" if options.backend == "cpu" else "auto"
-        self.library = Library(state, options.selection, wake)
-        self._ranking = Ranking(state, self.library, options.selection.palettes, self._helpers_backend, wake)
-        self._edits = EditWatcher(state, wake)
-        self._edits.follow([*options.selection.paths, state.export_folder])
-        self._export: Job[str] | None = None
+        helpers_backend: BackendName = "cpu" if options.backend == "cpu" else "auto"
+        folders = Folders(options.folder or options.home, may_adopt=options.folder is None)
+        self._actions = Actions(
+            state, options.selection, helpers_backend, remembered, folders, wake, self.events.paste_into_filter
+        )
         self._loader = Loader(wake)
         self._canvas = Canvas(context)
         self._pictures = Pictures(context, state)
@@ -75,32 +74,34 @@ class Viewer:
         self.residency = Residency(state, self._backend, self._loader, self._pictures)
         self.explorer_pictures = ExplorerPictures(context, self._backend, self._pictures)
         self.widgets = Widgets(state, self._canvas)
-        self.events = Events(state, clipboard_text)
+        self._warnings_shown = 0
 
     @property
     def is_loaded(self) -> bool:
-        is_busy = self.state.scanning or self.residency.waiting or self._ranking.is_busy or self._edits.is_busy
-        return not (is_busy or self._export or self.state.requests)
+        return not (self._actions.is_busy or self.residency.waiting)
 
     def update(self) -> bool:
-        """Take in the background's work. Whether there is something new to draw."""
+        """Takes in the user's and the background's work. Returns whether there is something new to draw."""
         state = self.state
         changed = bool(self.widgets.pressed)
         while self.widgets.pressed:
             keys.press(state, self.widgets.pressed.pop(0))
         changed |= self.events.deliver()
-        changed |= self.library.update()
-        changed |= self._ranking.update()
+        changed |= self._actions.update()
         state.settle()
-        changed |= self._edits.update()
         if state.view == "Texture" and state.entry and isinstance(state.entry.item, UnknownFormatError):
             state.requests.append("explore")
         changed |= self.residency.update()
-        while state.requests and self._serve(state.requests[0]):
+        while state.requests:
+            texture = state.explorer.texture if state.explorer else self.residency.selected_texture
+            if not self._actions.serve(state.requests[0], texture):
+                break
             del state.requests[0]
+            state.settle()
             changed = True
-        changed |= self._follow_export()
         changed |= self.explorer_pictures.update(state.explorer, state.look.alpha)
+        changed |= len(state.warnings) != self._warnings_shown
+        self._warnings_shown = len(state.warnings)
         return changed
 
     def draw(self, target: moderngl.Framebuffer) -> None:
@@ -119,87 +120,17 @@ class Viewer:
                 if state.screenshot:
                     self._screenshot_view.draw(state, state.screenshot, canvas, widgets, self._pictures)
                 grid_view.draw(state, canvas, widgets, self._pictures, self.residency)
-            chrome.status_bar(state, canvas)
+            chrome.status_bar(state, canvas, widgets)
+            dialogs.draw(state, canvas, widgets)
             if state.help:
                 chrome.key_list(state, canvas)
 
+    def drop(self, paths: Sequence[str]) -> None:
+        self._actions.drop(paths)
+
     def close(self) -> None:
-        """GL objects go with the context."""
-        for worker in (self._loader, self._edits, self._ranking, self.library):
-            worker.stop()
-        if self._export:
-            self._export.wait()
+        """Any job stops. GL objects go with the context."""
+        self._loader.stop()
+        self._actions.stop()
         self._canvas.release()
         self._backend.release()
-
-    def drop(self, paths: Sequence[str]) -> None:
-        is_one_file = len(paths) == 1 and fs.isfile(paths[0])
-        if is_one_file and self.state.explorer:
-            self.state.explorer.change_clut(file=paths[0], offset=0)
-        elif is_one_file and paths[0].lower().endswith(PICTURE_SUFFIXES):
-            try:
-                self._ranking.find(read_picture(paths[0]).rgba, os.path.basename(paths[0]), shows_it=True)
-            except Error as error:
-                self.state.notice = str(error)
-        elif paths:
-            self._edits.follow(paths)
-            self.library.drop(paths)
-
-    def _serve(self, request: Request) -> bool:
-        """False if it must wait, for the selected texture's bytes or for another export."""
-        state, entry = self.state, self.state.entry
-        texture = state.explorer.texture if state.explorer else self.residency.selected_texture
-        if request == "export":
-            if self._export:
-                return False
-            self._export = exporting.start_export(state, self.library.scanned, self._helpers_backend, self._wake)
-            state.notice = "Exporting…" if self._export else "No texture to export"
-        elif request == "explore":
-            self._start_explorer()
-        elif request == "paste":
-            self._paste()
-        elif entry is None or state.texture is None:
-            state.notice = "No texture to export" if request == "save" else "No texture is selected"
-        elif texture is None:
-            return False
-        elif request == "save":
-            state.notice = exporting.save_png(texture, entry.path, self._png_folder, state.look.alpha)
-        else:
-            self._ranking.find(decode_level(texture, 0, "auto"), entry.title, shows_it=False)
-        state.settle()
-        return True
-
-    def _paste(self) -> None:
-        """A picture is searched for, copied files are opened, and text goes to the filter."""
-        try:
-            pasted = clipboard.read_picture_or_files()
-        except Error as error:
-            self.state.notice = "" if self.events.paste_into_filter() else str(error)
-            return
-        if isinstance(pasted, list):
-            self.drop(pasted)
-        else:
-            self._ranking.find(pasted, "the clipboard", shows_it=True)
-
-    def _follow_export(self) -> bool:
-        if self._export is None:
-            return False
-        for line in self._export.take():
-            self.state.notice = line
-        if not self._export.finished:
-            return False
-        if self._export.failure:
-            self.state.notice = f"The export ended early: {self._export.failure}"
-        self._export = None
-        self._edits.follow([self.state.export_folder])
-        return True
-
-    def _start_explorer(self) -> None:
-        state, entry = self.state, self.state.entry
-        if state.explorer or entry is None:
-            return
-        try:
-            state.explorer = Explorer(open_member(entry.source, entry.member))
-            state.opened, state.look.mode, state.camera = True, "level", Camera()
-        except Error as error:
-            state.opened, state.notice = False, str(error)

@@ -1,6 +1,8 @@
 """The glfw window: it turns events into keys and pointer moves, and draws only when something changed."""
 
 import sys
+import warnings
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -8,11 +10,15 @@ from typing import Any
 import moderngl
 
 from gpudec._core.errors import BackendError
+from gpudec._core.processes.notices import notices_to
 from gpudec._gpu.device import COMPUTE_VERSION, DRAWING_VERSION, create_context
+from gpudec._viewer.crash import CrashError, reporting_crashes, show_message
 from gpudec._viewer.model.geometry import Screen
+from gpudec._viewer.settings import Remembered, load_settings, save_settings
 from gpudec._viewer.viewer import Options, Viewer
 from gpudec._viewer.work.library import WATCH_EVERY
 
+_PROGRESS_EVERY = 0.1  # seconds
 _ADVICE = "`--screenshot FILE` draws the view without one"
 
 try:
@@ -35,17 +41,41 @@ _NAMED = (
     "delete",
     "f1",
 )
+_NOT_REPEATED = ("ctrl+s", "ctrl+r", "ctrl+z", "enter", "escape")  # or holding one would answer the next question too
 _KEY_NAMES = {getattr(glfw, f"KEY_{name.upper()}"): name for name in _NAMED} | {glfw.KEY_KP_ENTER: "enter"}
 
 
-def show(options: Options) -> None:
+def show(options: Options, *, has_size: bool) -> None:
     sys.setswitchinterval(0.001)  # the loader may be busy in Python, and a frame must not wait long for it
-    with _open(options.size) as (handle, context):
-        viewer = Viewer(context, options, glfw.post_empty_event, _read_clipboard)
+    problems: deque[str] = deque()  # any thread may add to it
+    remembered = load_settings()
+    try:
+        with reporting_crashes(problems.append), _warnings_to(problems.append):
+            _show(options, has_size, remembered, problems)
+    except CrashError as error:
+        if sys.stderr is sys.__stderr__:  # or there is no console, and the launcher shows it
+            show_message(str(error))
+        raise
+
+
+def _show(options: Options, has_size: bool, remembered: Remembered, problems: deque[str]) -> None:
+    with _open(options.size if has_size else remembered.size or options.size) as (handle, context):
+        viewer = Viewer(context, options, glfw.post_empty_event, _read_clipboard, remembered)
         try:
-            Window(handle, context, viewer).run()
+            Window(handle, context, viewer).run(problems)
         finally:
+            width, height, scale = viewer.state.screen
+            remembered.size = round(width / scale), round(height / scale)
+            save_settings(remembered)
             viewer.close()
+
+
+@contextmanager
+def _warnings_to(warn: Callable[[str], None]) -> Iterator[None]:
+    """What this process warns of goes to the window, as there may be no terminal."""
+    with warnings.catch_warnings(), notices_to(warn):
+        warnings.showwarning = lambda message, *_: warn(str(message))
+        yield
 
 
 def _read_clipboard() -> str:
@@ -68,14 +98,17 @@ class Window:
         self._on(glfw.set_mouse_button_callback, self._button)
         self._on(glfw.set_scroll_callback, lambda _, notches: events.wheel(notches))
         self._on(glfw.set_drop_callback, viewer.drop)
+        self._on(glfw.set_window_close_callback, lambda: events.key("ctrl+q"))  # which asks first, during a job
         self._on(glfw.set_framebuffer_size_callback, lambda *_: None)
         self._on(glfw.set_window_content_scale_callback, lambda *_: None)
         # While its edge is dragged, Windows runs a loop of its own, and only this is called.
         self._on(glfw.set_window_refresh_callback, self.frame)
 
-    def run(self) -> None:
+    def run(self, problems: deque[str]) -> None:
         title = ""
-        while not (glfw.window_should_close(self._handle) or self._state.wants_quit):
+        while not self._state.wants_quit:
+            while problems:
+                self._state.warn(problems.popleft())
             self.frame()
             entry = self._state.entry
             new_title = f"{entry.title} - gpudec" if entry else "gpudec"
@@ -85,7 +118,8 @@ class Window:
             if self._state.copied is not None:
                 glfw.set_clipboard_string(self._handle, self._state.copied)
                 self._state.copied = None
-            glfw.wait_events_timeout(0.001 if self._events.is_busy else WATCH_EVERY)
+            is_due = self._events.is_busy or self._state.wants_quit or self._state.requests
+            glfw.wait_events_timeout(0.001 if is_due else _PROGRESS_EVERY if self._state.job else WATCH_EVERY)
 
     def frame(self) -> None:
         width, height = glfw.get_framebuffer_size(self._handle)  # moderngl's own idea of it goes stale
@@ -115,7 +149,7 @@ class Window:
             name = name and f"ctrl+{name}"
         if action == glfw.RELEASE or not name:
             return
-        if action == glfw.PRESS or name != "ctrl+s":
+        if action == glfw.PRESS or name not in _NOT_REPEATED:
             self._events.key(name, shift=bool(modifiers & glfw.MOD_SHIFT))
 
     def _move(self, x: float, y: float) -> None:

@@ -1,5 +1,8 @@
+import shutil
+import subprocess
+
 import pytest
-from support import write_tree
+from support import unavailable, write_tree
 from viewer.driver import View
 
 from gpudec._scan.selection import Selection
@@ -18,3 +21,13 @@ def view(needs_gl, tmp_path):
 
     yield open_view
     opened[0].__exit__()
+
+
+@pytest.fixture
+def display(needs_gl):
+    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
+        unavailable("needs Xvfb and xdotool")
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1000x800x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        yield f":{server.stdout.readline().strip()}"
+        server.terminate()

@@ -12,6 +12,7 @@ def share(image, colour):
 class View:
     def __init__(self, headless):
         self.viewer, self.state, self.picture = headless.viewer, headless.viewer.state, headless.picture
+        self._target = headless.target
         self._clock = 0
         self.picture()
 
@@ -33,6 +34,22 @@ class View:
                 self.viewer.events.button(button, is_down, self._clock, **modifiers)
             image = self.picture()
         return image
+
+    def draw_until(self, holds):
+        """Without waiting for the background's work, as `picture` does."""
+        deadline = time.monotonic() + 30
+        while True:
+            self.viewer.update()
+            self.viewer.draw(self._target)
+            if holds() and not self.viewer.events.is_busy:
+                return
+            assert time.monotonic() < deadline
+
+    def click_at_once(self, name):
+        self.viewer.events.move(self.viewer.widgets.places[name].centre)
+        for is_down in (True, False):
+            self.viewer.events.button(LEFT, is_down, 0)
+        self.draw_until(lambda: True)
 
     def middle(self, *names):
         x, y = map(int, self.state.stage.centre)

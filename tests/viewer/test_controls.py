@@ -50,7 +50,7 @@ def test_every_action_has_a_control(view):
     for where, key in (("Grid", "home"), ("Texture", "enter")):
         shown.viewer.widgets.offered.clear()
         shown.press(key)
-        shown.click("File", "File", "View", "Channels", "Background", "Alpha mode", (700, 500))
+        shown.click("File", "File", "Mod", "Mod", "View", "Channels", "Background", "Alpha mode", (700, 500))
         lacking = [
             binding.label
             for binding in keys.BINDINGS
@@ -130,6 +130,8 @@ def test_edits_are_marked_shown_as_stored_and_followed(view, cli, tmp_path):
     Image.new("RGBA", (8, 8), (3, 3, 250)).save(path)
     shown.until(lambda image: share(image, BLUE) > 0.2)
     Image.new("RGB", (9, 8)).save(path)
+    shown.until(lambda _: badges(shown)[0] == ["enlarged"])
+    path.write_bytes(path.read_bytes()[:40])
     shown.until(lambda _: badges(shown)[0] == ["bad edit"])
     Image.fromarray(original).save(path)
     shown.until(lambda _: badges(shown)[0] == [])

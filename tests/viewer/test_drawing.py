@@ -81,7 +81,7 @@ def test_a_changed_palette_is_reloaded(view, tmp_path):
 
 def test_a_dropped_folder_is_added_and_selected(view, tmp_path):
     shown = view({"a.svr": CHAIN})
-    shown.viewer.library.drop([str(write_tree(tmp_path / "他 の", {"b.svr": build.flat_chain(BLUE)}))])
+    shown.viewer.drop([str(write_tree(tmp_path / "他 の", {"b.svr": build.flat_chain(BLUE)}))])
     image = shown.picture()
     assert min(share(image, RED), share(image, BLUE)) > 0.03 and shown.state.entry.title == "b"
 

@@ -22,7 +22,7 @@ class HeldJob:
 def test_an_older_scan_never_replaces_a_newer_one(tmp_path, monkeypatch):
     jobs, shown = [], []
     monkeypatch.setattr(library, "WATCH_EVERY", 0)
-    monkeypatch.setattr(library, "Job", lambda work, wake: jobs.append(HeldJob(work)) or jobs[-1])
+    monkeypatch.setattr(library, "Job", lambda work, wake, warn: jobs.append(HeldJob(work)) or jobs[-1])
 
     def save(width):
         (tmp_path / "a.svr").write_bytes(build.svr(0x60, 9, width, 8))

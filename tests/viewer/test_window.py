@@ -1,7 +1,6 @@
 """The real window, under Xvfb, driven by xdotool."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
@@ -10,7 +9,7 @@ import numpy as np
 import pytest
 from builders import build, pack
 from PIL import ImageGrab
-from support import GPUDEC, paint, picture, run, tree, unavailable, write_tree
+from support import GPUDEC, paint, picture, run, tree, write_tree
 
 import gpudec
 
@@ -25,16 +24,6 @@ FILES = {
     "c.svr": build.flat_chain(CYAN),
     "d.svr": build.svr()[:60],
 }
-
-
-@pytest.fixture
-def display(needs_gl):
-    if not (shutil.which("Xvfb") and shutil.which("xdotool")):
-        unavailable("needs Xvfb and xdotool")
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1000x800x24"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
-        yield f":{server.stdout.readline().strip()}"
-        server.terminate()
 
 
 class Window:

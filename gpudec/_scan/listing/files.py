@@ -30,7 +30,7 @@ class FileList(Ledger):
 
     def note(self, file: FileNote) -> None:
         if file.origin.source != self._source:
-            self._finish_source()
+            self.finish_source()
         self._source, self._files[file.key] = file.origin.source, ListedFile(file)
 
     def credit(self, item: TextureRecord | PaletteRecord) -> None:
@@ -48,14 +48,14 @@ class FileList(Ledger):
         for item in scan:
             if isinstance(item, Error) and not is_nothing_found(item):
                 on_error(item)
-            yield from self._take_finished()
-        self._finish_source()
-        yield from self._take_finished()
+            yield from self.take_finished()
+        self.finish_source()
+        yield from self.take_finished()
 
-    def _finish_source(self) -> None:
+    def finish_source(self) -> None:
         self._finished += self._files.values()
         self._files = {}
 
-    def _take_finished(self) -> list[ListedFile]:
+    def take_finished(self) -> list[ListedFile]:
         finished, self._finished = self._finished, []
         return finished

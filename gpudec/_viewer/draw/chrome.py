@@ -1,7 +1,10 @@
 """Draws what both views have: the status bar and the list of keys."""
 
-from gpudec._core.text import label, printable
+from slimgui import imgui
+
+from gpudec._core.text import counted, label, printable
 from gpudec._viewer.draw.canvas import SMALL, Canvas, Ink
+from gpudec._viewer.draw.widgets import Widgets
 from gpudec._viewer.model.geometry import Rect
 from gpudec._viewer.model.keys import BACKGROUNDS, BINDINGS
 from gpudec._viewer.model.state import State
@@ -9,7 +12,7 @@ from gpudec._viewer.model.state import State
 _CHANNELS = ("RGBA", "red only", "green only", "blue only", "alpha only")
 
 
-def status_bar(state: State, canvas: Canvas) -> None:
+def status_bar(state: State, canvas: Canvas, widgets: Widgets) -> None:
     bar, px, look = state.screen.bottom_bar, state.screen.px, state.look
     canvas.fill(bar, Ink.BAR)
     canvas.fill(bar.adjusted(height=px(1)), Ink.WELL)
@@ -20,11 +23,32 @@ def status_bar(state: State, canvas: Canvas) -> None:
     if state.opened:
         parts.append("trilinear" if look.mode == "plane" else "linear" if look.linear else "nearest")
     parts = [*parts, "F1: keys"] if bar.width >= px(700) else ["F1: keys"]
-    inside = bar.adjusted(x=px(14), width=bar.width - px(28))
+    inside = bar.adjusted(x=px(14), width=bar.width - px(28) - _status_buttons(state, canvas, widgets))
     used = canvas.text(inside, "  ·  ".join(parts), Ink.FAINT, SMALL, align=1)
     where = label(state.entry.path, state.entry.member) if state.entry else ""
     rest = inside.adjusted(width=inside.width - used - px(16))
+    if export := state.export:
+        where = f"Exporting {export.done:,} of {counted(export.total or 0, 'texture')}…"
     canvas.text(rest, printable(state.notice) or where, Ink.WARNING if state.notice else Ink.FAINT, SMALL)
+
+
+def _status_buttons(state: State, canvas: Canvas, widgets: Widgets) -> float:
+    """At the bar's right end. Returns their width."""
+    bar, px = state.screen.bottom_bar, state.screen.px
+    titles = {"Cancel the export": "Cancel the export"} if state.export else {}
+    if state.warnings:
+        titles["Warnings"] = counted(len(state.warnings), "warning")
+    width = sum(canvas.width_of(title, SMALL) + px(22) for title in titles.values())
+    if titles:
+        with widgets.small_bar("status", bar.adjusted(x=bar.right - width - px(4), width=width + px(4))):
+            for name, title in titles.items():
+                is_clicked = widgets.button(f"{title}###{name}")
+                if is_clicked and name == "Warnings":
+                    state.shows_warnings = True
+                elif is_clicked:
+                    state.requests.append("cancel export")
+                imgui.same_line()
+    return width
 
 
 def _key_lines(groups: list[str]) -> list[tuple[str, str]]:

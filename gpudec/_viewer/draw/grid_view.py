@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from gpudec._core.errors import Error, UnknownFormatError
 from gpudec._core.text import printable
 from gpudec._core.texture import TextureRecord
-from gpudec._viewer.draw import toolbars, tree_view
+from gpudec._viewer.draw import first_screen, toolbars, tree_view
 from gpudec._viewer.draw.canvas import SMALL, TINY, Canvas, Ink
 from gpudec._viewer.draw.pictures import Pictures
 from gpudec._viewer.draw.residency import Residency
@@ -25,10 +25,10 @@ def draw(state: State, canvas: Canvas, widgets: Widgets, pictures: Pictures, res
     if grid.most_scroll:
         canvas.fill(grid.handle(state.scroll).inset(state.screen.px(3)), Ink.LINE, 4)
     if not grid.count:
-        _nothing(state, canvas)
+        _nothing(state, canvas, widgets)
     if state.tree_area.width:
         tree_view.draw(state, canvas, widgets)
-    toolbars.above_grid(state, widgets)
+    toolbars.above_grid(state, canvas, widgets)
 
 
 def _picture(state: State, canvas: Canvas, pictures: Pictures, residency: Residency, box: Rect, entry: Entry) -> None:
@@ -78,21 +78,30 @@ def badges_of(state: State, entry: Entry) -> Iterator[tuple[str, Ink]]:
         yield "no palette", Ink.WARNING
     if texture.missing:
         yield "damaged", Ink.BROKEN
-    if edit := state.edits.get(entry.key):
-        yield ("bad edit", Ink.BROKEN) if isinstance(edit, Error) else ("edited", Ink.EDITED)
+    if isinstance(state.edits.get(entry.key), Error):
+        yield "bad edit", Ink.BROKEN
+    elif size := state.resized.get(entry.key):
+        yield "enlarged" if size[0] * size[1] > entry.texels else "resized", Ink.EDITED
+    elif entry.key in state.edited:
+        yield "edited", Ink.EDITED
     if (copies := state.catalogue.copies[entry.content]) > 1:
         yield f"{copies:,} copies", Ink.ACCENT
 
 
-def _nothing(state: State, canvas: Canvas) -> None:
+def _nothing(state: State, canvas: Canvas, widgets: Widgets) -> None:
     if state.screenshot and state.screenshot.focus:
         lines = "Searching…" if state.searching else "No match in this box", ""
+    elif state.catalogue.arrangement.edited is not None:
+        lines = "No edited texture here", "Esc shows all"
     elif state.catalogue.entries:
         lines = "Nothing matches the filter", "Esc clears it"
     elif state.scanning:
         lines = "Scanning…", ""
+    elif state.catalogue.unread:
+        lines = "No texture was found", 'Click "Gave no texture" in the tree to explore the files'
     else:
-        lines = "Drop a disc image, a folder or a texture here", "Then drop a picture to find the textures like it"
+        first_screen.draw(state, canvas, widgets)
+        return
     area, px = state.grid.area, state.screen.px
     canvas.text(area.adjusted(y=area.y - px(13)), lines[0], size=20, align=0.5)
     canvas.text(area.adjusted(y=area.y + px(15)), lines[1], Ink.FAINT, align=0.5)

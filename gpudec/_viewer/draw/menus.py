@@ -1,8 +1,10 @@
-"""The menus: File, View, and the one on a tile."""
+"""The menus: File, View, Mod, and the one on a tile."""
 
 from slimgui import imgui
 
 from gpudec._core.alpha import ALPHA_MODES
+from gpudec._viewer.draw.canvas import Canvas
+from gpudec._viewer.draw.first_screen import recent_label
 from gpudec._viewer.draw.widgets import Widgets
 from gpudec._viewer.model.keys import BACKGROUNDS
 from gpudec._viewer.model.state import State
@@ -10,20 +12,62 @@ from gpudec._viewer.model.state import State
 _CHANNELS = ("All channels", "Red", "Green", "Blue", "Alpha")
 
 
-def file_menu(state: State, widgets: Widgets) -> None:
-    if not widgets.opens_menu("File", "Export, copy and search"):
+def main_menus(state: State, canvas: Canvas, widgets: Widgets) -> None:
+    _file_menu(state, canvas, widgets)
+    view_menu(state, widgets)
+    _mod_menu(state, widgets)
+
+
+def _file_menu(state: State, canvas: Canvas, widgets: Widgets) -> None:
+    if not widgets.opens_menu("File", "Open, export, copy and search"):
         return
-    _texture_actions(state, widgets)
+    widgets.menu_action("Open files…", "ctrl+o")
+    widgets.menu_request("Open a folder…", "open folder")
+    if state.recent and widgets.opens_submenu("Recent"):
+        for number, path in enumerate(state.recent):
+            if imgui.menu_item(f"{recent_label(path, canvas, widgets.px(420))}###recent {number}")[0]:
+                state.to_open.append(path)
+            widgets.note(f"recent {number}")
+        imgui.end_menu()
+    widgets.menu_request("Load a plug-in…", "load plug-in")
     widgets.menu_action("Paste a screenshot", "ctrl+v")
+    imgui.separator()
+    _texture_actions(state, widgets)
     imgui.separator()
     widgets.label("Export to", 66)
     if (folder := widgets.field("export folder", state.export_folder, width=widgets.px(170))) is not None:
         state.export_folder = folder
     imgui.new_line()
+    widgets.menu_request("Choose the export folder…", "choose export folder")
     imgui.separator()
     widgets.menu_action("Keys", "f1")
     widgets.menu_action("Quit", "ctrl+q")
     imgui.end_popup()
+
+
+def _mod_menu(state: State, widgets: Widgets) -> None:
+    if not widgets.opens_menu("Mod", "Edit textures, and put the edits into the game"):
+        return
+    _edit_actions(state, widgets)
+    if state.view == "Grid":
+        widgets.menu_action("Only the edited ones", "u", is_on=state.catalogue.arrangement.edited is not None)
+    imgui.separator()
+    widgets.menu_action("Save modded copy…", "ctrl+m")
+    widgets.menu_action("Make patch…", "ctrl+p")
+    widgets.menu_action("Make texture pack…", "ctrl+t")
+    imgui.separator()
+    widgets.menu_request("Choose your paint program…", "choose paint program")
+    imgui.end_popup()
+
+
+def _edit_actions(state: State, widgets: Widgets) -> None:
+    is_texture = state.texture is not None and not state.explorer
+    is_one = is_texture and (state.opened or len(state.marked) <= 1)
+    widgets.menu_action("Edit in your paint program", "w", is_enabled=is_texture)
+    widgets.menu_request("Replace with a picture…", "replace", is_enabled=is_one)
+    widgets.menu_request("Show in folder", "show in folder", is_enabled=is_texture)
+    widgets.menu_action("Revert", "ctrl+r", is_enabled=is_texture)
+    widgets.menu_action("Bring the reverted edit back", "ctrl+z", is_enabled=is_texture)
 
 
 def tile_menu(state: State, widgets: Widgets) -> None:
@@ -32,6 +76,8 @@ def tile_menu(state: State, widgets: Widgets) -> None:
         imgui.open_popup("tile")
     if imgui.begin_popup("tile"):
         _texture_actions(state, widgets)
+        imgui.separator()
+        _edit_actions(state, widgets)
         imgui.end_popup()
 
 
@@ -43,6 +89,7 @@ def _texture_actions(state: State, widgets: Widgets) -> None:
     widgets.menu_action(f"Export {count:,} for editing" if count > 1 else "Export for editing", "ctrl+e")
     if count <= 1:
         widgets.menu_action("Save as PNG", "ctrl+s", is_enabled=is_texture)
+        widgets.menu_request("Save as PNG to…", "save as", is_enabled=is_texture)
     widgets.menu_action("Copy paths" if count > 1 else "Copy path", "ctrl+c")
     widgets.menu_action("Explore as raw data", "x")
     if not state.opened:

@@ -37,7 +37,7 @@ def draw(
                         pictures.highlight(texture_indices(texture, level), lit_index, rect)
                 marks(state, canvas, texture)
             notes(state, canvas, _notes_on(state, entry, texture))
-    toolbars.above_texture(state, entry, widgets)
+    toolbars.above_texture(state, entry, canvas, widgets)
 
 
 def marks(state: State, canvas: Canvas, texture: TextureRecord) -> None:
@@ -78,6 +78,8 @@ def _notes_on(state: State, entry: Entry, texture: TextureRecord) -> list[str]:
     notes = []
     if isinstance(edit := state.edits.get(entry.key), Error):
         notes.append(f"Its edit cannot be stored: {printable(edit.args[0])}")
+    elif edit and state.look.edits and (size := state.resized.get(entry.key)):
+        notes.append(f"Your {size[0]}x{size[1]} picture: for a texture pack, or a larger texture. E shows the original")
     elif edit and state.look.edits:
         notes.append("Your edit, as it would be stored. E shows the original")
     elif edit:

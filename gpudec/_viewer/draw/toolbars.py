@@ -4,6 +4,7 @@ from slimgui import imgui
 
 from gpudec._core.text import counted
 from gpudec._viewer.draw import menus
+from gpudec._viewer.draw.canvas import Canvas
 from gpudec._viewer.draw.widgets import Widgets
 from gpudec._viewer.model.catalogue import ORDERS
 from gpudec._viewer.model.entry import Entry
@@ -12,13 +13,12 @@ from gpudec._viewer.model.state import State
 _WIDE = 1000  # points, from which there is room for what the menus have too
 
 
-def above_grid(state: State, widgets: Widgets) -> None:
+def above_grid(state: State, canvas: Canvas, widgets: Widgets) -> None:
     catalogue, arrangement, px = state.catalogue, state.catalogue.arrangement, widgets.px
     is_wide = state.screen.width >= px(_WIDE)
     with widgets.bar("grid bar", state.screen.top_bar):
-        menus.file_menu(state, widgets)
-        menus.view_menu(state, widgets)
-        _filter_field(state, widgets, px(280 if is_wide else 150))
+        menus.main_menus(state, canvas, widgets)
+        _filter_field(state, widgets, px(240 if is_wide else 130))
         order = arrangement.order if arrangement.distances is None else "likeness"
         choices = [f"By {name}" for name in ORDERS]
         if chosen := widgets.choice("order", f"By {order}", choices, "o", px(118)):
@@ -29,11 +29,13 @@ def above_grid(state: State, widgets: Widgets) -> None:
             widgets.action("Find similar", "s", is_enabled=state.texture is not None)
         title = f"Export {len(state.marked):,}###Export" if len(state.marked) > 1 else "Export###Export"
         widgets.action(title, "ctrl+e", is_enabled=state.entry is not None)
-        if state.edits:
-            widgets.action("Edits", "e", is_on=state.look.edits)
+        widgets.action("Edit", "w", is_enabled=state.texture is not None)
+        if is_wide and (state.edited or arrangement.edited is not None):
+            widgets.action("Edited only", "u", is_on=arrangement.edited is not None)
 
         total, shown = counted(len(catalogue.entries), "texture"), len(catalogue.shown)
         count = total if shown == len(catalogue.entries) else f"{shown:,} of {total}"
+        count = counted(shown, "file") if catalogue.shows_unread else count
         activity = "Scanning… " if state.scanning else "Searching… " if state.searching else ""
         widgets.caption(activity + count, activity + f"{shown:,}")
         menus.tile_menu(state, widgets)
@@ -50,12 +52,11 @@ def _filter_field(state: State, widgets: Widgets, width: int) -> None:
         state.set_filter(text_now)
 
 
-def above_texture(state: State, entry: Entry, widgets: Widgets) -> None:
+def above_texture(state: State, entry: Entry, canvas: Canvas, widgets: Widgets) -> None:
     texture, count = state.texture, len(state.catalogue.shown)
     with widgets.bar("texture bar", state.screen.top_bar):
         widgets.action("Back", "escape")
-        menus.file_menu(state, widgets)
-        menus.view_menu(state, widgets)
+        menus.main_menus(state, canvas, widgets)
         widgets.stepper("texture", "", ("left", "right"), state.selected, count)
         if texture and texture.level_count > 1:
             widgets.stepper("level", f"Level {state.level}", ("up", "down"), state.level, texture.level_count)
@@ -63,8 +64,9 @@ def above_texture(state: State, entry: Entry, widgets: Widgets) -> None:
             widgets.stepper("palette", "Palette", ("[", "]"))
         widgets.action("Fit", "f")
         widgets.action("1:1", "z")
+        widgets.action("Edit", "w", is_enabled=texture is not None)
         if entry.key in state.edits:
-            widgets.action("Edit", "e", is_on=state.look.edits)
+            widgets.action("Show the edit", "e", is_on=state.look.edits)
         if state.screen.width >= widgets.px(_WIDE):
             widgets.action("Chain", "m", is_on=state.look.mode == "chain")
             widgets.action("Plane", "p", is_on=state.look.mode == "plane")

@@ -14,7 +14,7 @@ _INDENT = 12  # points
 
 
 def draw(state: State, canvas: Canvas, widgets: Widgets) -> None:
-    rows = state.catalogue.tree.rows
+    rows = state.catalogue.rows
     with widgets.panel("tree", state.tree_area):
         left, top = imgui.get_cursor_pos()
         height = imgui.get_frame_height()
@@ -38,9 +38,9 @@ def _row(state: State, canvas: Canvas, widgets: Widgets, row: Row) -> None:
     imgui.set_next_item_open(bool(row.is_open))
     is_open = imgui.tree_node(ascii(node.path), plain(name), flags)
     if imgui.is_item_toggled_open():
-        state.catalogue.tree.set_open(node, is_open)
+        state.catalogue.set_open(node, is_open)
     elif imgui.is_item_clicked():
-        state.catalogue.tree.set_open(node, True)
+        state.catalogue.set_open(node, True)
         state.arrange(folder=node.path)
     place = widgets.note(f"tree: {node.path}", "" if name == node.name else printable(node.name))
     corner = place.right - count_width - widgets.px(6), place.y + widgets.px(5)

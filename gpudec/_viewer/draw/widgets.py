@@ -9,7 +9,7 @@ from slimgui import imgui
 from gpudec._viewer.draw.canvas import SMALL, TEXT, Canvas, Ink
 from gpudec._viewer.model import keys
 from gpudec._viewer.model.geometry import Rect
-from gpudec._viewer.model.state import State
+from gpudec._viewer.model.state import Request, State
 
 if TYPE_CHECKING:
     import moderngl
@@ -19,11 +19,11 @@ _FIXED = _Window.NO_TITLE_BAR | _Window.NO_RESIZE | _Window.NO_MOVE | _Window.NO
 _CONTROL, _HOVERED, _CHOSEN = 0xFF3C3430, 0xFF544841, 0xFF7A5528
 _COLOURS = {
     Ink.BAR: (_Col.WINDOW_BG, _Col.SCROLLBAR_BG, _Col.POPUP_BG),
-    Ink.WELL: (_Col.FRAME_BG,),
+    Ink.WELL: (_Col.FRAME_BG, _Col.CHILD_BG),
     Ink.LINE: (_Col.BORDER, _Col.SEPARATOR, _Col.SCROLLBAR_GRAB),
     Ink.TEXT: (_Col.TEXT,),
     Ink.FAINT: (_Col.TEXT_DISABLED,),
-    Ink.ACCENT: (_Col.CHECK_MARK,),
+    Ink.ACCENT: (_Col.CHECK_MARK, _Col.PLOT_HISTOGRAM),
     _CONTROL: (_Col.BUTTON, _Col.FRAME_BG_HOVERED, _Col.FRAME_BG_ACTIVE),
     _HOVERED: (_Col.BUTTON_HOVERED, _Col.HEADER_HOVERED),
     _CHOSEN: (_Col.BUTTON_ACTIVE, _Col.HEADER, _Col.HEADER_ACTIVE, _Col.TEXT_SELECTED_BG),
@@ -89,6 +89,19 @@ class Widgets:
         with self.panel(name, rect, _Window.NO_SCROLLBAR | _Window.NO_SCROLL_WITH_MOUSE | background):
             yield
 
+    @contextmanager
+    def small_bar(self, name: str, rect: Rect) -> Iterator[None]:
+        """For buttons that want attention."""
+        imgui.push_style_var(_Var.WINDOW_PADDING, (0, self.px(4)))
+        imgui.push_style_var(_Var.FRAME_PADDING, (self.px(8), self.px(4)))
+        imgui.push_style_color(_Col.TEXT, int(Ink.WARNING))
+        imgui.push_font(self._canvas.font, self.px(SMALL))
+        with self.bar(name, rect, has_background=False):
+            yield
+        imgui.pop_font()
+        imgui.pop_style_color()
+        imgui.pop_style_var(2)
+
     def action(
         self,
         title: str,
@@ -112,6 +125,32 @@ class Widgets:
     def menu_action(self, title: str, key: str, *, is_on: bool = False, is_enabled: bool = True) -> None:
         if self.menu_choice(title, key, is_on=is_on, is_enabled=is_enabled):
             self.pressed.append(key)
+
+    def menu_request(self, title: str, request: Request, *, is_enabled: bool = True) -> None:
+        """For an action that has no key."""
+        if self.menu_choice(title, "", is_on=False, is_enabled=is_enabled):
+            self._state.requests.append(request)
+
+    def button(self, title: str, *, is_main: bool = False, is_enabled: bool = True) -> bool:
+        """Returns whether it was clicked in this frame."""
+        imgui.push_style_color(_Col.BUTTON, _CHOSEN if is_main and is_enabled else _CONTROL)
+        imgui.begin_disabled(not is_enabled)
+        is_clicked = imgui.button(title)
+        imgui.end_disabled()
+        imgui.pop_style_color()
+        self.note(title.rpartition("###")[2])
+        return is_clicked
+
+    def tick(self, title: str, is_on: bool, tip: str) -> bool:
+        """Returns whether it was changed in this frame."""
+        has_changed, _ = imgui.checkbox(title, is_on)
+        self.note(title, tip)
+        return has_changed
+
+    def paragraph(self, text: str, ink: int = Ink.TEXT) -> None:
+        imgui.push_style_color(_Col.TEXT, int(ink))
+        imgui.text_wrapped(text)
+        imgui.pop_style_color()
 
     def menu_choice(self, title: str, key: str, *, is_on: bool, is_enabled: bool = True) -> bool:
         is_chosen, _ = imgui.menu_item(title, keys.key_label(key), is_on, is_enabled)

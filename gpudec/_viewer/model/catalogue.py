@@ -10,8 +10,8 @@ from typing import Any
 from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.words import WordFilter
-from gpudec._viewer.model.entry import Entry, Key
-from gpudec._viewer.model.tree import Tree
+from gpudec._viewer.model.entry import UNREAD, Entry, Key
+from gpudec._viewer.model.tree import Node, Row, Tree
 
 ORDERS: dict[str, Callable[[Entry], Any] | None] = {
     "place": None,  # as they were found
@@ -30,7 +30,8 @@ class Arrangement:
     order: str = "place"
     hides_duplicates: bool = False
     distances: Mapping[Key, float] | None = None  # from a picture. They take the order's place.
-    only: Collection[Key] | None = None
+    only: Collection[Key] | None = None  # those of one part of a screenshot
+    edited: Collection[Key] | None = None  # where only those are shown
 
 
 class Catalogue:
@@ -38,7 +39,8 @@ class Catalogue:
         self.entries: list[Entry] = []  # textures, and errors in their place
         self.by_key: dict[Key, Entry] = {}
         self.palettes: dict[Key, Entry] = {}
-        self.tree = Tree()
+        self.unread: list[Entry] = []  # files that gave no texture, which only their own part of the tree shows
+        self.tree, self._unread_tree = Tree("Everything"), Tree("Gave no texture", UNREAD)
         self.arrangement = Arrangement()
         self.shown: list[Entry] = []
         self.copies: Counter[str] = Counter()  # by content, where duplicates are hidden
@@ -53,14 +55,17 @@ class Catalogue:
         for entry in self._without_palettes(found):
             if not (old := self.by_key.get(entry.key)):
                 new.append(entry)
+                self.by_key[entry.key] = entry
             elif entry.emulator_names and not old.emulator_names:
                 old.emulator_names, has_new_names = entry.emulator_names, True
         if has_new_names and WordFilter(self.arrangement.filter).dump_terms:
             self.arrange(self.arrangement)
-        self.by_key.update((entry.key, entry) for entry in new)
-        self.entries += new
-        self.tree.add(new)
-        self._show(new)
+        textures, unread = [entry for entry in new if not entry.is_unread], [entry for entry in new if entry.is_unread]
+        self.entries += textures
+        self.unread += unread
+        self.tree.add(textures)
+        self._unread_tree.add(unread)
+        self._show(unread if self.shows_unread else textures)
 
     def replace(self, source: str, found: Iterable[Entry]) -> None:
         """Put a file's new contents where its old ones were."""
@@ -68,15 +73,32 @@ class Catalogue:
         self._ranked = None
         place = next((n for n, entry in enumerate(self.entries) if entry.source == source), len(self.entries))
         self.entries = [entry for entry in self.entries if entry.source != source]
-        self.entries[place:place] = self._without_palettes(found)
+        new = self._without_palettes(found)
+        self.entries[place:place] = [entry for entry in new if not entry.is_unread]
         self.by_key = {entry.key: entry for entry in self.entries}
-        self.tree.clear()
-        self.tree.add(self.entries)
+        self.unread = [entry for entry in self.unread if entry.source != source]
+        self.unread += [entry for entry in new if entry.is_unread and entry.key not in self.by_key]
+        self.by_key.update((entry.key, entry) for entry in self.unread)
+        for tree, entries in ((self.tree, self.entries), (self._unread_tree, self.unread)):
+            tree.clear()
+            tree.add(entries)
         self.arrange(self.arrangement)
 
     def arrange(self, arrangement: Arrangement) -> None:
         self.arrangement, self.shown, self.copies = arrangement, [], Counter()
-        self._show(self.entries)
+        self._show(self.unread if self.shows_unread else self.entries)
+
+    @property
+    def shows_unread(self) -> bool:
+        return self.arrangement.folder.startswith(UNREAD)
+
+    @property
+    def rows(self) -> list[Row]:
+        """Of the tree."""
+        return self.tree.rows + self._unread_tree.rows
+
+    def set_open(self, node: Node, is_open: bool) -> None:
+        (self._unread_tree if node.path.startswith(UNREAD) else self.tree).set_open(node, is_open)
 
     def palette(self, key: Key) -> PaletteRecord | None:
         entry = self.palettes.get(key)
@@ -102,8 +124,9 @@ class Catalogue:
 
     def _show(self, entries: Sequence[Entry]) -> None:
         arrangement = self.arrangement
-        if arrangement.only is not None:
-            entries = [entry for entry in entries if entry.key in arrangement.only]
+        for keys in (arrangement.only, arrangement.edited):
+            if keys is not None and not self.shows_unread:
+                entries = [entry for entry in entries if entry.key in keys]
         if arrangement.folder:
             entries = [entry for entry in entries if entry.folder.startswith(arrangement.folder)]
         if arrangement.filter:
@@ -114,7 +137,7 @@ class Catalogue:
         self.shown += entries
         if entries and (distances := arrangement.distances) is not None:
             self.shown.sort(key=lambda entry: distances.get(entry.key, math.inf))
-        elif entries and (order := ORDERS[arrangement.order]):
+        elif entries and (order := ORDERS[arrangement.order] or (ORDERS["size"] if self.shows_unread else None)):
             self.shown.sort(key=order)
 
     def _first_of_their_kind(self, entries: Sequence[Entry]) -> list[Entry]:

@@ -7,14 +7,16 @@ from gpudec._consoles.registry import emulator_search_text
 from gpudec._core import fs
 from gpudec._core.disk import Stamp, stamp_of
 from gpudec._core.errors import Error, UnknownFormatError
-from gpudec._core.text import printable
+from gpudec._core.text import describe_size, printable
 from gpudec._core.texture import Item, TextureRecord, source_and_member
 from gpudec._scan.banks import bank_suffix
 from gpudec._scan.cache.lazy import LazyTexture
+from gpudec._scan.listing.ledger import FileNote
 from gpudec._scan.selection import Selected
 from gpudec._scan.words import words_about
 
 Key: TypeAlias = tuple[str, str, int]  # source, member, and the palette bank that it was found in
+UNREAD = "\0"  # in front of the folder of a file that gave no texture, as no real one starts so
 
 
 def key_of(item: Item) -> Key:
@@ -35,6 +37,7 @@ class Entry:
     size: int = 0
     texels: int = 0
     content: str = ""  # equal for duplicates
+    is_unread: bool = False  # a file that gave no texture
 
     @property
     def source(self) -> str:
@@ -64,4 +67,12 @@ def make_entry(selected: Selected) -> Entry:
             entry.item, entry.size = item.with_data(b""), item.size
         elif fs.isfile(source):  # a pipe cannot be read twice
             entry.item, entry.size = item.with_data(b""), len(item.data)
+    return entry
+
+
+def make_unread_entry(note: FileNote, path: str) -> Entry:
+    what = note.media or note.kind or "unknown"
+    entry = make_entry(Selected(UnknownFormatError("gave no texture", *note.key), path, True))
+    entry.folder, entry.caption, entry.is_unread = UNREAD + entry.folder, f"{what}, {describe_size(note.size)}", True
+    entry.words, entry.texels = f"{entry.words} {what}", note.size
     return entry

@@ -1,4 +1,4 @@
-"""Every action has a key. This table drives both the keyboard and the help."""
+"""Every frequent action has a key. This table drives both the keyboard and the help."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple
@@ -29,9 +29,28 @@ def press(state: State, key: str) -> None:
     state.notice = ""
     if state.help and key != "ctrl+q":
         state.help = False
+    elif state.has_dialog and key != "ctrl+q":
+        _press_in_dialog(state, key)
     elif binding := _binding_for(state, key.lower()):
         binding.act(state, binding.keys.index(key.lower()))
     state.settle()
+
+
+def _press_in_dialog(state: State, key: str) -> None:
+    """Enter goes ahead, and Esc backs out."""
+    job = state.job
+    if key not in ("enter", "escape"):
+        return
+    if state.asks_to_quit:
+        state.asks_to_quit, state.wants_quit = False, key == "enter"
+    elif state.shows_warnings or job is None:
+        state.shows_warnings = False
+    elif job.stage == "running" and key == "escape":
+        job.stage, job.wish = "stopping", "stop"
+    elif job.can_start and key == "enter":
+        job.stage, job.wish = "running", "start"
+    elif not job.is_writing and (key == "escape" or job.stage in ("done", "stopped")):
+        state.job = None
 
 
 def describe(state: State, key: str) -> str:
@@ -106,7 +125,7 @@ def _start_typing(state: State, _: int) -> None:
 
 def _clear(state: State, _: int) -> None:
     state.screenshot = None
-    state.arrange(keeps_place=True, filter="", distances=None, only=None)
+    state.arrange(keeps_place=True, filter="", distances=None, only=None, edited=None)
     state.marked = set()
 
 
@@ -118,6 +137,10 @@ def _next_order(state: State, _: int) -> None:
 
 def _toggle_duplicates(state: State, _: int) -> None:
     state.arrange(hides_duplicates=not state.catalogue.arrangement.hides_duplicates)
+
+
+def _toggle_edited(state: State, _: int) -> None:
+    state.arrange(edited=state.edited if state.catalogue.arrangement.edited is None else None)
 
 
 def _resize_thumbnails(state: State, which: int) -> None:
@@ -186,8 +209,10 @@ BINDINGS = (
     Binding("Grid", ("ctrl+a",), "Ctrl+A", "Select all", _select_all),
     Binding("Grid", ("o",), "O", "The order", _next_order),
     Binding("Grid", ("d",), "D", "Hide duplicates", _toggle_duplicates),
+    Binding("Grid", ("u",), "U", "Only the edited ones", _toggle_edited),
     Binding("Grid", ("i",), "I", "The tree", _toggle("tree")),
     Binding("Grid", ("-", "+", "="), "- +", "Thumbnail size", _resize_thumbnails),
+    Binding("Anywhere", ("ctrl+o",), "Ctrl+O", "Open files", _request("open files")),
     Binding("Anywhere", ("ctrl+f", "/"), "Ctrl+F", "Filter by name, path, format, size", _start_typing),
     Binding("Anywhere", ("0", "1", "2", "3", "4"), "1-4, 0", "R, G, B or A alone; all", _solo),
     Binding("Anywhere", ("b",), "B", "Background", _next_background),
@@ -196,12 +221,18 @@ BINDINGS = (
     Binding("Anywhere", ("x",), "X", "Explore the file as raw data", _request("explore")),
     Binding("Anywhere", ("s",), "S", "Find similar; or drop a picture", _request("find similar")),
     Binding("Anywhere", ("ctrl+v",), "Ctrl+V", "Paste a screenshot, or into the filter", _request("paste")),
+    Binding("Anywhere", ("w",), "W", "Edit in your paint program", _request("edit")),
+    Binding("Anywhere", ("ctrl+r",), "Ctrl+R", "Revert the edit", _request("revert")),
+    Binding("Anywhere", ("ctrl+z",), "Ctrl+Z", "Bring the reverted edit back", _request("bring back")),
+    Binding("Anywhere", ("ctrl+m",), "Ctrl+M", "Save modded copy", _request("copy")),
+    Binding("Anywhere", ("ctrl+p",), "Ctrl+P", "Make patch", _request("patch")),
+    Binding("Anywhere", ("ctrl+t",), "Ctrl+T", "Make texture pack", _request("pack")),
     Binding("Anywhere", ("e",), "E", "Flip between edit and original", _toggle("edits")),
     Binding("Anywhere", ("ctrl+c",), "Ctrl+C", "Copy FILE::MEMBER", _copy_paths),
     Binding("Anywhere", ("ctrl+e",), "Ctrl+E", "Export for editing and import", _request("export")),
     Binding("Anywhere", ("ctrl+s",), "Ctrl+S", "Save as PNG", _save),
     Binding("Anywhere", ("f1", "?"), "F1, ?", "These keys", _raise_flag("help")),
-    Binding("Anywhere", ("ctrl+q",), "Ctrl+Q", "Quit", _raise_flag("wants_quit")),
+    Binding("Anywhere", ("ctrl+q",), "Ctrl+Q", "Quit", lambda state, _: state.quit()),
     Binding("Texture", ("t", "escape"), "T, Esc", "Back to the grid", _close),
     Binding("Texture", MOVES[:4], "Left, Right", "Other textures; also Home, End", _move),
     Binding("Texture", ("up", "down"), "Up, Down", "Mip level", _choose_level),

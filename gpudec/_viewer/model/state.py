@@ -16,9 +16,17 @@ from gpudec._viewer.model.catalogue import Catalogue
 from gpudec._viewer.model.entry import Entry, Key, key_of
 from gpudec._viewer.model.explorer import Explorer
 from gpudec._viewer.model.geometry import Camera, Grid, Point, Rect, Screen
+from gpudec._viewer.model.jobs import JobDialog, Report
 from gpudec._viewer.model.screenshot import Screenshot
 
-Request: TypeAlias = Literal["save", "export", "find similar", "explore", "paste"]  # what needs files
+# What needs files, or other programs.
+Request: TypeAlias = Literal[
+    "open files", "open folder", "load plug-in", "paste", "find similar", "explore", "save", "save as",
+    "export", "cancel export", "edit", "replace", "show in folder", "revert", "bring back",
+    "copy", "patch", "pack", "choose output", "choose dumps", "show output",
+    "choose export folder", "choose paint program",
+]  # fmt: skip
+_MOST_WARNINGS = 1000
 
 
 class PaletteChoice(NamedTuple):
@@ -58,6 +66,15 @@ class State:
     anchor: int = 0  # where a range starts
     marked: set[Key] = field(default_factory=set)  # the selection
     edits: dict[Key, TextureRecord | Error] = field(default_factory=dict)  # as they would be stored
+    edited: set[Key] = field(default_factory=set)  # also those that are not on screen
+    resized: dict[Key, tuple[int, int]] = field(default_factory=dict)  # the sizes of such edits
+    export: Report | None = None  # while one runs
+    job: JobDialog | None = None
+    warnings: dict[str, None] = field(default_factory=dict)
+    shows_warnings: bool = False
+    asks_to_quit: bool = False
+    recent: Sequence[str] = ()
+    to_open: list[str] = field(default_factory=list)
     export_folder: str = "gpudec-export"
     query_name: str = ""  # of the picture that the grid was last sorted by
     screenshot: Screenshot | None = None  # that picture, if the user gave it
@@ -79,6 +96,23 @@ class State:
     def view(self) -> Literal["Grid", "Texture", "Explorer"]:
         return "Explorer" if self.explorer else "Texture" if self.opened else "Grid"
 
+    @property
+    def has_dialog(self) -> bool:
+        return self.asks_to_quit or self.shows_warnings or self.job is not None
+
+    @property
+    def is_writing(self) -> bool:
+        return self.export is not None or (self.job is not None and self.job.is_writing)
+
+    def warn(self, problem: str | None) -> None:
+        """It stays in the list of warnings."""
+        if problem and problem not in self.warnings:
+            self.notice = problem
+            self.warnings[problem if len(self.warnings) < _MOST_WARNINGS else "There are more."] = None
+
+    def quit(self) -> None:
+        self.asks_to_quit, self.wants_quit = self.is_writing, not self.is_writing
+
     def copy(self, text: str) -> None:
         count = len(text.splitlines())
         self.copied, self.notice = text, f"Copied {counted(count, 'line') if count > 1 else text}"
@@ -93,7 +127,11 @@ class State:
         """The selected one, perhaps without its bytes."""
         if self.explorer:
             return self.explorer.texture
-        return self.entry.item if self.entry and isinstance(self.entry.item, TextureRecord) else None
+        entry = self.entry
+        if entry is None or not isinstance(entry.item, TextureRecord):
+            return None
+        resized = self.edit_on_show(entry) if self.opened and entry.key in self.resized else None
+        return resized or entry.item
 
     @property
     def grid(self) -> Grid:
@@ -105,7 +143,7 @@ class State:
     def tree_area(self) -> Rect:
         """Without width if there is no room, or nothing to choose."""
         screen = self.screen
-        is_shown = self.look.tree and screen.width >= screen.px(600) and len(self.catalogue.tree.rows) > 1
+        is_shown = self.look.tree and screen.width >= screen.px(600) and len(self.catalogue.rows) > 1
         width = screen.px(250 if screen.width >= screen.px(1000) else 190)
         return screen.body.adjusted(width=width if is_shown and not self.screenshot else 0)
 
@@ -219,7 +257,7 @@ class State:
     def picked(self) -> list[Entry]:
         """What an action applies to."""
         if self.marked and not self.opened:
-            return [entry for entry in self.catalogue.entries if entry.key in self.marked]
+            return [entry for entry in (*self.catalogue.entries, *self.catalogue.unread) if entry.key in self.marked]
         return [self.entry] if self.entry else []
 
     def arrange(self, *, keeps_place: bool = False, **changes: Any) -> None:

@@ -28,19 +28,21 @@ class Row(NamedTuple):
 
 
 class Tree:
-    def __init__(self) -> None:
+    def __init__(self, name: str, prefix: str = "") -> None:
+        """`prefix` stands in front of its entries' folders. With one, it starts closed."""
+        self._name, self._prefix = name, prefix
         self._chosen_open: dict[str, bool] = {}
         self.clear()
 
     def clear(self) -> None:
-        self._root = Node("Everything", "")
+        self._root = Node(self._name, self._prefix)
         self._rows: list[Row] | None = None
 
     def add(self, entries: Iterable[Entry]) -> None:
         for (folder, depth_on_disk), count in Counter((each.folder, each.path.count("/")) for each in entries).items():
             node = self._root
             node.count += count
-            for depth, name in enumerate(folder.split("/")[:-1]):
+            for depth, name in enumerate(folder.removeprefix(self._prefix).split("/")[:-1]):
                 if name not in node.children:
                     node.children[name] = Node(name, f"{node.path}{name}/", depth < depth_on_disk)
                 node = node.children[name]
@@ -52,13 +54,15 @@ class Tree:
 
     @property
     def rows(self) -> list[Row]:
-        if self._rows is None:
-            self._rows = [Row(self._root, 0, None), *self._rows_of(self._root.listed_children())]
+        if self._rows is None and self._prefix:
+            self._rows = list(self._rows_of([self._root], starts_open=False)) if self._root.count else []
+        elif self._rows is None:
+            self._rows = [Row(self._root, 0, None), *self._rows_of(self._root.listed_children(), starts_open=True)]
         return self._rows
 
-    def _rows_of(self, top_nodes: list[Node]) -> Iterator[Row]:
+    def _rows_of(self, top_nodes: list[Node], *, starts_open: bool) -> Iterator[Row]:
         """An only child starts open."""
-        pending = [(node, 0, len(top_nodes) == 1) for node in reversed(top_nodes)]
+        pending = [(node, 0, starts_open and len(top_nodes) == 1) for node in reversed(top_nodes)]
         while pending:
             node, depth, is_alone = pending.pop()
             children = node.listed_children()

@@ -1,12 +1,15 @@
 """Long work runs in another process, so that the window never waits for the GIL."""
 
 import threading
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable
+from contextvars import ContextVar
 from functools import partial
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from gpudec._core.errors import Error
+from gpudec._core.processes.notices import notices_to
 from gpudec._core.processes.workers import Worker, WorkerDiedError
 from gpudec._plugins.loading import with_plugins
 
@@ -14,13 +17,29 @@ _Result = TypeVar("_Result")
 
 _SEND_EVERY = 0.03  # seconds
 _MOST_AT_ONCE = 500  # so that taking them in fits a frame
+_SEND: ContextVar[Callable[[object], None]] = ContextVar("send")
+
+
+class _Warning(NamedTuple):
+    text: str
+
+
+def send(result: object) -> None:
+    """For work that is called back with its results, and so cannot yield them."""
+    _SEND.get()(result)
 
 
 class Job(Generic[_Result]):
-    """`work` yields its results. `wake` is called, from another thread, when there is something to take."""
+    """`work` yields its results. `wake` is called, from another thread, when there is something to take.
 
-    def __init__(self, work: Callable[[], Iterable[_Result]], wake: Callable[[], object]) -> None:
-        self._batches: deque[list[_Result] | None] = deque()
+    `warn` is called, while that is taken, with all that the command line would warn of.
+    """
+
+    def __init__(
+        self, work: Callable[[], Iterable[_Result] | None], wake: Callable[[], object], warn: Callable[[str], object]
+    ) -> None:
+        self._batches: deque[list[_Result | _Warning] | None] = deque()
+        self._warn = warn
         self.finished = False
         self.failure: str | None = None
         self._worker = Worker(with_plugins(partial(_Results, work)))
@@ -32,15 +51,16 @@ class Job(Generic[_Result]):
         while self._batches:
             batch = self._batches.popleft()
             self.finished = batch is None
-            taken += batch or []
+            for each in batch or ():
+                if isinstance(each, _Warning):
+                    self._warn(each.text)
+                else:
+                    taken.append(each)
         return taken
-
-    def wait(self) -> None:
-        self._thread.join()
 
     def stop(self) -> None:
         self._worker.kill()
-        self.wait()
+        self._thread.join()
 
     def _receive(self, wake: Callable[[], object]) -> None:
         try:
@@ -59,9 +79,9 @@ class Job(Generic[_Result]):
 class _Results:
     """The work has a thread of its own, so that what it has found goes out while a long search finds nothing more."""
 
-    def __init__(self, work: Callable[[], Iterable[object]]) -> None:
+    def __init__(self, work: Callable[[], Iterable[object] | None]) -> None:
         self._found: deque[Any] = deque()
-        self._failure: Error | None = Error("the work failed")
+        self._failure: Error | None = None
         self._thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self._thread.start()
 
@@ -75,10 +95,19 @@ class _Results:
             raise self._failure
         return [self._found.popleft() for _ in range(min(len(self._found), _MOST_AT_ONCE))]
 
-    def _run(self, work: Callable[[], Iterable[object]]) -> None:
+    def _run(self, work: Callable[[], Iterable[object] | None]) -> None:
+        def warn(text: str) -> None:
+            self._found.append(_Warning(text))
+
+        warnings.showwarning = lambda message, *_: warn(str(message))
+        _SEND.set(self._found.append)
         try:
-            for result in work():
-                self._found.append(result)
-            self._failure = None
+            with notices_to(warn):
+                for result in work() or ():
+                    self._found.append(result)
         except Error as error:
             self._failure = error
+        except BaseException as error:
+            from gpudec._viewer.crash import log_crash
+
+            self._failure = Error(log_crash(error))

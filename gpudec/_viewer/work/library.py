@@ -11,6 +11,7 @@ from gpudec._core.disk import stamp_of
 from gpudec._core.errors import Error
 from gpudec._core.texture import TextureRecord
 from gpudec._scan.selection import Selected, Selection
+from gpudec._viewer.model.catalogue import Catalogue
 from gpudec._viewer.model.entry import Entry, key_of, make_entry
 from gpudec._viewer.model.state import State
 from gpudec._viewer.work.background import Job
@@ -37,24 +38,35 @@ class _Scan:
 class Library:
     def __init__(self, state: State, selection: Selection, wake: Callable[[], object]) -> None:
         self.scanned: list[Selection] = []  # in order, with the files that were scanned again
+        self._opened: list[Selection] = []  # without those
         self._state = state
         self._selection = selection.of_paths(selection.paths).with_only_its_first_palette()
         self._wake = wake
-        self._scans = [self._start(self._selection)] if selection.paths else []
+        self._scans = [self._open(self._selection)] if selection.paths else []
         self._reloads: dict[str, _Scan] = {}
         self._next_watch = 0.0
         self._open_if_alone = not any(map(fs.isdir, selection.paths))
         self._show_first_of: _Scan | None = None
+        self._given_palettes = [make_entry(Selected(each, each.origin.name, True)) for each in selection.palettes]
         state.scanning = bool(self._scans)
-        state.catalogue.add(make_entry(Selected(palette, palette.origin.name, True)) for palette in selection.palettes)
+        state.catalogue.add(self._given_palettes)
         state.given_palettes = [key_of(palette) for palette in selection.palettes]
 
     def drop(self, paths: Sequence[str]) -> None:
         """Add what is there to the catalogue, and go to it."""
         self._open_if_alone = not self.scanned and not any(map(fs.isdir, paths))
-        self._scans.append(self._start(self._selection.of_paths(paths).without_patterns()))
+        self._scans.append(self._open(self._selection.of_paths(paths).without_patterns()))
         self._show_first_of = self._scans[-1]
         self._state.scanning = True
+
+    def scan_again(self) -> None:
+        """All that was opened, as a plug-in may read it differently."""
+        self.stop()
+        state, self._reloads = self._state, {}
+        state.catalogue, state.marked, state.opened, state.screenshot = Catalogue(), set(), False, None
+        state.catalogue.add(self._given_palettes)
+        self._scans = [self._start(selection) for selection in self._opened]
+        state.scanning = bool(self._scans)
 
     def update(self) -> bool:
         """Takes in what the scans have found, and starts one for each changed file. Returns whether they found any."""
@@ -69,16 +81,20 @@ class Library:
         for scan in (*self._scans, *self._reloads.values()):
             scan.job.stop()
 
+    def _open(self, selection: Selection) -> _Scan:
+        self._opened.append(selection)
+        return self._start(selection)
+
     def _start(self, selection: Selection, *, nearby_palettes: bool = True) -> _Scan:
         self.scanned.append(selection)
         work = partial(scan_entries, selection, nearby_palettes=nearby_palettes)
-        return _Scan(Job(work, self._wake), selection.paths[0])
+        return _Scan(Job(work, self._wake, self._state.warn), selection.paths[0])
 
     def _take(self, scan: _Scan) -> bool:
         state, found = self._state, scan.take()
         if found:
             state.add(found)
-        first = next((entry for entry in found if entry.caption), None)
+        first = next((entry for entry in found if entry.caption and not entry.is_unread), None)
         if first and scan is self._show_first_of:
             self._show_first_of = None
             state.arrange(filter="", folder="")

@@ -84,7 +84,9 @@ class Ranking:
     def _follow_descriptors(self) -> bool:
         if self._job is None and self._is_describing:
             selection = self._library.scanned[self._scans_described]
-            self._job = Job(partial(scan_descriptors, selection, self._palettes, self._backend), self._wake)
+            self._job = Job(
+                partial(scan_descriptors, selection, self._palettes, self._backend), self._wake, self._state.warn
+            )
             self._scans_described += 1
         if self._job is None:
             return False
@@ -138,8 +140,10 @@ class Ranking:
                 return
         x, y, width, height = region
         picture = screenshot.rgba[y : y + height, x : x + width]
-        work = partial(search_in, picture, (x, y), list(self._library.scanned), self._palettes, self._backend)
-        self._search = Job(work, self._wake), screenshot, region
+        scanned = self._library.scanned
+        distinct = [each for number, each in enumerate(scanned) if each not in scanned[:number]]
+        work = partial(search_in, picture, (x, y), distinct, self._palettes, self._backend)
+        self._search = Job(work, self._wake, self._state.warn), screenshot, region
 
     def _stop_search(self) -> None:
         if self._search:
@@ -150,7 +154,7 @@ class Ranking:
 
     def _note_failure(self, failure: str | None) -> None:
         if failure:
-            self._state.notice = f"The search ended early: {failure}"
+            self._state.warn(f"The search ended early: {failure}")
 
     def _measure(self, described: Sequence[tuple[list[Key], Candidates]]) -> None:
         assert self._query is not None

@@ -10,22 +10,35 @@ from gpudec._core.palette import PaletteRecord
 from gpudec._core.texture import TextureRecord
 from gpudec._files.registry import palette_types
 from gpudec._scan.cache.lazy import LazyTexture
+from gpudec._scan.listing.files import FileList
 from gpudec._scan.scanner import Scanner
-from gpudec._scan.selection import Selected, Selection
+from gpudec._scan.selection import Root, Selected, Selection
 from gpudec._scan.sources import list_folder
-from gpudec._viewer.model.entry import Entry, make_entry
+from gpudec._viewer.model.entry import Entry, make_entry, make_unread_entry
 
 
 def scan_entries(selection: Selection, *, nearby_palettes: bool) -> Iterator[Entry]:
     """A list that another command has cached lacks the emulators' names. It is shown first, and then made anew."""
-    lacks_names = False
-    for each in selection.with_cache("with names").everything():
+    lacks_names, ledger, roots = False, FileList() if selection.is_whole else None, selection.roots()
+    for each in selection.with_cache("with names").everything(ledger):
         lacks_names |= isinstance(each.item, LazyTexture) and each.item.emulator_names is None
         yield from _entries_of(each, selection)
+        if ledger:
+            yield from _unread_entries(ledger, roots)
+    if ledger:
+        ledger.finish_source()
+        yield from _unread_entries(ledger, roots)
     if nearby_palettes:
         yield from map(make_entry, _palettes_beside(selection))
     for each in selection.with_cache("renew").everything() if lacks_names else ():
         yield from _entries_of(each, selection)
+
+
+def _unread_entries(ledger: FileList, roots: list[Root]) -> Iterator[Entry]:
+    for note in (file.note for file in ledger.take_finished() if file.is_unread):
+        source = os.path.join(note.origin.source, "")
+        root = next(root for root in roots if source.startswith(os.path.join(root.path, "")))
+        yield make_unread_entry(note, root.tree_path_of(note.origin.source))
 
 
 def _entries_of(found: Selected, selection: Selection) -> Iterator[Entry]:
