@@ -112,6 +112,13 @@ def test_a_changed_track_of_a_cue_sheet(cli, any_size, tmp_path):
     assert cli("info", folder / "game.cue").out.count("\n") == 2 == before.out.count("\n") + 1
 
 
+def test_a_chds_parent_that_turns_up(cli, any_size, tmp_path):
+    child = shutil.copy(DATA / "discs/dvd_child.chd", tmp_path)
+    assert "parent is missing" in cli("info", child).err
+    shutil.copy(DATA / "discs/dvd_parent.chd", tmp_path / "other name")
+    assert cli("info", child).err == ""
+
+
 def test_a_source_that_changes_during_the_scan_is_not_kept(cli, source, cache, monkeypatch):
     def scan(self, path, original=Scanner.scan):
         yield from original(self, path)

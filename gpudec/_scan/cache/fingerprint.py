@@ -8,8 +8,10 @@ from typing import NamedTuple
 from xxhash import xxh3_128
 
 from gpudec._containers.container import CUE_SHEET_SUFFIXES
+from gpudec._containers.discs.chd.container import has_parent
 from gpudec._containers.registry import base_name
 from gpudec._core import fs
+from gpudec._core.disk import open_file
 from gpudec._core.errors import Error
 from gpudec._plugins.registry import LOADED
 from gpudec._scan.sources import list_files, list_folder
@@ -69,8 +71,10 @@ def _files_under(folder: str) -> list[str]:
 def _with_neighbours(path: str, base_names: Collection[str]) -> list[str]:
     folder, own_name = os.path.split(path)
     wanted = {base_name(own_name).casefold(), *base_names}
-    names = [name for name in list_folder(folder)[0] if base_name(name).casefold() in wanted and name != own_name]
-    return [path, *(os.path.join(folder, name) for name in names)]
+    names = list_folder(folder)[0]
+    if not has_parent(open_file(path)):  # which may have any name
+        names = [name for name in names if base_name(name).casefold() in wanted]
+    return [path, *(os.path.join(folder, name) for name in names if name != own_name)]
 
 
 def _with_tracks(paths: list[str]) -> list[str]:

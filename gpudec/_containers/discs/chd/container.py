@@ -202,3 +202,8 @@ class _TrackSectors(NamedTuple):
         if not track.is_data:
             sectors.byteswap()
         return sectors.tobytes()[within : within + count]
+
+
+def has_parent(file: Span) -> bool:
+    """Whether it is a CHD whose header has a parent's SHA-1."""
+    return file.read(0, 8) == b"MComprHD" and any(file.read(104, 20))
