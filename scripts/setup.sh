@@ -1,5 +1,7 @@
 # Sourced by the other scripts, in the repository's root: system packages and a virtual environment.
 
+stacks=${GPUDEC_STACKS:-$HOME/.cache/gpudec}  # other Pythons and drivers
+
 # Installs those of the Debian packages that are missing. Elsewhere, says what they stand for.
 need_packages() {
     local in_words=$1 package missing=()
@@ -35,4 +37,29 @@ need_project() {
         pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable "$target"
         cat "${built_from[@]}" >"$stamp"
     fi
+}
+
+# Copies what an install is built from, so that building leaves nothing in the checkout.
+copy_project() {
+    mkdir -p "$1"
+    cp -r LICENSE README.md constraints.txt pyproject.toml setup.py examples gpudec loops scripts shaders "$1"
+}
+
+need_wine() {
+    command -v micromamba >/dev/null || { echo "This needs micromamba, to install Python for Windows" >&2; exit 1; }
+    need_packages "Wine, Xvfb and Mesa" wine wine64 xvfb xauth libgl1 libgl1-mesa-dri libglx-mesa0
+    export WINEDEBUG=-all WINEDLLOVERRIDES="ucrtbase=n,b;mscoree,mshtml=" LANG=C.UTF-8 LC_ALL=C.UTF-8
+}
+
+need_windows_python() {
+    [[ -f $1/python.exe ]] || micromamba create --yes --quiet --prefix "$1" --platform win-64 --channel conda-forge python=3.11
+}
+
+# Runs the Windows Python in the folder $1. Under Wine, it needs pipes for all three standard streams.
+windows_python() {
+    local python=$1
+    shift
+    mkdir -p "$stacks/wine"
+    : | WINEPREFIX=$stacks/wine/prefix WINEPATH="Z:$python/Library/bin" PYTHONPYCACHEPREFIX="Z:$stacks/wine/cache" \
+        xvfb-run --auto-servernum wine "$python/python.exe" "$@" 2>&1 | cat
 }

@@ -4,12 +4,14 @@ import io
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 
+from platformdirs import user_documents_dir
+
 from gpudec._cli.main import main as run_command
+from gpudec._cli.terminal import FAILED
+from gpudec._viewer import crash
 
 
 def main() -> int:
-    from platformdirs import user_documents_dir
-
     arguments = ["view", *sys.argv[1:]]
     if sys.stdout and sys.stderr:
         return run_command(arguments, home=user_documents_dir())
@@ -20,8 +22,9 @@ def main() -> int:
             is_worth_showing = status != 0
         except SystemExit as exit:  # after --help, or a wrong flag
             status, is_worth_showing = int(exit.code or 0), True
+        except Exception as error:  # before the window opened
+            print(crash.log_crash(error))
+            status, is_worth_showing = FAILED, True
     if is_worth_showing and said.getvalue():
-        from gpudec._viewer.crash import show_message
-
-        show_message(said.getvalue())
+        crash.show_message(said.getvalue())
     return status

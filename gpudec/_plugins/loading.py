@@ -1,4 +1,4 @@
-"""Runs plug-ins' code. Only a flag, GPUDEC_PLUGINS and installed packages' entry points ever lead here."""
+"""Runs plug-ins' code. Only a flag, a menu, GPUDEC_PLUGINS and installed packages' entry points ever lead here."""
 
 import os
 import sys

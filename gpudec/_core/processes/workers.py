@@ -29,6 +29,8 @@ _PROGRAM = (
 )
 # numpy would start a thread a core in every worker, and Mesa warns about each device that it cannot open.
 _ENVIRONMENT = {"OPENBLAS_NUM_THREADS": "1", "EGL_LOG_LEVEL": "fatal"}
+WORKER_FLAG = "--as-worker"  # for the programs of the Windows ZIP
+_is_own_bundle = False
 _MOST_HANDLES = 60  # Windows waits for at most 63 at once, so more are asked in turn
 _PAUSE = 0.001  # seconds
 
@@ -69,6 +71,8 @@ class Worker:
             self._outbox.put(pickle.dumps((make_instance, channels)))
             handles = [theirs.fileno(), *(handle for channel in channels for handle in channel.handles)]
             command = ["-P", "-c", _PROGRAM, str(theirs.fileno()), *map(os.path.abspath, sys.path)]
+            if _is_own_bundle:
+                command = [WORKER_FLAG, str(theirs.fileno())]
             output = subprocess.DEVNULL if is_silent else None
             self._process = _start_python(command, handles, stdin=subprocess.DEVNULL, stdout=output, stderr=output)
         finally:
@@ -136,7 +140,16 @@ def wait_for_any(workers: Sequence[Worker]) -> None:
 
 def can_start_workers() -> bool:
     """Not from inside another program, which starting `sys.executable` would run again."""
-    return not getattr(sys, "frozen", False) and os.path.basename(sys.executable or "").lower().startswith("python")
+    is_python = not getattr(sys, "frozen", False) and os.path.basename(sys.executable or "").lower().startswith(
+        "python"
+    )
+    return is_python or _is_own_bundle
+
+
+def start_as_bundle() -> None:
+    """Says that `sys.executable` is gpudec itself, and takes WORKER_FLAG."""
+    global _is_own_bundle
+    _is_own_bundle = True
 
 
 def expect_batches() -> None:
@@ -152,7 +165,7 @@ if sys.platform == "win32":
         for handle in handles:
             os.set_handle_inheritable(handle, True)
         return subprocess.Popen(
-            [getattr(sys, "_base_executable", sys.executable), *arguments],
+            [sys.executable if _is_own_bundle else getattr(sys, "_base_executable", sys.executable), *arguments],
             env=_ENVIRONMENT | os.environ | {"__PYVENV_LAUNCHER__": sys.executable},
             startupinfo=subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
             creationflags=subprocess.CREATE_NEW_PROCESS_GROUP,  # which Ctrl-C does not reach

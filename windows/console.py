@@ -1,0 +1,5 @@
+"""gpudec.exe"""
+
+from gpudec._cli import bundle, main
+
+bundle.run(main.main)
