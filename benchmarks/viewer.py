@@ -1,5 +1,6 @@
 """The viewer on a large folder, drawn offscreen by the code that the window runs."""
 
+import os
 import resource
 import statistics
 import struct
@@ -19,6 +20,7 @@ SCROLLED_FRAMES = 120  # less than FEW textures fill, so both runs keep meeting 
 
 
 def run(bench: Bench) -> None:
+    os.environ["GPUDEC_CACHE"] = str(bench.scratch / "viewer cache")
     if bench.renderer:
         _measure(bench, bench.loose(FEW), bench.loose(bench.count(50_000)))
 
@@ -45,6 +47,10 @@ def _measure(bench: Bench, few: Path, many: Path) -> None:
         _rearranging(view)
         row("frames due in 100 idle turns", sum(view.viewer.update() for _ in range(100)), "", most=0)
     row("memory, with the search's", _peak_memory(), "MiB", most=1024)
+    with open_view(bench, many) as view:
+        row("whole scan, the second time", seconds(view.picture), "s")
+        keys.press(view.viewer.state, "s")
+        row("the first query, the second time", seconds(view.picture), "s")
     with open_view(bench, few) as view:
         view.picture()
         fast = _scrolling(bench, view)
@@ -59,7 +65,7 @@ def _peak_memory() -> float:
 
 
 def open_view(bench: Bench, path: Path) -> Headless:
-    return Headless(Options(Selection([str(path)])), bench.device)
+    return Headless(Options(Selection([str(path)], cache="on")), bench.device)
 
 
 def draw_frame(view: Headless) -> None:
