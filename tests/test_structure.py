@@ -63,6 +63,13 @@ def test_listing_a_file_loads_no_large_library():
     )
 
 
+def test_listing_one_loose_texture_loads_nothing_that_is_slow_to_import():
+    program = "import sys; from gpudec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
+    loaded = run(sys.executable, "-c", program, "info", ROOT / "examples/textures/ps2/gem.svr").stdout.split()
+    assert "gpudec._scan.scanner" in loaded
+    assert not {"dataclasses", "inspect", "ctypes", "gpudec._containers.built_in"} & set(loaded)
+
+
 def with_toys(*arguments):
     result = run(sys.executable, "-c", WITH_TOYS, *arguments, cwd=ROOT / "tests")
     assert result.returncode == 0, result.stderr

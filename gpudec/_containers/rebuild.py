@@ -1,6 +1,5 @@
 """What the containers around some edits are told, and what they have to say."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from gpudec._core.changes import Edited
@@ -33,13 +32,15 @@ class FileBeside(NamedTuple):
     edited: Edited
 
 
-@dataclass
 class Rebuild:
-    may_move_files: bool = False
-    errors: list[Error] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)  # of what grows, shrinks and moves
-    files_beside: list[FileBeside] = field(default_factory=list)  # that the container around has yet to take
+    """Not a dataclass, as importing those would make every command a tenth slower to start."""
+
+    def __init__(self, may_move_files: bool = False, errors: list[Error] | None = None) -> None:
+        self.may_move_files = may_move_files
+        self.errors = [] if errors is None else errors
+        self.warnings: list[str] = []
+        self.notes: list[str] = []  # of what grows, shrinks and moves
+        self.files_beside: list[FileBeside] = []  # that the container around has yet to take
 
     def fail(self, member: ChangedMember, error: Error) -> None:
         self.errors.append(located(error, member.origin))

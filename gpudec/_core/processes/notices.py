@@ -1,10 +1,11 @@
 """Warnings from deep inside a read, where there is no listener to hand. Each reaches the user once."""
 
-import inspect
+import sys
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar, copy_context
+from types import FrameType
 from typing import TypeVar
 
 _Item = TypeVar("_Item")
@@ -53,7 +54,8 @@ def overhearing(items: Iterator[_Item], hear: Callable[[str], None]) -> Iterator
 
 def _depth_of_caller() -> int:
     """Of the user's own line, which is where Python's filters count repeats."""
-    frame, depth = inspect.currentframe(), 0
+    frame: FrameType | None = sys._getframe()  # noqa: SLF001 (inspect is slow to import)
+    depth = 0
     while frame and frame.f_globals.get("__name__", "").startswith("gpudec."):
         frame, depth = frame.f_back, depth + 1
     return depth

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from gpudec._containers.container import SECTOR
 from gpudec._containers.registry import containers
@@ -12,7 +12,9 @@ from gpudec._core.signature import LONGEST_LEAD_IN, Signature
 from gpudec._core.span import Span
 from gpudec._files.registry import FILE_TYPES, FILE_TYPES_BY_MAGIC
 from gpudec._scan.recognise import container_at_sector
-from gpudec._scan.search.tags import TagFinder
+
+if TYPE_CHECKING:
+    from gpudec._scan.search.tags import TagFinder
 
 BLOCK = 1 << 20
 _FIRST_WINDOW = 256  # after a match the next is likely to be near, so what is searched grows from this
@@ -22,7 +24,7 @@ _PADDED = re.compile(rb"\0*+(?=[^\0])")
 
 class Signatures(NamedTuple):
     by_tag: dict[bytes, list[Signature]]
-    tags: TagFinder
+    tags: "TagFinder"
     at_tag: re.Pattern[bytes]
     after_zeros: re.Pattern[bytes]
     at_sector: re.Pattern[bytes]
@@ -38,6 +40,8 @@ def all_signatures() -> Signatures:
 
 @lru_cache(maxsize=1)
 def _compile(signatures: tuple[Signature, ...], sector_patterns: tuple[bytes, ...]) -> Signatures:
+    from gpudec._scan.search.tags import TagFinder  # it loads ctypes, which a loose texture does not need
+
     by_tag = defaultdict(list)
     for signature in signatures:
         by_tag[signature.tag].append(signature)
