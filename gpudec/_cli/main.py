@@ -62,7 +62,10 @@ def _parse(argv: Sequence[str]) -> argparse.Namespace:
     parser.add_argument("--version", action="version", version=f"gpudec {__version__}")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     asked_for = next((word for word in argv if not word.startswith("-")), None)
+    is_command_first = asked_for in COMMANDS and asked_for == argv[0]
     for name, (purpose, examples) in COMMANDS.items():
+        if is_command_first and name != asked_for:
+            continue  # nothing will list the others, and a parser is slow to make
         # Without abbreviations, a new flag cannot break a script.
         subparser = commands.add_parser(
             name, help=purpose, description=purpose, allow_abbrev=False, formatter_class=_Help
