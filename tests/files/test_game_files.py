@@ -10,6 +10,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from builders import pack
 from PIL import Image
 from support import CORPUS, DATA, mutations, picture, sha256, tree
 
@@ -64,6 +65,20 @@ def test_a_texture_is_found_again_and_stands_alone(path, entry):
             assert gpudec.load(texture.to_bytes())._record.content_hash() == texture._record.content_hash()
     masks = [each["mask"] for each in entry["textures"] if "mask" in each]
     assert sorted(each.metadata["mask"] for each in textures if "mask" in each.metadata) == sorted(masks)
+
+
+def test_a_dictionary_of_no_textures_is_no_fault_in_an_archive():
+    def chunk(kind, body):
+        return struct.pack("<III", kind, len(body), 0x1400FFFF) + body
+
+    empty = chunk(0x16, chunk(1, struct.pack("<HH", 0, 0)) + chunk(3, b""))
+    archive = pack.afs(("none.txd", empty), ("some.txd", (DATA / "sega/txd/ps2_pal8.txd").read_bytes()))
+    errors = []
+    members = [texture.member for texture in gpudec.scan(io.BytesIO(archive), on_error=errors.append)]
+    assert members and all(member.startswith("some.txd/") for member in members)
+    assert not errors
+    with pytest.raises(gpudec.UnknownFormatError):
+        gpudec.load(empty)
 
 
 @pytest.mark.parametrize(("path", "hashes"), listed("members.json"))
