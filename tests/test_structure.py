@@ -55,19 +55,21 @@ def test_format_names_are_unique():
     assert len(set(names)) == len(names)
 
 
-def test_listing_a_file_loads_no_large_library():
+def modules_loaded_to_list(path):
     program = "import sys; from gpudec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    loaded = run(sys.executable, "-c", program, "info", ROOT / "examples/textures").stdout.split()
-    assert "gpudec._scan.scanner" in loaded and not {"numpy", "moderngl", "glfw", "PIL", "importlib.metadata"} & set(
-        loaded
-    )
+    loaded = set(run(sys.executable, "-c", program, "info", path).stdout.split())
+    assert "gpudec._scan.scanner" in loaded
+    return loaded
+
+
+def test_listing_a_file_loads_no_large_library():
+    loaded = modules_loaded_to_list(ROOT / "examples/textures")
+    assert not {"numpy", "moderngl", "glfw", "PIL", "importlib.metadata"} & loaded
 
 
 def test_listing_one_loose_texture_loads_nothing_that_is_slow_to_import():
-    program = "import sys; from gpudec._cli.main import main; main(sys.argv[1:]); print(*sys.modules)"
-    loaded = run(sys.executable, "-c", program, "info", ROOT / "examples/textures/ps2/gem.svr").stdout.split()
-    assert "gpudec._scan.scanner" in loaded
-    assert not {"dataclasses", "inspect", "ctypes", "gpudec._containers.built_in"} & set(loaded)
+    loaded = modules_loaded_to_list(ROOT / "examples/textures/ps2/gem.svr")
+    assert not {"dataclasses", "inspect", "ctypes", "gpudec._containers.built_in"} & loaded
 
 
 def with_toys(*arguments):
